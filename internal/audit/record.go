@@ -1,0 +1,176 @@
+// Package audit defines a run's record. Its JSON form is a promise: fields are added, never changed.
+// docs/record.md describes it for users.
+package audit
+
+import (
+	"time"
+
+	"github.com/pullwright/pullwright/internal/settings"
+)
+
+// SchemaVersion is the version of the record that this build writes.
+const SchemaVersion = 1
+
+// Outcome is how a run stands.
+type Outcome string
+
+// The outcomes.
+const (
+	Running     Outcome = "running"
+	Passed      Outcome = "passed"
+	Failed      Outcome = "failed"
+	NeedsInput  Outcome = "needs_input"
+	Interrupted Outcome = "interrupted"
+	Errored     Outcome = "error"
+)
+
+// The values of Record.Tests.
+const (
+	TestsPassed = "passed"
+	TestsFailed = "failed"
+	TestsNone   = "none"
+)
+
+// Record is all that is known of a run. The run advances from it, and the report is a function of it.
+type Record struct {
+	SchemaVersion int     `json:"schema_version"`
+	RunID         string  `json:"run_id"`
+	Outcome       Outcome `json:"outcome"`
+	Tests         string  `json:"tests"`
+	Branch        string  `json:"branch"`
+	Base          string  `json:"base"`
+	Head          string  `json:"head"`
+
+	Reason    string            `json:"reason,omitempty"`
+	PlanOnly  bool              `json:"plan_only,omitempty"`
+	BaseName  string            `json:"base_name,omitempty"`
+	StartedAt time.Time         `json:"started_at"`
+	UpdatedAt time.Time         `json:"updated_at"`
+	Seconds   float64           `json:"seconds"`
+	Tokens    Tokens            `json:"tokens"`
+	Request   Request           `json:"request"`
+	Settings  settings.Settings `json:"settings"`
+	Tools     map[string]string `json:"tools,omitempty"`
+	Sandbox   *Sandbox          `json:"sandbox,omitempty"`
+	Notices   []string          `json:"notices,omitempty"`
+
+	Context  *Context    `json:"context,omitempty"`
+	Baseline *Baseline   `json:"baseline,omitempty"`
+	Planning []*Planning `json:"planning"`
+	Results  []*Result   `json:"results,omitempty"`
+	Final    *TestRun    `json:"final,omitempty"`
+	Files    []File      `json:"files,omitempty"`
+	Review   *Review     `json:"review,omitempty"`
+
+	ModelChanges []ModelChange `json:"model_changes,omitempty"`
+	Calls        []Call        `json:"calls,omitempty"`
+}
+
+// Request is the user's own words. Branch is the name that they asked for, if any.
+type Request struct {
+	Title  string `json:"title"`
+	Text   string `json:"text"`
+	Branch string `json:"branch,omitempty"`
+}
+
+// Tokens are the server's own counts.
+type Tokens struct {
+	Read    int `json:"read"`
+	Written int `json:"written"`
+}
+
+// Sandbox is what confined the checks.
+type Sandbox struct {
+	Mechanism string   `json:"mechanism"`
+	InForce   []string `json:"in_force,omitempty"`
+	Gaps      []string `json:"gaps,omitempty"`
+}
+
+// Context is what code found out about the repository before any model call.
+type Context struct {
+	Project  string    `json:"project"`
+	Commands []string  `json:"commands,omitempty"`
+	Located  []Located `json:"located,omitempty"`
+}
+
+// Located is a file that the request is probably about.
+type Located struct {
+	Path    string   `json:"path"`
+	Score   float64  `json:"score"`
+	Reasons []string `json:"reasons,omitempty"`
+}
+
+// Call is one finished model call. Its key is unique in the run, and a recorded key is never asked again.
+type Call struct {
+	Key         string    `json:"key"`
+	Role        string    `json:"role"`
+	Model       string    `json:"model"`
+	Temperature float64   `json:"temperature"`
+	Seed        int       `json:"seed"`
+	PromptHash  string    `json:"prompt_sha256"`
+	Reply       string    `json:"reply"`
+	Ending      string    `json:"ending"`
+	Tokens      Tokens    `json:"tokens"`
+	At          time.Time `json:"at"`
+	Seconds     float64   `json:"seconds"`
+}
+
+// ModelChange is a switch to the escalation model.
+type ModelChange struct {
+	Where  string `json:"where"`
+	From   string `json:"from"`
+	To     string `json:"to"`
+	Reason string `json:"reason"`
+}
+
+// Review is a model's opinion of the net change. No check stands behind it.
+type Review struct {
+	Findings  []Finding `json:"findings,omitempty"`
+	FollowUps []string  `json:"follow_ups,omitempty"`
+	Dropped   int       `json:"dropped,omitempty"`
+	Gaps      []string  `json:"gaps,omitempty"`
+}
+
+// Finding is one problem on a changed line.
+type Finding struct {
+	Severity   string `json:"severity"`
+	File       string `json:"file"`
+	Line       int    `json:"line"`
+	Quote      string `json:"quote"`
+	Problem    string `json:"problem"`
+	Suggestion string `json:"suggestion"`
+}
+
+// Stage1 returns the latest pass of planning. A record always has one.
+func (r *Record) Stage1() *Planning {
+	return r.Planning[len(r.Planning)-1]
+}
+
+// Result finds a task's result, or nil.
+func (r *Record) Result(taskID string) *Result {
+	for _, result := range r.Results {
+		if result.TaskID == taskID {
+			return result
+		}
+	}
+	return nil
+}
+
+// Commits lists the run's commits, oldest first.
+func (r *Record) Commits() []string {
+	var commits []string
+	for _, result := range r.Results {
+		commits = append(commits, result.Commits()...)
+	}
+	return commits
+}
+
+// Finished reports whether nothing is left for `resume` to do.
+func (r *Record) Finished() bool {
+	return r.Outcome == Failed || r.Outcome == Passed && !r.PlanOnly
+}
+
+// Short abbreviates a commit id.
+func Short(commit string) string {
+	return commit[:min(len(commit), 7)]
+}

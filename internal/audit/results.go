@@ -1,0 +1,152 @@
+package audit
+
+// Status is how a task, an attempt or a check stands.
+type Status string
+
+// The statuses.
+const (
+	StatusRunning   Status = "running"
+	StatusPassed    Status = "passed"
+	StatusFailed    Status = "failed"
+	StatusSkipped   Status = "skipped"   // a task whose dependency failed; a check that could not run
+	StatusUnchanged Status = "unchanged" // a task that earlier tasks had already done
+	StatusDropped   Status = "dropped"   // a generated test that was taken out again
+	StatusRefused   Status = "refused"   // a reply that changed nothing
+	StatusDeferred  Status = "deferred"  // a failure that a later task has to mend
+	StatusDisputed  Status = "disputed"  // an attempt that fails only the generated test
+)
+
+// The values of Attempt.Step, and of the Pullwright-Step trailer.
+const (
+	StepTask       = "task"
+	StepCorrection = "correction"
+	StepRevert     = "revert"
+)
+
+// Result is what became of one task. From is the commit that it started on.
+type Result struct {
+	TaskID   string     `json:"task_id"`
+	Status   Status     `json:"status"`
+	Reason   string     `json:"reason,omitempty"`
+	From     string     `json:"from,omitempty"`
+	Attempts []*Attempt `json:"attempts,omitempty"`
+}
+
+// Attempt is one try at a task, or a revert. Error is what the next attempt is told.
+type Attempt struct {
+	Number   int      `json:"number"`
+	Step     string   `json:"step"`
+	Strategy string   `json:"strategy,omitempty"`
+	Model    string   `json:"model,omitempty"`
+	Status   Status   `json:"status"`
+	Refusal  string   `json:"refusal,omitempty"`
+	Forms    []string `json:"forms,omitempty"`
+	Checks   []Check  `json:"checks,omitempty"`
+	Tests    *TestRun `json:"tests,omitempty"`
+	Error    string   `json:"error,omitempty"`
+	Files    []File   `json:"files,omitempty"`
+	Diff     string   `json:"diff,omitempty"`
+	Tree     string   `json:"tree,omitempty"`
+	Commit   string   `json:"commit,omitempty"`
+	Seconds  float64  `json:"seconds"`
+}
+
+// Check is one check of an attempt. Skill names the verification skill that it belongs to.
+type Check struct {
+	Name   string `json:"name"`
+	Skill  string `json:"skill,omitempty"`
+	Status Status `json:"status"`
+	Detail string `json:"detail,omitempty"`
+}
+
+// File is one changed file. Flag is why a reviewer should look at it.
+type File struct {
+	Path    string `json:"path"`
+	Status  string `json:"status"`
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
+	Flag    string `json:"flag,omitempty"`
+}
+
+// Baseline is how the base commit's tests did. Detail explains the failing ones.
+type Baseline struct {
+	Commands []Command `json:"commands,omitempty"`
+	Passed   int       `json:"passed"`
+	Failing  []string  `json:"failing,omitempty"`
+	Detail   string    `json:"detail,omitempty"`
+}
+
+// TestRun is one run of the repository's checks on Tree, compared with the baseline.
+type TestRun struct {
+	Tree          string    `json:"tree"`
+	Whole         bool      `json:"whole_suite"`
+	Result        string    `json:"result"`
+	Commands      []Command `json:"commands,omitempty"`
+	Passed        int       `json:"passed"`
+	Fixed         []string  `json:"fixed,omitempty"`
+	Added         []string  `json:"added,omitempty"`
+	NewlyFailing  []string  `json:"newly_failing,omitempty"`
+	StillFailing  []string  `json:"required_failing,omitempty"`
+	FailingBefore []string  `json:"failing_before,omitempty"`
+	Missing       []string  `json:"missing,omitempty"`
+	Flaky         []string  `json:"flaky,omitempty"`
+	Skipped       []string  `json:"skipped,omitempty"`
+	Broken        []string  `json:"broken,omitempty"`
+	Untested      []string  `json:"untested,omitempty"`
+}
+
+// Command is a program that ran as a check. NotRun says why it did not.
+type Command struct {
+	Kind     string  `json:"kind"`
+	Project  string  `json:"project,omitempty"`
+	Command  string  `json:"command"`
+	ExitCode int     `json:"exit_code"`
+	TimedOut bool    `json:"timed_out,omitempty"`
+	NotRun   string  `json:"not_run,omitempty"`
+	Output   string  `json:"output,omitempty"`
+	Seconds  float64 `json:"seconds"`
+}
+
+// Holds reports whether nothing fails that must pass.
+func (t *TestRun) Holds() bool {
+	return len(t.NewlyFailing)+len(t.StillFailing)+len(t.Missing)+len(t.Broken) == 0
+}
+
+// Commits lists the task's commits, oldest first.
+func (r *Result) Commits() []string {
+	var commits []string
+	for _, a := range r.Attempts {
+		if a.Commit != "" {
+			commits = append(commits, a.Commit)
+		}
+	}
+	return commits
+}
+
+// Corrections counts the task's correction commits.
+func (r *Result) Corrections() int {
+	n := 0
+	for _, a := range r.Attempts {
+		if a.Step == StepCorrection && a.Commit != "" {
+			n++
+		}
+	}
+	return n
+}
+
+// Seconds is the time that the task took.
+func (r *Result) Seconds() float64 {
+	total := 0.0
+	for _, a := range r.Attempts {
+		total += a.Seconds
+	}
+	return total
+}
+
+// Last returns the latest attempt, or nil.
+func (r *Result) Last() *Attempt {
+	if len(r.Attempts) == 0 {
+		return nil
+	}
+	return r.Attempts[len(r.Attempts)-1]
+}

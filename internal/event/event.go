@@ -1,0 +1,83 @@
+// Package event is the stream through which a run tells its readers what it is doing.
+// Events arrive in order on the run's goroutine; a reader that keeps data must copy it.
+package event
+
+import "github.com/pullwright/pullwright/internal/audit"
+
+// Event is one of the types below.
+type Event interface{ isEvent() }
+
+type base struct{}
+
+func (base) isEvent() {}
+
+// Saved follows every step, with the record as it now stands under its ref.
+type Saved struct {
+	base
+	Record *audit.Record
+}
+
+// Notice is something that the user should know.
+type Notice struct {
+	base
+	Text string
+}
+
+// Working names what the run is waiting for. Model is set while that is a model.
+type Working struct {
+	base
+	What  string
+	Model string
+}
+
+// Streamed is one piece of a model's reply, about a token.
+type Streamed struct {
+	base
+	Text string
+}
+
+// Called is a finished model call.
+type Called struct {
+	base
+	What string
+	Call audit.Call
+}
+
+// Pulling is the progress of a model's download.
+type Pulling struct {
+	base
+	Model       string
+	Status      string
+	Done, Total int64
+}
+
+// Judged is a finished round of refinement.
+type Judged struct {
+	base
+	Round *audit.Round
+}
+
+// BreakerMoved is a change of the circuit breaker's state.
+type BreakerMoved struct {
+	base
+	Breaker audit.Breaker
+}
+
+// Planned is a finished plan.
+type Planned struct {
+	base
+	Plan *audit.Plan
+}
+
+// Attempted is a finished attempt at a task.
+type Attempted struct {
+	base
+	TaskID  string
+	Attempt *audit.Attempt
+}
+
+// TaskEnded is a task's last word.
+type TaskEnded struct {
+	base
+	Result *audit.Result
+}

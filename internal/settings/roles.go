@@ -1,0 +1,41 @@
+package settings
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Role is a job that a model does.
+type Role string
+
+// The roles.
+const (
+	RoleRefiner  Role = "refiner"
+	RoleCritic   Role = "critic"
+	RolePlanner  Role = "planner"
+	RoleCoder    Role = "coder"
+	RoleReviewer Role = "reviewer"
+)
+
+func (s Settings) byRole() map[Role]string {
+	m := s.Models
+	return map[Role]string{RoleRefiner: m.Refiner, RoleCritic: m.Critic, RolePlanner: m.Planner, RoleCoder: m.Coder, RoleReviewer: m.Reviewer}
+}
+
+// ModelFor returns the model that does a role.
+func (s Settings) ModelFor(role Role) string {
+	return cmp.Or(s.byRole()[role], s.Model)
+}
+
+// AllModels lists, once each, every model that a run may call.
+func (s Settings) AllModels() []string {
+	var names []string
+	for role := range s.byRole() {
+		names = append(names, s.ModelFor(role))
+	}
+	if s.Models.Escalation != "" {
+		names = append(names, s.Models.Escalation)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

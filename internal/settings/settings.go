@@ -1,0 +1,150 @@
+// Package settings lists everything that a user can set, with the defaults.
+//
+// The tags drive the loader. A key's variable is PULLWRIGHT_ and its path in capitals. `private` marks
+// what a repository's file may not set and a record does not keep. Numbers must be positive unless
+// `min` says otherwise.
+package settings
+
+import "time"
+
+// Settings is the result of flags, variables, config files and defaults.
+type Settings struct {
+	Model       string      `yaml:"model" json:"model"`
+	Models      Models      `yaml:"models" json:"models"`
+	Ollama      Ollama      `yaml:"ollama" json:"-" private:"true"`
+	Skills      []string    `yaml:"skills" json:"-" private:"true"`
+	Sandbox     Sandbox     `yaml:"sandbox" json:"-" private:"true"`
+	Test        string      `yaml:"test" json:"test,omitempty"`
+	Lint        string      `yaml:"lint" json:"lint,omitempty"`
+	Setup       string      `yaml:"setup" json:"setup,omitempty"`
+	Projects    []Project   `yaml:"projects" json:"projects,omitempty"`
+	Notes       string      `yaml:"notes" json:"notes,omitempty"`
+	Protected   []string    `yaml:"protected" json:"protected,omitempty"`
+	Libraries   Libraries   `yaml:"libraries" json:"libraries,omitzero"`
+	WriteTests  string      `yaml:"write_tests" json:"write_tests" oneof:"auto always never"`
+	Approve     bool        `yaml:"approve" json:"approve"`
+	Review      bool        `yaml:"review" json:"review"`
+	BeginReply  bool        `yaml:"begin_reply" json:"begin_reply"`
+	Seed        int         `yaml:"seed" json:"seed" min:"0"`
+	Critic      Critic      `yaml:"critic" json:"critic"`
+	Limits      Limits      `yaml:"limits" json:"limits"`
+	Timeouts    Timeouts    `yaml:"timeouts" json:"-"`
+	Temperature Temperature `yaml:"temperature" json:"temperature"`
+}
+
+// Models overrides Settings.Model by role. Escalation is the stronger model of last resort.
+type Models struct {
+	Refiner    string `yaml:"refiner" json:"refiner,omitempty"`
+	Critic     string `yaml:"critic" json:"critic,omitempty"`
+	Planner    string `yaml:"planner" json:"planner,omitempty"`
+	Coder      string `yaml:"coder" json:"coder,omitempty"`
+	Reviewer   string `yaml:"reviewer" json:"reviewer,omitempty"`
+	Escalation string `yaml:"escalation" json:"escalation,omitempty"`
+}
+
+// Ollama says where prompts go.
+type Ollama struct {
+	Host       string `yaml:"host"`
+	AllowCloud bool   `yaml:"allow_cloud"`
+}
+
+// The values of Sandbox.Mode and Settings.WriteTests.
+const (
+	Auto     = "auto"
+	Required = "required"
+	Off      = "off"
+	Always   = "always"
+	Never    = "never"
+)
+
+// Sandbox says what the repository's and the model's code may reach.
+type Sandbox struct {
+	Mode        string   `yaml:"mode" oneof:"auto required off"`
+	Read        []string `yaml:"read"`
+	Env         []string `yaml:"env"`
+	Services    []string `yaml:"services"`
+	MemoryMB    int      `yaml:"memory_mb"`
+	Processes   int      `yaml:"processes"`
+	OutputBytes int      `yaml:"output_bytes"`
+}
+
+// Project overrides the checks of one folder of a monorepo.
+type Project struct {
+	Path string `yaml:"path" json:"path" required:"true"`
+	Test string `yaml:"test" json:"test,omitempty"`
+	Lint string `yaml:"lint" json:"lint,omitempty"`
+}
+
+// Libraries are the rules on imports.
+type Libraries struct {
+	Required   []Library `yaml:"required" json:"required,omitempty"`
+	Prohibited []Library `yaml:"prohibited" json:"prohibited,omitempty"`
+}
+
+// Library is one rule. In a file, a bare name stands for a rule with only a name.
+type Library struct {
+	Name       string   `yaml:"name" json:"name" required:"true"`
+	MinVersion string   `yaml:"min_version" json:"min_version,omitempty"`
+	Usage      string   `yaml:"usage" json:"usage,omitempty"`
+	Reason     string   `yaml:"reason" json:"reason,omitempty"`
+	Prohibited []string `yaml:"prohibited" json:"prohibited,omitempty"`
+}
+
+// Critic holds the numbers of the refinement loop and its circuit breaker.
+type Critic struct {
+	PassScore      int `yaml:"pass_score" json:"pass_score" max:"10"`
+	MinDimension   int `yaml:"min_dimension" json:"min_dimension" max:"10"`
+	RecoverScore   int `yaml:"recover_score" json:"recover_score" max:"10"`
+	Rounds         int `yaml:"rounds" json:"rounds"`
+	ObjectiveWords int `yaml:"objective_words" json:"objective_words"`
+	Questions      int `yaml:"questions" json:"questions"`
+}
+
+// Limits bound every loop and every prompt.
+type Limits struct {
+	Corrections   int `yaml:"corrections" json:"corrections"`
+	Retries       int `yaml:"retries" json:"retries"`
+	PlanAttempts  int `yaml:"plan_attempts" json:"plan_attempts"`
+	Tasks         int `yaml:"tasks" json:"tasks"`
+	Sections      int `yaml:"sections" json:"sections"`
+	LocatedFiles  int `yaml:"located_files" json:"located_files"`
+	ContextTokens int `yaml:"context_tokens" json:"context_tokens"`
+	ReplyTokens   int `yaml:"reply_tokens" json:"reply_tokens"`
+	DataTokens    int `yaml:"data_tokens" json:"data_tokens"`
+	FileTokens    int `yaml:"file_tokens" json:"file_tokens"`
+}
+
+// Timeouts are generous because a CPU can read a long prompt for a quarter of an hour before it writes.
+type Timeouts struct {
+	FirstToken time.Duration `yaml:"first_token"`
+	Idle       time.Duration `yaml:"idle"`
+	Reply      time.Duration `yaml:"reply"`
+	Check      time.Duration `yaml:"check"`
+}
+
+// Temperature is sent with every call. Fresh is for a new draw after a stall.
+type Temperature struct {
+	Critic float64 `yaml:"critic" json:"critic" min:"0" max:"2"`
+	Data   float64 `yaml:"data" json:"data" min:"0" max:"2"`
+	Code   float64 `yaml:"code" json:"code" min:"0" max:"2"`
+	Fresh  float64 `yaml:"fresh" json:"fresh" min:"0" max:"2"`
+}
+
+// Default returns the settings of a user who has set nothing.
+func Default() Settings {
+	return Settings{
+		Model:      "qwen3.5:9b",
+		Sandbox:    Sandbox{Mode: Auto, MemoryMB: 8192, Processes: 1024, OutputBytes: 32 << 20},
+		WriteTests: Auto,
+		Review:     true,
+		BeginReply: true,
+		Seed:       1,
+		Critic:     Critic{PassScore: 8, MinDimension: 5, RecoverScore: 6, Rounds: 3, ObjectiveWords: 5, Questions: 5},
+		Limits: Limits{
+			Corrections: 3, Retries: 3, PlanAttempts: 3, Tasks: 8, Sections: 80, LocatedFiles: 8,
+			ContextTokens: 16384, ReplyTokens: 4096, DataTokens: 2048, FileTokens: 4000,
+		},
+		Timeouts:    Timeouts{FirstToken: 40 * time.Minute, Idle: 3 * time.Minute, Reply: 90 * time.Minute, Check: 10 * time.Minute},
+		Temperature: Temperature{Critic: 0, Data: 0.1, Code: 0.2, Fresh: 0.7},
+	}
+}
