@@ -1,0 +1,179 @@
+package gitops
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+)
+
+// Scratch is a plain folder that holds a snapshot's files, for builds and tests to run in. It has
+// no .git, submodules are empty folders, and files are as stored: no filter or line-end
+// conversion applies.
+//
+// What runs there is untrusted, so Scratch never writes or deletes through a link.
+type Scratch struct {
+	dir string
+
+	mu      sync.Mutex
+	files   map[string]written // by path; the times of deleted files are remembered too
+	folders map[string]bool    // the folders that Sync looks into
+	kept    map[string]bool    // the entries of those folders that it leaves alone
+}
+
+// Scratch makes an empty scratch folder. As Sync deletes what it does not know, dir must be
+// missing or empty.
+func (r *Repo) Scratch(dir string) (*Scratch, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("cannot create the scratch folder: %w", err)
+	}
+	dir, err := realPath(dir)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	if len(entries) > 0 || dir == r.root {
+		return nil, errorLike(fs.ErrExist, "the scratch folder %s is in use; delete it, or choose another", dir)
+	}
+	return &Scratch{dir: dir, files: map[string]written{}, folders: map[string]bool{}, kept: map[string]bool{}}, nil
+}
+
+// Dir is the folder's absolute path, with links resolved.
+func (s *Scratch) Dir() string { return s.dir }
+
+// Sync makes the folder equal a snapshot, apart from what Keep marked. It writes only the files
+// that differ, whether the snapshot or a program changed them, and removes everything else.
+//
+// A rewritten file is dated at least a second after its previous version, since Python and other
+// tools take a file of the same size and second for the same file.
+func (s *Scratch) Sync(to *Snapshot) error {
+	return s.inRoot("update", func(root *os.Root) error { return s.syncFolder(to.repo, root, "", to.id) })
+}
+
+// Keep marks the untracked files and folders that are there now, such as installed dependencies.
+// Sync will neither remove them nor look inside, unless a snapshot needs their place.
+func (s *Scratch) Keep() error {
+	return s.inRoot("read", func(root *os.Root) error {
+		clear(s.kept)
+		return s.keepFolder(root, "")
+	})
+}
+
+// Remove deletes the folder, read-only parts included.
+func (s *Scratch) Remove() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	parent, err := os.OpenRoot(filepath.Dir(s.dir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer parent.Close()
+	clear(s.kept)
+	return removeAll(parent, filepath.Base(s.dir))
+}
+
+// inRoot opens the folder anew each time, since a program may have deleted or replaced it.
+func (s *Scratch) inRoot(verb string, do func(*os.Root) error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	parent, err := os.OpenRoot(filepath.Dir(s.dir))
+	if err == nil {
+		defer parent.Close()
+		err = inFolder(parent, filepath.Base(s.dir), do)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot %s the scratch folder %s: %w", verb, s.dir, err)
+	}
+	return nil
+}
+
+func (s *Scratch) keepFolder(dir *os.Root, prefix string) error {
+	present, err := list(dir)
+	if err != nil {
+		return err
+	}
+	for name, info := range present {
+		switch path := prefix + name; {
+		case s.folders[path] && info.IsDir():
+			err = inFolder(dir, name, func(sub *os.Root) error { return s.keepFolder(sub, path+"/") })
+		case s.files[path].id.IsZero():
+			s.kept[path] = true
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// inFolder runs do in a real, writable folder, which it first puts in place of anything else.
+func inFolder(parent *os.Root, name string, do func(*os.Root) error) error {
+	info, err := parent.Lstat(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		err = parent.Mkdir(name, 0o755)
+	case err != nil:
+	case !info.IsDir():
+		if err = parent.Remove(name); err == nil {
+			err = parent.Mkdir(name, 0o755)
+		}
+	case info.Mode().Perm()&0o700 != 0o700:
+		err = parent.Chmod(name, info.Mode().Perm()|0o700)
+	}
+	if err != nil {
+		return err
+	}
+	dir, err := parent.OpenRoot(name)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return do(dir)
+}
+
+// list describes a folder's entries without following links.
+func list(dir *os.Root) (map[string]fs.FileInfo, error) {
+	file, err := dir.Open(".")
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	names, err := file.Readdirnames(-1)
+	if err != nil {
+		return nil, err
+	}
+	present := make(map[string]fs.FileInfo, len(names))
+	for _, name := range names {
+		if info, err := dir.Lstat(name); err == nil {
+			present[name] = info
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	return present, nil
+}
+
+// removeAll also removes folders that were made read-only, as Go's module cache is.
+func removeAll(parent *os.Root, name string) error {
+	if parent.RemoveAll(name) == nil {
+		return nil
+	}
+	err := inFolder(parent, name, func(dir *os.Root) error {
+		present, err := list(dir)
+		for child := range present {
+			err = errors.Join(err, removeAll(dir, child))
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return parent.Remove(name)
+}
