@@ -20,6 +20,9 @@ type attribute struct {
 }
 
 func readAttributes(tree repofs.Tree) attributes {
+	if _, ok := tree.Stat(".gitattributes"); !ok {
+		return nil
+	}
 	data, err := tree.Read(".gitattributes")
 	if err != nil {
 		return nil

@@ -185,7 +185,10 @@ func decode(data []byte) (string, form) {
 		return "", binaryData
 	}
 	src := strings.TrimPrefix(string(data), "\uFEFF")
-	if head := asciiLower(src[:min(len(src), 1500)]); strings.Contains(head, "generated") && generatedMark.MatchString(head) {
+	// A mark below the package clause or the imports belongs to a generator's template.
+	head, _, _ := strings.Cut(src[:min(len(src), 1500)], "\npackage ")
+	head, _, _ = strings.Cut(head, "\nimport ")
+	if head = asciiLower(head); strings.Contains(head, "generated") && generatedMark.MatchString(head) {
 		return "", generated
 	}
 	if len(src) > sniffed && len(src)/(strings.Count(src, "\n")+1) > 1000 { // minified

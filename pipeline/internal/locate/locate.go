@@ -68,10 +68,13 @@ func candidates(entries []repofs.Entry, attrs attributes, q *query) []*file {
 	all := make([]file, len(entries))
 	files := make([]*file, 0, len(entries))
 	for i, entry := range entries {
-		if entry.Mode == repofs.Submodule || entry.Mode == repofs.Symlink {
+		if entry.Mode == repofs.Submodule {
 			continue
 		}
 		all[i] = file{Entry: entry, role: roleOf(entry.Path, attrs)}
+		if entry.Mode == repofs.Symlink {
+			all[i].role = roleSkipped
+		}
 		if all[i].role != roleBinary {
 			files = append(files, &all[i])
 		}

@@ -168,11 +168,11 @@ func resolveFrames(frames []mention, byName map[string][]*file) {
 	seen := map[*file]bool{}
 	for _, m := range frames {
 		found, certain := resolvePath(m, byName)
-		if len(found) == 0 || seen[found[0]] {
+		if len(found) == 0 || seen[found[0]] || found[0].role == roleSkipped || slices.Contains(m.parts, "node_modules") {
 			continue
 		}
 		for _, f := range found {
-			f.raise(byTrace, share(found, certain)/(1+tune.Depth*float64(len(seen))))
+			f.raise(byTrace, share(found, certain)/(1+float64(len(seen))/2))
 		}
 		if certain {
 			seen[found[0]] = true
@@ -192,13 +192,16 @@ func resolvePath(m mention, byName map[string][]*file) (found []*file, certain b
 	best := 0
 	for _, f := range byName[m.parts[len(m.parts)-1]] {
 		shared, whole := sharedEnd(m.parts, f.Path)
-		fit := 4 * shared
+		fit := 8 * shared
 		agrees := shared == len(m.parts) || whole && (m.absolute || shared > 1) || m.absolute && shared > 1
-		if agrees {
-			fit++
-		}
 		if whole {
+			fit += 4
+		}
+		if agrees {
 			fit += 2
+		}
+		if f.role != roleSkipped {
+			fit++
 		}
 		if fit > best {
 			best, found, certain = fit, nil, agrees

@@ -13,6 +13,11 @@ const (
 	maxRequest = 64 << 10
 	maxTerms   = 8000
 	filterBits = 1 << 18
+
+	// A word of prose weighs 1.
+	titleBonus    = 2.5
+	codeWeight    = 0.5
+	headingWeight = 0.3
 )
 
 // query is a request, taken apart.
@@ -39,9 +44,9 @@ type queryTerm struct {
 
 // weight grows slowly with repetition, so that a long log does not drown the description.
 func (t queryTerm) weight() float64 {
-	w := min(t.count, 1) + tune.Repeat*math.Log(max(t.count, 1))
+	w := min(t.count, 1) + math.Log(max(t.count, 1))/2
 	if t.inTitle {
-		w += tune.Title
+		w += titleBonus
 	}
 	return w
 }
@@ -90,9 +95,9 @@ func parseQuery(request string) *query {
 		case strings.HasPrefix(line, "```"):
 			fenced = !fenced
 		case fenced || strings.HasPrefix(line, ">>>"):
-			q.addLine(line, queryTerm{count: tune.Fenced})
+			q.addLine(line, queryTerm{count: codeWeight})
 		case strings.HasPrefix(line, "#"): // mostly the headings of an issue form
-			q.addLine(line, queryTerm{count: tune.Heading})
+			q.addLine(line, queryTerm{count: headingWeight})
 		default:
 			q.addLine(line, queryTerm{count: 1})
 		}
@@ -103,7 +108,7 @@ func parseQuery(request string) *query {
 func (q *query) addLine(line string, place queryTerm) {
 	line = noise.ReplaceAllString(line, " ")
 	var previous []string
-	end := 0
+	start, end := 0, 0
 	for at, id := range identifiers(line) {
 		stems := appendStems(nil, id)
 		seen := place
@@ -124,11 +129,10 @@ func (q *query) addLine(line string, place queryTerm) {
 		}
 		// "round robin" may be spelt roundRobin in the code.
 		if previous != nil && at == end+1 {
-			seen.word = line[strings.LastIndexAny(line[:end], " \t")+1 : at+len(id)]
-			seen.count *= tune.Pair
+			seen.word = line[start : at+len(id)]
 			q.addWord(seen, append(previous, stems...)...)
 		}
-		previous, end = stems, at+len(id)
+		previous, start, end = stems, at, at+len(id)
 	}
 	place.field = inMessage
 	for t := range phrases(line) {

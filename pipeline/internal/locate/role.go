@@ -14,7 +14,7 @@ const (
 	roleDoc
 	roleExample
 	roleOther   // settings, templates and other text
-	roleSkipped // generated, vendored or bulk data: read only when the request names it
+	roleSkipped // generated, vendored, bulk data or a link: read only when the request names it
 	roleBinary
 	roleCount
 )
@@ -35,10 +35,11 @@ var (
 	binaryExts = set(`png jpg jpeg gif bmp ico icns webp tif tiff psd pdf zip gz tgz bz2 xz zst 7z rar tar jar war
 		whl egg class pyc o a so dll dylib exe syso wasm mo ttf otf woff woff2 eot mp3 mp4 wav ogg flac mov avi webm
 		npy npz pkl parquet h5 onnx safetensors sqlite doc docx xls xlsx ppt pptx jks p12`)
+	webExts  = set(`js mjs cjs ts css html`)
 	dataExts = set(`lock sum map snap golden svg eps csv tsv jsonl ndjson geojson dat log po pot pem crt afm`)
 
 	skippedDirs = set(`vendor _vendor vendored _vendored node_modules bower_components third_party thirdparty
-		third-party 3rdparty extern site-packages .venv .yarn pods dist __pycache__ __generated__ __snapshots__ testdata`)
+		third-party 3rdparty extern site-packages .venv .yarn __pycache__ __generated__ __snapshots__ testdata`)
 	skippedNames    = set(`package-lock.json npm-shrinkwrap.json pnpm-lock.yaml`)
 	skippedSuffixes = strings.Fields(`.min.js .min.css .bundle.js .pb.go .pb.gw.go .pb.cc .pb.h _pb2.py _pb2_grpc.py
 		.g.dart .designer.cs`)
@@ -67,15 +68,19 @@ func roleOf(p string, attrs attributes) role {
 	byFolder := folderRole(lower)
 	skipped, stated := attrs.skips(p)
 	if !stated {
-		skipped = byFolder == roleSkipped || dataExts[ext] || generatedName(path.Base(lower))
+		skipped = byFolder == roleSkipped || dataExts[ext] || generatedName(path.Base(lower)) || builtOutput(p, ext)
 	}
+	top, _, _ := strings.Cut(lower, "/")
 	_, isTest := testSubject(p)
 	switch {
 	case skipped:
 		return roleSkipped
 	case byFolder == roleTest, isTest && sourceExts[ext]:
 		return roleTest
-	case byFolder == roleDoc, docExts[ext], ext == "" && docNames[name]:
+	case name == "cmakelists", ext == "txt" && strings.HasPrefix(name, "requirements"):
+		return roleOther
+	// Source in a "doc" folder below the root is more often a package about documents than a part of the manual.
+	case byFolder == roleDoc && (!sourceExts[ext] || docDirs[top]), docExts[ext], ext == "" && docNames[name]:
 		return roleDoc
 	case byFolder == roleExample:
 		return roleExample
@@ -92,6 +97,12 @@ func generatedName(name string) bool {
 		}
 	}
 	return skippedNames[name]
+}
+
+// builtOutput knows two folder names that hold hand-written code in other ecosystems.
+func builtOutput(p, ext string) bool {
+	under := func(dir string) bool { return strings.HasPrefix(p, dir[1:]) || strings.Contains(p, dir) }
+	return under("/Pods/") || webExts[ext] && under("/dist/")
 }
 
 func folderRole(p string) role {

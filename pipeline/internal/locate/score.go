@@ -25,15 +25,16 @@ const (
 	signalCount
 )
 
+// weights are round numbers on purpose: on the cases they were chosen with, halving one changes little.
 var weights = [signalCount]float64{
 	byPathMention:   0.8,
 	byModuleMention: 0.3,
-	byTrace:         0.5,
+	byTrace:         0.45,
 	byText:          1,
-	byDefNames:      0.3,
-	byDefinition:    0.3,
-	byMessage:       0.2,
-	byFileName:      0.25,
+	byDefNames:      0.2,
+	byDefinition:    0.2,
+	byMessage:       0.25,
+	byFileName:      0.2,
 	byFolder:        0.1,
 	byTest:          0.15,
 	byImporter:      0.05,
@@ -45,8 +46,13 @@ var rolePriors = [roleCount]float64{
 	roleSource: 1, roleTest: 0.4, roleDoc: 0.35, roleExample: 0.5, roleOther: 0.6, roleSkipped: 1,
 }
 
-var tune = struct{ Repeat, Title, Fenced, Heading, Pair, Depth, K1, B, DefB, Plain, DefPow float64 }{
-	0.6, 2, 0.6, 0.3, 0.7, 0.5, 1.5, 0.6, 0.5, 0.25, 0.7}
+const (
+	// saturation and lengthPenalty are k1 and b of BM25.
+	saturation    = 1.2
+	lengthPenalty = 0.65
+	// plainName discounts a defined name that the request may only use as an English word.
+	plainName = 0.2
+)
 
 func (f *file) raise(s signal, value float64) {
 	f.evidence[s] = max(f.evidence[s], value)
@@ -118,9 +124,9 @@ func weighContent(files []*file, q *query) []float64 {
 		rarity[i] = idf(holders[i], len(files))
 		switch t.field {
 		case defined:
-			worth[i] = t.weight() / math.Pow(float64(max(sourceHolders[i], 1)), tune.DefPow)
+			worth[i] = t.weight() / float64(max(sourceHolders[i], 1))
 			if !t.code {
-				worth[i] *= tune.Plain
+				worth[i] *= plainName
 			}
 		case inMessage:
 			worth[i] = 1 / float64(max(sourceHolders[i], 1))
@@ -131,13 +137,13 @@ func weighContent(files []*file, q *query) []float64 {
 	}
 	average := max(float64(words)/float64(max(sources, 1)), 50)
 	for _, f := range files {
-		length := float64(f.words) / average
+		damping := saturation * (1 - lengthPenalty + lengthPenalty*float64(f.words)/average)
 		for _, h := range f.hits {
 			switch count := float64(h.count); q.terms[h.index].field {
 			case inText:
-				f.evidence[byText] += worth[h.index] * count / (count + tune.K1*(1-tune.B+tune.B*length))
+				f.evidence[byText] += worth[h.index] * count / (count + damping)
 			case inDefName:
-				f.evidence[byDefNames] += worth[h.index] * count / (count + tune.K1*(1-tune.DefB+tune.DefB*length))
+				f.evidence[byDefNames] += worth[h.index] * count / (count + damping)
 			case defined:
 				f.evidence[byDefinition] += worth[h.index]
 			default:

@@ -134,6 +134,7 @@ func (sc *importScanner) module(line string) string {
 	case "import", "from", "use", "using", "#include", "require", "require_relative":
 		if word == "import" && strings.HasPrefix(rest, "(") {
 			sc.inGoBlock = !strings.Contains(rest, ")")
+			return firstLiteral(rest)
 		}
 		if literal := firstLiteral(rest); literal != "" {
 			return trimSourceExt(literal)
