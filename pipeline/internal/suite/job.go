@@ -1,0 +1,195 @@
+package suite
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/pullwright/pullwright/internal/proc"
+	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/sandbox"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/results"
+)
+
+const maxReport = 128 << 20
+
+// job is a check while it runs.
+type job struct {
+	*Suite
+	check
+	repo      *project.Repo
+	scope     Scope
+	step      Step
+	reports   string   // an empty folder of its own, so that no report can be stale
+	path, env []string // added to the sandbox's PATH and variables
+	truncated bool
+}
+
+// missingTool is an error for a test step, and a reason to skip any other.
+type missingTool struct{ name, fix string }
+
+func (m missingTool) Error() string { return m.name + " is not installed: " + m.fix }
+
+func (s *Suite) perform(ctx context.Context, repo *project.Repo, scope Scope, c check) (Step, []Test, error) {
+	j := &job{Suite: s, check: c, repo: repo, scope: scope, step: Step{Kind: c.kind, Project: c.dir, Command: c.command, Name: c.stepName()}}
+	if c.dir != "." && len(repo.Under(c.dir)) == 0 {
+		j.step.Skipped = "the repository has no folder " + c.dir
+		return j.step, nil, nil
+	}
+	var err error
+	if j.reports, err = os.MkdirTemp(s.cache(), "report-"); err != nil {
+		return Step{}, nil, fmt.Errorf("make a folder for test reports: %w", err)
+	}
+	defer os.RemoveAll(j.reports)
+	j.env = []string{"CI=true", "NO_COLOR=1", "FORCE_COLOR=0"}
+
+	start := time.Now()
+	report, err := c.run(ctx, j)
+	var missing missingTool
+	if errors.As(err, &missing) && c.kind != test {
+		return Step{Kind: c.kind, Project: c.dir, Command: c.command, Name: j.step.Name, Skipped: missing.name + " is not installed"}, nil, nil
+	}
+	if err != nil {
+		return Step{}, nil, fmt.Errorf("run `%s`: %w", c.command, err)
+	}
+	step := j.step
+	step.Seconds, step.Output = time.Since(start).Seconds(), cmp.Or(report.Text, step.Output)
+	if c.kind != test && step.failed() {
+		step.Findings = findings(j.place(), step.Output)
+	}
+	step.Output = text.Shorten(step.Output, maxStepOutput)
+	if c.kind != test || step.Skipped != "" {
+		return step, nil, nil
+	}
+	for i := range report.Cases {
+		report.Cases[i].Output = text.Clean(report.Cases[i].Output)
+	}
+	return step, testsOf(step, report), nil
+}
+
+func (s *Suite) cache() string { return cmp.Or(s.cfg.Cache, s.cfg.Scratch) }
+
+func (j *job) place() results.Place { return results.Place{Repo: j.repo, Dir: j.dir} }
+
+// abs is the place in the scratch checkout of a path of the repository.
+func (s *Suite) abs(parts ...string) string {
+	return filepath.Join(append([]string{s.cfg.Scratch}, parts...)...)
+}
+
+// find looks for a program as the command will.
+func (j *job) find(name string) (string, bool) {
+	for _, dir := range j.path {
+		if found, ok := proc.Find(filepath.Join(dir, name)); ok {
+			return found, true
+		}
+	}
+	return proc.Find(name)
+}
+
+// exec runs a program, and makes its ending and output the step's. Both streams share one pipe,
+// because some runners say on one what the lines on the other belong to.
+func (j *job) exec(ctx context.Context, args ...string) error {
+	if _, ok := j.find(args[0]); !ok {
+		return missingTool{args[0], "put it on PATH, or set `test` in .pullwright.yml to another command"}
+	}
+	if hasShell() {
+		args = append([]string{"sh", "-c", `exec "$@" 2>&1`, "sh"}, args...)
+	}
+	env := j.env
+	if len(j.path) > 0 {
+		env = append(slices.Clone(env), "PATH="+pathList(append(slices.Clone(j.path), os.Getenv("PATH"))))
+	}
+	res, err := j.box.Run(ctx, sandbox.Command{Args: args, Dir: j.abs(j.dir), Env: env, ReadOnly: j.loan.ReadOnly})
+	j.step.ExitCode, j.step.TimedOut, j.truncated = res.ExitCode, res.TimedOut, res.Truncated
+	j.step.Output = j.readable(strings.ReplaceAll(res.Stdout+res.Stderr, j.reports, "<reports>"))
+	return err
+}
+
+// report reads a file that the command wrote into the reports folder.
+func (j *job) report(name string) (string, bool) { return j.readInside(j.reports, name) }
+
+// readInside reads a plain file that sandboxed code wrote. That code may have left a link to one of
+// the user's files there, or a pipe.
+func (j *job) readInside(dir, name string) (string, bool) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return "", false
+	}
+	defer root.Close()
+	if info, err := root.Lstat(name); err != nil || !info.Mode().IsRegular() {
+		return "", false
+	}
+	file, err := root.Open(name)
+	if err != nil {
+		return "", false
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxReport))
+	return j.readable(string(data)), err == nil
+}
+
+func (s *Suite) readable(output string) string { return s.relative.Replace(text.Clean(output)) }
+
+// pathReplacer makes paths relative to the repository. Results go into prompts and into a record
+// that is pushed, so they must neither vary from run to run nor show the user's folders.
+func pathReplacer(cfg Config) *strings.Replacer {
+	home, _ := os.UserHomeDir()
+	var pairs [][2]string
+	for dir, name := range map[string]string{home: "~", cfg.Cache: "<cache>", cfg.Origin: ".", cfg.Scratch: "."} {
+		resolved, _ := filepath.EvalSymlinks(dir)
+		for _, d := range []string{dir, resolved} {
+			if !filepath.IsAbs(d) || filepath.Dir(d) == d {
+				continue
+			}
+			prefix := strings.TrimPrefix(name+"/", "./")
+			pairs = append(pairs, [2]string{"file://" + d + "/", prefix}, [2]string{d + string(filepath.Separator), prefix})
+			if name != "~" {
+				pairs = append(pairs, [2]string{d, name})
+			}
+		}
+	}
+	slices.SortFunc(pairs, func(a, b [2]string) int { return cmp.Compare(len(b[0]), len(a[0])) })
+	var flat []string
+	for _, pair := range pairs {
+		flat = append(flat, pair[:]...)
+	}
+	return strings.NewReplacer(flat...)
+}
+
+func hasShell() bool {
+	_, found := proc.Find("sh")
+	return found || runtime.GOOS != "windows"
+}
+
+func shell(script string) []string {
+	if hasShell() {
+		return []string{"sh", "-c", script}
+	}
+	return []string{"cmd", "/C", script}
+}
+
+func quote(word string) string {
+	quoted, err := syntax.Quote(word, syntax.LangPOSIX)
+	if err != nil {
+		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return quoted
+}
+
+func pathList(dirs []string) string { return strings.Join(dirs, string(os.PathListSeparator)) }
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
+}

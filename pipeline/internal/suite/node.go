@@ -1,0 +1,173 @@
+package suite
+
+import (
+	"context"
+	_ "embed"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/results"
+)
+
+//go:embed reporters/node_test.mjs
+var nodeReporter []byte
+
+var (
+	// A root script that only hands over to the workspace's packages, which are tested one by one.
+	delegating  = regexp.MustCompile(`--workspaces\b|\s-ws\b|\bpnpm .*(-r\b|--recursive|--filter)|\byarn workspaces|\b(turbo|lerna|nx) `)
+	placeholder = regexp.MustCompile(`^\s*(echo ("[^"]*"|'[^']*'|[^&;|]*)(\s*&&\s*exit \d)?|true|exit 0)?\s*$`)
+	scriptCall  = regexp.MustCompile(`^(npm|pnpm|yarn) (?:run )?([\w:.-]+)$`)
+	lastRunner  = regexp.MustCompile(`(?:^|[\s/])(jest|vitest|mocha|react-scripts test)(?:\.js)?(?:\s[^&;|<>#()\n]*)?$`)
+	nodeTest    = regexp.MustCompile(`\b(node|tsx)\s([^&;|]*\s)?--test(\s|$)`)
+	builtEntry  = regexp.MustCompile(`"(\./[^"*]+\.[cm]?[jt]s)"`)
+)
+
+// packageManager goes by the nearest packageManager field or lockfile.
+func packageManager(repo *project.Repo, dir string) string {
+	for _, d := range project.Up(dir) {
+		if p := repo.Owner(project.Node, path.Join(d, "package.json")); p != nil && p.Dir == d {
+			if name, _, _ := strings.Cut(p.Node.PackageManager, "@"); name == "pnpm" || name == "yarn" || name == "npm" {
+				return name
+			}
+		}
+		switch {
+		case repo.Has(d, "pnpm-lock.yaml", "pnpm-workspace.yaml"):
+			return "pnpm"
+		case repo.Has(d, "yarn.lock"):
+			return "yarn"
+		case repo.Has(d, "package-lock.json"):
+			return "npm"
+		}
+	}
+	return "npm"
+}
+
+func hasTestScript(p *project.Project) bool { return !placeholder.MatchString(p.Node.Scripts["test"]) }
+
+func (pl planner) nodeTests(p *project.Project) []check {
+	if !hasTestScript(p) && !p.Node.Invalid {
+		return nil
+	}
+	if delegating.MatchString(p.Node.Scripts["test"]) && slices.ContainsFunc(pl.repo.Nested(p), hasTestScript) {
+		return nil
+	}
+	return shellChecks(test, p.Dir, packageManager(pl.repo, p.Dir)+" test")
+}
+
+// nodeBuilds builds the packages that are imported through files that only a build makes.
+func (pl planner) nodeBuilds(projects []*project.Project) []check {
+	var checks []check
+	for _, p := range project.Closure(projects...) {
+		if p.Kind == project.Node && p.Node.Scripts["build"] != "" && pl.entryIsBuilt(p) &&
+			slices.ContainsFunc(pl.repo.Projects, func(q *project.Project) bool { return slices.Contains(q.Needs, p) }) {
+			checks = append(checks, shellChecks(build, p.Dir, packageManager(pl.repo, p.Dir)+" run build")...)
+		}
+	}
+	return checks
+}
+
+func (pl planner) entryIsBuilt(p *project.Project) bool {
+	entries := []string{p.Node.Main, p.Node.Types}
+	for _, m := range builtEntry.FindAllSubmatch(p.Node.Exports, -1) {
+		entries = append(entries, string(m[1]))
+	}
+	return slices.ContainsFunc(entries, func(e string) bool {
+		return e != "" && !pl.repo.Has(p.Dir, e, e+".js", e+"/index.js")
+	})
+}
+
+func (pl planner) nodeLinters(p *project.Project) []check {
+	var checks []check
+	add := func(args ...string) {
+		checks = append(checks, check{kind: lint, dir: p.Dir, command: strings.Join(args, " "), project: p,
+			run: func(ctx context.Context, j *job) (results.Report, error) {
+				j.useNode()
+				return results.Report{}, j.exec(ctx, args...)
+			}})
+	}
+	if len(p.Files) > 0 && pl.repo.Has(p.Dir, "tsconfig.json") {
+		add("tsc", "--noEmit", "--pretty", "false")
+	}
+	if p.Node.EslintConfig != nil || pl.repo.Has(p.Dir, "eslint.config.js", "eslint.config.mjs", "eslint.config.cjs", "eslint.config.ts",
+		".eslintrc", ".eslintrc.js", ".eslintrc.cjs", ".eslintrc.json", ".eslintrc.yml", ".eslintrc.yaml") {
+		add("eslint", "--quiet", ".")
+	}
+	return checks
+}
+
+func (j *job) useNode() {
+	for _, dir := range project.Up(j.dir) {
+		if bin := j.abs(dir, "node_modules", ".bin"); exists(bin) {
+			j.path = append(j.path, bin)
+		}
+	}
+	// Package managers must neither install nor look for updates.
+	j.env = append(j.env, "NO_UPDATE_NOTIFIER=1", "npm_config_update_notifier=false",
+		"pnpm_config_verify_deps_before_run=false", "COREPACK_ENABLE_NETWORK=0")
+}
+
+// watchNode asks the JavaScript runner behind a command for a report. It returns the command to
+// run, and a reader of the report that is nil if no runner is recognised.
+func (j *job) watchNode(command string) (string, func() results.Report, error) {
+	script, separator := j.expandScript(command)
+	file := filepath.Join(j.reports, "node.json")
+	reader := func(parse func(results.Place, string) results.Report) func() results.Report {
+		return func() results.Report {
+			report, _ := j.report("node.json")
+			return parse(j.place(), report)
+		}
+	}
+	if nodeTest.MatchString(script) && !strings.Contains(script, "test-reporter") {
+		return command, j.nodeTestReport, j.watchNodeTest()
+	}
+	m := lastRunner.FindStringSubmatch(script)
+	switch {
+	case m == nil || strings.Contains(script, "--outputFile") || strings.Contains(script, "--watch "):
+		return command, nil, nil
+	case m[1] == "vitest":
+		return command + separator + " --run --passWithNoTests --reporter=default --reporter=json " + quote("--outputFile.json="+file), reader(results.Jest), nil
+	case m[1] != "mocha":
+		return command + separator + " --passWithNoTests --json " + quote("--outputFile="+file), reader(results.Jest), nil
+	case strings.Contains(m[0], "--reporter") || strings.Contains(m[0], " -R"):
+		return command, nil, nil
+	}
+	return command + separator + " --reporter=json " + quote("--reporter-option=output="+file), reader(results.Mocha), nil
+}
+
+// expandScript follows `npm test` to the script's text, and tells what must precede arguments for it.
+func (j *job) expandScript(command string) (script, separator string) {
+	p := j.repo.Owner(project.Node, path.Join(j.dir, "package.json"))
+	for depth := 0; p != nil && depth < 4; depth++ {
+		m := scriptCall.FindStringSubmatch(strings.TrimSpace(command))
+		if m == nil || p.Node.Scripts[m[2]] == "" {
+			break
+		}
+		command = p.Node.Scripts[m[2]]
+		if m[1] == "npm" {
+			separator += " --"
+		}
+	}
+	return command, separator
+}
+
+func (j *job) watchNodeTest() error {
+	file := filepath.Join(j.reports, "reporter.mjs")
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/")}
+	j.env = append(j.env, "NODE_OPTIONS=--test-reporter="+strconv.Quote(address.String()))
+	return os.WriteFile(file, nodeReporter, 0o600)
+}
+
+func (j *job) nodeTestReport() results.Report {
+	lines, ok := j.report("node.jsonl")
+	if !ok { // the script set NODE_OPTIONS itself, or failed before the tests
+		return results.TAP(j.place(), j.step.Output)
+	}
+	return results.Lines(j.place(), lines, " > ")
+}

@@ -1,0 +1,253 @@
+package suite
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pullwright/pullwright/internal/proc"
+	"github.com/pullwright/pullwright/pipeline/internal/sandbox"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/borrow"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/results"
+)
+
+//go:embed reporters/run_unittest.py
+var unittestRunner string
+
+const installPython = "install it in the project's virtual environment (.venv), or set `setup` in .pullwright.yml"
+
+var (
+	needsPytest = regexp.MustCompile(`(?m)^(import pytest|from pytest|(async )?def test|class Test\w*(\(\))?:)`)
+	noPytest    = regexp.MustCompile(`(?m)^\S+: No module named pytest$`)
+)
+
+func (pl planner) pythonTests(p *project.Project) []check {
+	files := slices.DeleteFunc(slices.Clone(p.Files), func(f string) bool { return !project.IsPythonTest(f) })
+	settings := pl.repo.PythonSettings(p.Dir) + pl.repo.Text(p.Dir, "pytest.ini")
+	c := check{kind: test, dir: p.Dir, name: "python tests", project: p}
+	switch {
+	case len(files) == 0 && !strings.Contains(settings, "python_files") && !strings.Contains(settings, "--doctest"):
+		return nil
+	case pl.usesPytest(p, settings, files):
+		c.command, c.run = "python -m pytest", runPytest
+	case pl.repo.Has(p.Dir, "manage.py"):
+		c.command, c.run = "python manage.py test", runDjango
+	default:
+		c.command = "python -m unittest"
+		c.run = func(ctx context.Context, j *job) (results.Report, error) { return runUnittest(ctx, j, files) }
+	}
+	if pl.repo.FindUp(p.Dir, "uv.lock") != "" {
+		c.command = "uv run " + c.command
+	}
+	return []check{c}
+}
+
+// usesPytest is true unless unittest would find every test: it passes over plain test functions in silence.
+func (pl planner) usesPytest(p *project.Project, settings string, files []string) bool {
+	if strings.Contains(settings, "pytest") || pl.repo.FindUp(p.Dir, "pytest.ini", "conftest.py") != "" ||
+		slices.ContainsFunc(p.Files, func(f string) bool { return path.Base(f) == "conftest.py" }) {
+		return true
+	}
+	if pl.quick {
+		files = files[:min(len(files), 10)]
+	}
+	return slices.ContainsFunc(files, func(f string) bool { return needsPytest.MatchString(pl.repo.Text(".", f)) })
+}
+
+// venv finds the virtual environment in the scratch checkout for a folder, or "".
+func (s *Suite) venv(dir string) string {
+	for _, d := range project.Up(dir) {
+		for _, name := range borrow.VenvNames {
+			if exists(s.abs(d, name, "pyvenv.cfg")) {
+				return s.abs(d, name)
+			}
+		}
+	}
+	return ""
+}
+
+// usePython puts the scratch checkout's code ahead of any installed copy of it, and returns the
+// virtual environment, if there is one.
+func (j *job) usePython(projects ...*project.Project) string {
+	venv := j.venv(j.dir)
+	var roots []string
+	for _, p := range slices.Backward(project.Closure(projects...)) {
+		if len(j.repo.Under(path.Join(p.Dir, "src"))) > 0 && !j.repo.Has(p.Dir, "src/__init__.py") {
+			roots = append(roots, j.abs(p.Dir, "src"))
+		}
+		if !j.repo.Has(p.Dir, "__init__.py") {
+			roots = append(roots, j.abs(p.Dir))
+		}
+		if venv == "" {
+			venv = j.venv(p.Dir)
+		}
+	}
+	j.env = append(j.env, "PYTHONPATH="+pathList(append(roots, j.loan.PythonPath...)),
+		"PYTHONDONTWRITEBYTECODE=1", "PYTHONHASHSEED=0", "PYTHONUNBUFFERED=1")
+	if venv != "" {
+		j.path = append(j.path, filepath.Join(venv, "bin"), filepath.Join(venv, "Scripts"))
+		j.env = append(j.env, "VIRTUAL_ENV="+venv, "UV_PROJECT_ENVIRONMENT="+venv, "UV_NO_SYNC=1", "UV_OFFLINE=1")
+	}
+	return venv
+}
+
+func (j *job) python(ctx context.Context, args ...string) error {
+	venv := j.usePython(j.project)
+	if _, ok := j.find("uv"); ok && venv != "" && strings.HasPrefix(j.command, "uv run ") {
+		return j.exec(ctx, append([]string{"uv", "run", "--quiet", "python"}, args...)...)
+	}
+	j.step.Command = strings.TrimPrefix(j.command, "uv run ")
+	interpreter := "python"
+	if _, ok := j.find("python3"); ok && venv == "" {
+		interpreter = "python3"
+	}
+	return j.exec(ctx, append([]string{interpreter}, args...)...)
+}
+
+// watchPytest makes any pytest write a report, and go on past a file that fails to load.
+func (j *job) watchPytest() {
+	j.env = append(j.env, "PYTEST_ADDOPTS=--continue-on-collection-errors --maxfail=0 --tb=short "+
+		quote("--junitxml="+filepath.Join(j.reports, "pytest.xml")))
+}
+
+func (j *job) pytestReport() (results.Report, bool) {
+	xml, ok := j.report("pytest.xml")
+	report := results.JUnit(j.place(), xml, ".py")
+	switch {
+	case j.step.ExitCode == 5 && ok && !report.Failed(): // nothing was collected
+		j.step.ExitCode = 0
+	case strings.Contains(j.step.Output, "!!! _pytest.outcomes.Exit"), strings.Contains(j.step.Output, "!!! KeyboardInterrupt"),
+		strings.Contains(j.step.Output, "caught unexpected SystemExit"):
+		report.Cut = true
+	}
+	return report, ok
+}
+
+func runPytest(ctx context.Context, j *job) (results.Report, error) {
+	j.watchPytest()
+	args := []string{"-m", "pytest", "-q"}
+	for _, nested := range j.repo.Nested(j.project) {
+		args = append(args, "--ignore="+j.abs(nested.Dir))
+	}
+	if err := j.python(ctx, args...); err != nil {
+		return results.Report{}, err
+	}
+	report, written := j.pytestReport()
+	if !written && noPytest.MatchString(j.step.Output) {
+		return report, missingTool{"pytest", installPython}
+	}
+	return report, nil
+}
+
+func runDjango(ctx context.Context, j *job) (results.Report, error) {
+	err := j.python(ctx, "manage.py", "test", "--noinput", "-v", "2")
+	report := results.Unittest(j.place(), j.step.Output)
+	report.Cut = !report.Known || j.truncated
+	return report, err
+}
+
+// runUnittest uses a runner of its own, because `unittest discover` misses folders that are no packages.
+func runUnittest(ctx context.Context, j *job, files []string) (results.Report, error) {
+	var list []string
+	for _, file := range files {
+		list = append(list, j.project.Rel(file))
+	}
+	for name, content := range map[string]string{"run_unittest.py": unittestRunner, "files": strings.Join(list, "\n")} {
+		if err := os.WriteFile(filepath.Join(j.reports, name), []byte(content), 0o600); err != nil {
+			return results.Report{}, err
+		}
+	}
+	err := j.python(ctx, filepath.Join(j.reports, "run_unittest.py"))
+	lines, _ := j.report("unittest.jsonl")
+	return results.Lines(j.place(), lines, "::"), err
+}
+
+func (pl planner) pythonLinters(p *project.Project) []check {
+	if len(p.Files) == 0 {
+		return nil
+	}
+	configured := func(section string, files ...string) bool {
+		return pl.repo.FindUp(p.Dir, files...) != "" || slices.ContainsFunc(project.Up(p.Dir), func(dir string) bool {
+			settings := pl.repo.PythonSettings(dir)
+			return strings.Contains(settings, "[tool."+section) || strings.Contains(settings, "["+section+"]")
+		})
+	}
+	var checks []check
+	add := func(command string, args ...string) {
+		checks = append(checks, check{kind: lint, dir: p.Dir, command: command, project: p,
+			run: func(ctx context.Context, j *job) (results.Report, error) {
+				j.usePython(p)
+				j.env = append(j.env, "RUFF_OUTPUT_FORMAT=concise")
+				return results.Report{}, j.exec(ctx, args...)
+			}})
+	}
+	if configured("ruff", "ruff.toml", ".ruff.toml") {
+		add("ruff check", "ruff", "check", "--no-fix", "--no-cache", ".")
+	}
+	if configured("flake8", ".flake8") {
+		add("flake8", append([]string{"flake8", "--"}, topLevel(p)...)...)
+	}
+	if configured("mypy", "mypy.ini", ".mypy.ini") {
+		args := []string{"mypy", "--no-pretty", "--cache-dir=" + os.DevNull}
+		if !mypyTargets.MatchString(pl.repo.PythonSettings(p.Dir) + pl.repo.Text(p.Dir, "mypy.ini") + pl.repo.Text(p.Dir, ".mypy.ini")) {
+			args = append(args, ".")
+		}
+		add("mypy", args...)
+	}
+	return checks
+}
+
+var mypyTargets = regexp.MustCompile(`(?m)^\[(tool\.)?mypy\]\s*\n([^\[\n].*\n|\n)*(files|packages|modules)\s*=`)
+
+// topLevel lists the files and folders that hold a project's sources, which a virtual environment is not among.
+func topLevel(p *project.Project) []string {
+	var names []string
+	for _, file := range p.Files {
+		name, _, _ := strings.Cut(p.Rel(file), "/")
+		names = append(names, name)
+	}
+	return slices.Compact(names)
+}
+
+// findEditables looks for editable installs of the user's work tree outside any virtual environment.
+func (s *Suite) findEditables(ctx context.Context, repo *project.Repo) error {
+	bare := slices.ContainsFunc(repo.Projects, func(p *project.Project) bool {
+		return p.Kind == project.Python && repo.Has(p.Dir, "pyproject.toml", "setup.py") && s.venv(p.Dir) == ""
+	})
+	if _, ok := proc.Find("python3"); !ok || !bare || s.cfg.Origin == "" {
+		return nil
+	}
+	const script = `import site; print("\n".join(site.getsitepackages()))`
+	res, err := s.box.Run(ctx, sandbox.Command{Args: []string{"python3", "-I", "-c", script}})
+	if err != nil {
+		return fmt.Errorf("ask python3 for its packages: %w", err)
+	}
+	s.loan.PythonPath = borrow.Editables(strings.Split(strings.TrimSpace(res.Stdout), "\n"), s.cfg.Origin, s.cfg.Scratch)
+	return nil
+}
+
+// dropBytecode removes what setup compiled. Python trusts a .pyc whose source has the same size and second.
+func (s *Suite) dropBytecode(repo *project.Repo) error {
+	root, err := os.OpenRoot(s.cfg.Scratch)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	done := map[string]bool{}
+	for _, e := range repo.Under(".") {
+		if dir := path.Join(path.Dir(e.Path), "__pycache__"); path.Ext(e.Path) == ".py" && !done[dir] && len(repo.Under(dir)) == 0 {
+			done[dir] = true
+			if err := root.RemoveAll(dir); err != nil {
+				return fmt.Errorf("remove compiled Python files: %w", err)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,130 @@
+package suite
+
+import (
+	"context"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/results"
+)
+
+var (
+	notFound     = regexp.MustCompile(`(?m)sh: (?:(?:line )?\d+: )?([\w.+-]+): (?:command )?not found$`)
+	plainPytest  = regexp.MustCompile(`^(\S+ (run |-m ))*(\S*/)?pytest( [^&;|]*)?$`)
+	unittestCall = regexp.MustCompile(`-m unittest( discover)?\b`)
+	mavenCall    = regexp.MustCompile(`\bmvnw?\b`)
+)
+
+// shellChecks is the check for a shell command, or none if the command is empty or "off".
+func shellChecks(kind, dir, command string) []check {
+	if command = strings.TrimSpace(command); command == "" || command == off {
+		return nil
+	}
+	return []check{{kind: kind, dir: dir, command: command, run: runShell}}
+}
+
+func runShell(ctx context.Context, j *job) (results.Report, error) {
+	var python []*project.Project
+	for _, p := range slices.Backward(j.repo.Projects) {
+		if p.Kind == project.Python && (project.Within(p.Dir, j.dir) || project.Within(j.dir, p.Dir)) {
+			python = append(python, p)
+		}
+	}
+	j.usePython(python...)
+	j.useNode()
+	unlock, err := j.useCompilers(ctx)
+	if err != nil {
+		return results.Report{}, err
+	}
+	defer unlock()
+	if j.kind != test {
+		return results.Report{}, j.shell(ctx, j.command)
+	}
+
+	j.watchPytest()
+	script, nodeReport, err := j.watchNode(j.command)
+	if err != nil {
+		return results.Report{}, err
+	}
+	script = unittestCall.ReplaceAllString(script, "$0 -v")
+	if hasShell() && j.holds(project.Go) { // only go test knows this flag
+		script = `export GOFLAGS="${GOFLAGS:+$GOFLAGS }-test.v"; ` + script
+	}
+	if err := j.shell(ctx, script); err != nil {
+		return results.Report{}, err
+	}
+	report := j.recognise(nodeReport)
+	if noPytest.MatchString(j.step.Output) && !report.Known && j.step.failed() {
+		return report, missingTool{"pytest", installPython}
+	}
+	// A pytest that ends well has written its report.
+	report.Cut = report.Cut || !report.Known && !j.step.failed() && plainPytest.MatchString(j.command) && !strings.Contains(j.command, "junit")
+	return report, nil
+}
+
+// holds reports whether a command in the job's folder can reach a project of a kind.
+func (j *job) holds(kind project.Kind) bool {
+	return slices.ContainsFunc(j.repo.Projects, func(p *project.Project) bool {
+		return p.Kind == kind && (project.Within(p.Dir, j.dir) || project.Within(j.dir, p.Dir))
+	})
+}
+
+// shell runs a script. A program that it cannot find is the environment's fault, unless the change
+// rewrote the file that names the program.
+func (j *job) shell(ctx context.Context, script string) error {
+	if err := j.exec(ctx, shell(script)...); err != nil {
+		return err
+	}
+	m := notFound.FindStringSubmatch(j.step.Output)
+	if m == nil || j.step.ExitCode != 127 {
+		return nil
+	}
+	if slices.Contains(strings.Fields(j.command), m[1]) {
+		return missingTool{m[1], "put it on PATH, or change the command"}
+	}
+	if manifest := path.Join(j.dir, "package.json"); j.base != nil && scriptCall.MatchString(j.command) {
+		before, _ := j.base.Stat(manifest)
+		if now, _ := j.repo.Tree.Stat(manifest); now.Hash == before.Hash {
+			return missingTool{m[1], "run `" + packageManager(j.repo, j.dir) + " install` in the repository, or set `setup` in .pullwright.yml"}
+		}
+	}
+	return nil
+}
+
+// recognise gathers the results of every runner that the command turns out to have used.
+func (j *job) recognise(nodeReport func() results.Report) results.Report {
+	var report results.Report
+	at, output := j.place(), j.step.Output
+	if j.holds(project.Go) {
+		if report = results.Go(at, output); !report.Known {
+			report.Text = ""
+		}
+	}
+	report.Add(results.Cargo(at, output))
+	if nodeReport == nil {
+		report.Add(results.TAP(at, output))
+	}
+	pytest, written := j.pytestReport()
+	if !written {
+		unittest := results.Unittest(at, output)
+		if unittest.Known && len(unittest.Cases)+unittest.Unnamed == 0 && j.step.ExitCode == 5 { // since Python 3.12
+			j.step.ExitCode = 0
+		}
+		report.Add(unittest)
+	}
+	report.Cut = report.Cut || report.Known && j.truncated
+	if written {
+		report.Add(pytest)
+	}
+	if nodeReport != nil {
+		report.Add(nodeReport())
+	}
+	if mavenCall.MatchString(j.command) && j.holds(project.Maven) {
+		report.Add(j.surefireReports())
+	}
+	report.Known = report.Known || strings.Contains(output, "Error: no test specified")
+	return report
+}
