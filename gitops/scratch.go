@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"sync"
@@ -18,7 +19,8 @@ type Scratch struct {
 	dir string
 
 	mu      sync.Mutex
-	files   map[string]written // by path; the times of deleted files are remembered too
+	files   map[string]written // by path; deleted files stay, for their times
+	tracked map[string]bool    // the files of the last snapshot
 	folders map[string]bool    // the folders that Sync looks into
 	kept    map[string]bool    // the entries of those folders that it leaves alone
 }
@@ -52,7 +54,15 @@ func (s *Scratch) Dir() string { return s.dir }
 // A rewritten file is dated at least a second after its previous version, since Python and other
 // tools take a file of the same size and second for the same file.
 func (s *Scratch) Sync(to *Snapshot) error {
-	return s.inRoot("update", func(root *os.Root) error { return s.syncFolder(to.repo, root, "", to.id) })
+	return s.inRoot("update", func(root *os.Root) error {
+		before := s.tracked
+		s.tracked = make(map[string]bool, len(before))
+		err := s.syncFolder(to.repo, root, "", to.id)
+		if err != nil { // files of both snapshots may be there
+			maps.Copy(s.tracked, before)
+		}
+		return err
+	})
 }
 
 // Keep marks the untracked files and folders that are there now, such as installed dependencies.
@@ -103,7 +113,7 @@ func (s *Scratch) keepFolder(dir *os.Root, prefix string) error {
 		switch path := prefix + name; {
 		case s.folders[path] && info.IsDir():
 			err = inFolder(dir, name, func(sub *os.Root) error { return s.keepFolder(sub, path+"/") })
-		case s.files[path].id.IsZero():
+		case !s.tracked[path]:
 			s.kept[path] = true
 		}
 		if err != nil {

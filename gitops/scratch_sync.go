@@ -13,7 +13,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 )
 
-// written is what Sync last put at a path. Its id is zero once the file is gone.
+// written is what Sync last put at a path.
 type written struct {
 	id    plumbing.Hash
 	mode  filemode.FileMode
@@ -72,7 +72,6 @@ func (s *Scratch) syncFolder(r *Repo, dir *os.Root, prefix string, tree plumbing
 }
 
 func (s *Scratch) syncSubfolder(r *Repo, parent *os.Root, name, path string, tree plumbing.Hash) error {
-	s.forget(path, nil)
 	s.folders[path] = true
 	return inFolder(parent, name, func(dir *os.Root) error {
 		if s.kept[path] { // a kept folder gains tracked files: from now on its entries are kept instead
@@ -98,23 +97,15 @@ func (s *Scratch) removeUnwanted(r *Repo, dir *os.Root, path string, info fs.Fil
 		}
 		return nil
 	}
-	s.forget(path, info)
-	return removeAll(dir, info.Name())
-}
-
-// forget notes that a tracked file is gone. It remembers the latest time that the file has had,
-// which may be that of info, for when the path is written again.
-func (s *Scratch) forget(path string, info fs.FileInfo) {
-	if old, known := s.files[path]; known {
-		if info != nil {
-			old.stamp.modified = max(old.stamp.modified, info.ModTime().UnixNano())
-		}
-		s.files[path] = written{stamp: old.stamp}
+	if old, known := s.files[path]; known { // the path may be written again
+		s.files[path] = written{stamp: stamp{modified: max(old.stamp.modified, info.ModTime().UnixNano())}}
 	}
+	return removeAll(dir, info.Name())
 }
 
 // syncFile makes one file or link right. What is there now is described by info, or nil.
 func (s *Scratch) syncFile(r *Repo, dir *os.Root, path string, entry object.TreeEntry, info fs.FileInfo) error {
+	s.tracked[path] = true
 	old := s.files[path]
 	if info != nil && old == (written{entry.Hash, entry.Mode, stampOf(info)}) {
 		return nil

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -50,7 +51,7 @@ type Store struct {
 
 	mu     sync.RWMutex
 	packs  []*pack
-	closed bool
+	closed atomic.Bool
 }
 
 const baseCacheSize = 32 * cache.MiByte
@@ -97,7 +98,8 @@ func (s *Store) Close() error {
 	for _, p := range s.packs {
 		err = errors.Join(err, p.close())
 	}
-	s.packs, s.closed = nil, true
+	s.packs = nil
+	s.closed.Store(true)
 	return err
 }
 
@@ -105,7 +107,7 @@ func (s *Store) Close() error {
 func (s *Store) scanPacks() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.closed {
+	if s.closed.Load() {
 		return fs.ErrClosed
 	}
 	for _, dir := range s.dirs {
@@ -135,6 +137,9 @@ func (s *Store) openPacks() []*pack {
 
 // Read returns an object that the caller may change, or plumbing.ErrObjectNotFound.
 func (s *Store) Read(id plumbing.Hash) (Object, error) {
+	if s.closed.Load() {
+		return Object{}, fs.ErrClosed
+	}
 	object, err := s.readOnce(id)
 	if !errors.Is(err, plumbing.ErrObjectNotFound) {
 		return object, err
