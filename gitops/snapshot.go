@@ -49,34 +49,11 @@ func (s *Snapshot) Files() ([]repofs.Entry, error) {
 	if files := s.listing.Load(); files != nil {
 		return *files, nil
 	}
-	files, err := s.repo.appendFiles(nil, "", s.id)
+	files, err := s.repo.listFiles(s.id)
 	if err != nil {
 		return nil, err
 	}
-	// Git's order is this order already, unless another tool wrote the tree.
-	slices.SortFunc(files, func(a, b repofs.Entry) int { return strings.Compare(a.Path, b.Path) })
 	s.listing.Store(&files)
-	return files, nil
-}
-
-// maxFiles stops a few nested trees that repeat each other from filling the memory.
-const maxFiles = 5_000_000
-
-func (r *Repo) appendFiles(files []repofs.Entry, prefix string, tree plumbing.Hash) ([]repofs.Entry, error) {
-	entries, err := r.readTree(tree)
-	if err != nil {
-		return nil, err
-	}
-	if len(files) > maxFiles {
-		return nil, fmt.Errorf("the commit has more than %d files, which is more than Pullwright can list", maxFiles)
-	}
-	for _, entry := range entries {
-		if entry.Mode != filemode.Dir {
-			files = append(files, fileEntry(prefix+entry.Name, entry))
-		} else if files, err = r.appendFiles(files, prefix+entry.Name+"/", entry.Hash); err != nil {
-			return nil, err
-		}
-	}
 	return files, nil
 }
 

@@ -13,23 +13,20 @@ import (
 )
 
 // The layout of a version 2 pack index: a header, 256 running totals by an id's first byte, and
-// then four tables: ids, checksums, offsets, and the offsets that need more than 31 bits.
+// then four tables: sorted ids, checksums, offsets, and the offsets that need more than 31 bits.
 const (
 	indexHeader = "\xfftOc\x00\x00\x00\x02"
-	tablesStart = len(indexHeader) + 256*4
-	idSize      = len(plumbing.ZeroHash)
+	tablesStart = int64(len(indexHeader) + 256*4)
+	idSize      = 20
 	largeOffset = 1 << 31
 )
 
-// index finds objects in a pack. It loads the ids that share a first byte when one of them is
-// asked for, so opening a repository costs the same however long its history is.
+// index finds objects in a pack. It searches the file instead of loading it, so neither time nor
+// memory grows with the length of the history.
 type index struct {
-	file    *os.File
-	count   int64
-	buckets [256]func() (bucket, error)
+	file   *os.File
+	starts [257]int64 // the position of the first id with each first byte, then the count
 }
-
-type bucket struct{ names, offsets []byte }
 
 func openIndex(path string) (*index, error) {
 	file, err := os.Open(path)
@@ -44,12 +41,14 @@ func openIndex(path string) (*index, error) {
 	return x, nil
 }
 
+func (x *index) count() int64 { return x.starts[256] }
+
 func (x *index) readTotals() error {
-	head, err := x.readAt(0, int64(tablesStart))
-	if err != nil {
+	var head [tablesStart]byte
+	if _, err := x.file.ReadAt(head[:], 0); err != nil {
 		return err
 	}
-	totals, ok := bytes.CutPrefix(head, []byte(indexHeader))
+	totals, ok := bytes.CutPrefix(head[:], []byte(indexHeader))
 	if !ok {
 		return errors.New("not a version 2 pack index")
 	}
@@ -57,48 +56,63 @@ func (x *index) readTotals() error {
 	if err != nil {
 		return err
 	}
-	for i := range x.buckets {
-		start, end := x.count, int64(binary.BigEndian.Uint32(totals[4*i:]))
-		if end < start || end*int64(idSize+8) > info.Size() {
+	for i := range 256 {
+		end := int64(binary.BigEndian.Uint32(totals[4*i:]))
+		if end < x.starts[i] || end*(idSize+8) > info.Size() {
 			return errors.New("it is damaged")
 		}
-		x.buckets[i] = sync.OnceValues(func() (bucket, error) { return x.readBucket(start, end-start) })
-		x.count = end
+		x.starts[i+1] = end
 	}
 	return nil
 }
 
-func (x *index) readBucket(start, count int64) (bucket, error) {
-	names, err := x.readAt(int64(tablesStart)+start*int64(idSize), count*int64(idSize))
-	if err != nil {
-		return bucket{}, err
-	}
-	offsets, err := x.readAt(int64(tablesStart)+x.count*int64(idSize+4)+start*4, count*4)
-	return bucket{names, offsets}, err
+// idsStartingWith returns the ids that have this first byte, joined.
+func (x *index) idsStartingWith(first byte) ([]byte, error) {
+	start, end := x.starts[first], x.starts[int(first)+1]
+	ids := make([]byte, (end-start)*idSize)
+	_, err := x.file.ReadAt(ids, tablesStart+start*idSize)
+	return ids, err
 }
 
-func (x *index) readAt(offset, size int64) ([]byte, error) {
-	data := make([]byte, size)
-	_, err := x.file.ReadAt(data, offset)
-	return data, err
-}
+const windowIDs = 96
 
-// find returns the object's offset in the pack, or plumbing.ErrObjectNotFound.
+var windows = sync.Pool{New: func() any { return new([windowIDs * idSize]byte) }}
+
+// find returns the object's offset in the pack, or plumbing.ErrObjectNotFound. Ids are spread
+// evenly, so an id tells about where it stands; find reads there and moves on by windows.
 func (x *index) find(id plumbing.Hash) (int64, error) {
-	b, err := x.buckets[id[0]]()
-	if err != nil {
-		return 0, err
+	buffer := windows.Get().(*[windowIDs * idSize]byte)
+	defer windows.Put(buffer)
+	low, high := x.starts[id[0]], x.starts[int(id[0])+1]
+	guess := low + (high-low)*int64(binary.BigEndian.Uint16(id[1:]))>>16
+	for low < high {
+		start := max(low, min(guess-windowIDs/2, high-windowIDs))
+		size := min(windowIDs, high-start)
+		window := buffer[:size*idSize]
+		if _, err := x.file.ReadAt(window, tablesStart+start*idSize); err != nil {
+			return 0, err
+		}
+		i, found := sort.Find(int(size), func(i int) int { return bytes.Compare(id[:], window[i*idSize:][:idSize]) })
+		switch {
+		case found:
+			return x.offsetAt(start+int64(i), buffer[:8])
+		case i == 0:
+			high = start
+		case i == int(size):
+			low = start + size
+		default:
+			low = high
+		}
 	}
-	i, found := sort.Find(len(b.names)/idSize, func(i int) int {
-		return bytes.Compare(id[:], b.names[i*idSize:][:idSize])
-	})
-	if !found {
-		return 0, plumbing.ErrObjectNotFound
+	return 0, plumbing.ErrObjectNotFound
+}
+
+func (x *index) offsetAt(position int64, buffer []byte) (int64, error) {
+	_, err := x.file.ReadAt(buffer[:4], tablesStart+x.count()*(idSize+4)+position*4)
+	offset := int64(binary.BigEndian.Uint32(buffer))
+	if err != nil || offset < largeOffset {
+		return offset, err
 	}
-	offset := int64(binary.BigEndian.Uint32(b.offsets[4*i:]))
-	if offset < largeOffset {
-		return offset, nil
-	}
-	large, err := x.readAt(int64(tablesStart)+x.count*int64(idSize+8)+(offset-largeOffset)*8, 8)
-	return int64(binary.BigEndian.Uint64(large)), err
+	_, err = x.file.ReadAt(buffer[:8], tablesStart+x.count()*(idSize+8)+(offset-largeOffset)*8)
+	return int64(binary.BigEndian.Uint64(buffer)), err
 }

@@ -6,6 +6,7 @@
 package objects
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -123,7 +124,9 @@ func (s *Store) scanPacks() error {
 			} else if err != nil {
 				return err
 			}
-			s.packs = append(s.packs, p)
+			// Readers may hold the old slice. The largest pack comes first, as the likeliest.
+			s.packs = append(slices.Clip(s.packs), p)
+			slices.SortFunc(s.packs, func(a, b *pack) int { return cmp.Compare(b.index.count(), a.index.count()) })
 		}
 	}
 	return nil
@@ -200,11 +203,11 @@ func (s *Store) WithPrefix(prefix string) ([]plumbing.Hash, error) {
 	}
 	var ids []plumbing.Hash
 	for _, p := range s.openPacks() {
-		b, err := p.index.buckets[plumbing.NewHash(prefix[:2])[0]]()
+		joined, err := p.index.idsStartingWith(plumbing.NewHash(prefix[:2])[0])
 		if err != nil {
 			return nil, err
 		}
-		for name := range slices.Chunk(b.names, idSize) {
+		for name := range slices.Chunk(joined, idSize) {
 			ids = append(ids, plumbing.Hash(name))
 		}
 	}

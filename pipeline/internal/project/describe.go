@@ -41,7 +41,7 @@ func Describe(tree repofs.Tree) (Info, error) {
 	}
 	own := ownFiles(files)
 	info := Info{Languages: languages(own), Layout: layout(own), Files: len(files), Names: tinyNames(files)}
-	if info.Dependencies, err = dependencies(tree, own); err != nil {
+	if info.Dependencies, err = dependencies(tree, own, info.Languages); err != nil {
 		return Info{}, err
 	}
 	info.Frameworks = frameworks(info.Dependencies)

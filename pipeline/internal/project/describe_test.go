@@ -44,6 +44,7 @@ func TestText(t *testing.T) {
 		"web/package.json":          `{"dependencies":{"react":"1"},"devDependencies":{"vitest":"1"}}`,
 		"examples/x/package.json":   `{"dependencies":{"vue":"1"}}`,
 		"vendor/x/requirements.txt": "django",
+		".tools/requirements.txt":   "mkdocs",
 		"release.sh":                "",
 	}
 	many(files, "internal/store/f%d.go", 30)
@@ -51,7 +52,7 @@ func TestText(t *testing.T) {
 	many(files, "web/f%d.tsx", 10)
 	many(files, "web/node_modules/x/f%d.js", 200)
 	many(files, "vendor/f%d.c", 200)
-	want := `The repository has 450 files.
+	want := `The repository has 451 files.
 Languages: Go, TypeScript
 Frameworks: chi, React, Vitest
 Folders: internal/store/ (30), web/ (11), cmd/ (5), examples/ (1)
@@ -91,6 +92,7 @@ func TestManifests(t *testing.T) {
 		{"Cargo.toml", "[dependencies]\nserde = '1'\n[dependencies.tokio]\nversion = '1'\n[dev-dependencies]\ninsta = '1'", "serde tokio insta"},
 		{"pom.xml", `<?xml version="1.0" encoding="ISO-8859-1"?><project xmlns="x"><dependencies><dependency><artifactId>junit</artifactId><scope>test</scope></dependency>` +
 			`<dependency><artifactId>guava</artifactId></dependency><dependency><artifactId>${x}</artifactId></dependency></dependencies></project>`, "guava junit"},
+		{"build.gradle.kts", "dependencies {\n testImplementation(\"junit:junit:4\")\n api 'a.b:guava:1'\n implementation(project(\":x\"))\n}", "guava junit"},
 		{"go.mod", "require (", ""},
 		{"package.json", `{"dependencies":3`, ""},
 		{"package.json", `{"dependencies":3}`, ""},

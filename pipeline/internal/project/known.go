@@ -25,6 +25,14 @@ var languageByExtension = invert(map[string]string{
 	"Vue": ".vue", "Zig": ".zig",
 })
 
+// languagesByManifest leaves out Python's manifests, which go by many names.
+var languagesByManifest = map[string]string{
+	"go.mod": "Go", "Cargo.toml": "Rust", "package.json": "JavaScript TypeScript Vue Svelte",
+	"pom.xml": jvmLanguages, "build.gradle": jvmLanguages, "build.gradle.kts": jvmLanguages,
+}
+
+const jvmLanguages = "Java Kotlin Scala Groovy"
+
 // frameworkByDependency knows the libraries that decide how code and tests are written.
 var frameworkByDependency = invert(map[string]string{
 	"Bubble Tea": "github.com/charmbracelet/bubbletea", "chi": "github.com/go-chi/chi", "Cobra": "github.com/spf13/cobra",

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"encoding/json"
 	"encoding/xml"
 	"io"
@@ -26,10 +27,10 @@ const (
 type needs struct{ main, other []string }
 
 // dependencies reads the manifests nearest the root. What the code needs to run comes first.
-func dependencies(tree repofs.Tree, files []string) ([]string, error) {
+func dependencies(tree repofs.Tree, files, languages []string) ([]string, error) {
 	var manifests []string
 	for _, file := range files {
-		if parserFor(file) != nil && !hasFolder(path.Dir(file), sideFolders) {
+		if parserFor(file) != nil && isOfProduct(file, languages) {
 			manifests = append(manifests, file)
 		}
 	}
@@ -56,6 +57,15 @@ func dependencies(tree repofs.Tree, files []string) ([]string, error) {
 	}), nil
 }
 
+// isOfProduct passes over manifests of examples, and of tools in a language that the repository
+// hardly uses, such as a documentation site's. One at the root always counts.
+func isOfProduct(manifest string, languages []string) bool {
+	dir, name := path.Split(manifest)
+	served := cmp.Or(languagesByManifest[name], "Python")
+	return dir == "" || !hasFolder(dir, sideFolders) &&
+		(len(languages) == 0 || slices.ContainsFunc(strings.Fields(served), func(l string) bool { return slices.Contains(languages, l) }))
+}
+
 // packageName keeps prose and unexpanded variables out of the prompt.
 var packageName = regexp.MustCompile(`^[@\w][\w./~-]{0,99}$`)
 
@@ -78,6 +88,8 @@ func parserFor(file string) func(content string) needs {
 		return cargoToml
 	case "pom.xml":
 		return pomXML
+	case "build.gradle", "build.gradle.kts":
+		return gradle
 	}
 	if strings.HasSuffix(name, ".txt") && (strings.Contains(name, "requirements") || dir == "requirements/") {
 		return func(content string) needs { return needs{other: pythonNames(strings.Split(content, "\n"))} }
@@ -179,6 +191,20 @@ func pomXML(content string) (n needs) {
 			n.other = append(n.other, name)
 		} else {
 			n.main = append(n.main, name)
+		}
+	}
+	return n
+}
+
+var gradleDependency = regexp.MustCompile(`(?m)^\s*(\w*(?:[aA]pi|[iI]mplementation|Only))[ (]+["'][\w.-]+:([\w.-]+)`)
+
+// gradle finds only coordinates that are written out; the file is never run.
+func gradle(content string) (n needs) {
+	for _, match := range gradleDependency.FindAllStringSubmatch(content, -1) {
+		if strings.Contains(strings.ToLower(match[1]), "test") {
+			n.other = append(n.other, match[2])
+		} else {
+			n.main = append(n.main, match[2])
 		}
 	}
 	return n
