@@ -50,3 +50,10 @@ func lookPath(name, dir, path string, visible func(string) bool) (string, bool) 
 	}
 	return "", false
 }
+
+// with returns a copy that also holds the pairs.
+func (v variables) with(pairs []string) variables {
+	more := maps.Clone(v)
+	more.add(pairs)
+	return more
+}

@@ -1,13 +1,22 @@
 // Package sandbox runs the repository's and the model's code away from the user's files, secrets
 // and network. docs/sandbox.md lists the promises, and what holds on which system.
+//
+// A Box works out what a command may see (view.go, toolchains.go, environment.go) and hands that,
+// as a job, to a supervisor: this same binary, started again. The supervisor confines the command,
+// watches its limits, and kills whatever it leaves behind.
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"net/netip"
 	"os"
-	"time"
+	"path/filepath"
+	"slices"
+	"sync"
 
 	"github.com/pullwright/pullwright/internal/proc"
 )
@@ -15,74 +24,207 @@ import (
 // ErrNotFound marks a program that is not on the command's PATH.
 var ErrNotFound = errors.New("program not found")
 
-// Policy is what every command of a Box may do. A zero limit takes its default.
-type Policy struct {
-	Off      bool
-	Scratch  string   // writable
-	Cache    string   // writable, private to this repository, persistent
-	ReadOnly []string // the user's grants and dependency folders
-	Hidden   []string // unreadable even inside a system or toolchain folder: the original repository
-	Env      []string // granted variable names
-	Services []string // granted host:port
+// Box runs commands under one Policy. Run may be called from several goroutines.
+type Box struct {
+	policy Policy
+	means  means
+	temp   string // holds the commands' home, and a folder for each running command
+	view   *view  // nil if the sandbox is off, or the system has none
+	env    variables
 
-	Timeout                          time.Duration
-	MemoryMB, Processes, OutputBytes int
+	mirroring sync.Mutex
+	stores    []store // not yet mirrored
 }
 
-// Command is one program to run in a Box.
-type Command struct {
-	Args     []string
-	Dir      string   // absolute; the default is Scratch
-	Env      []string // extra NAME=value, overriding, PATH too
-	ReadOnly []string // extra for this command
-	Stdin    []byte
-	Network  bool          // only for setup
-	Timeout  time.Duration // zero means the policy's
+// means is what this machine offers for confining a command.
+type means struct {
+	Supervisor bool
+	Namespaces bool
+	Seccomp    bool
+	Broker     bool // the supervisor can make calls on the command's behalf
+	Landlock   int  // the ABI version, or 0
+	Seatbelt   bool // macOS's sandbox-exec
 }
 
-// Status says what is in force. It goes into a pushed record, so it holds no host name, path or
-// variable value.
-type Status struct {
-	Mechanism string   `json:"mechanism"`
-	InForce   []string `json:"in_force,omitempty"`
-	Gaps      []string `json:"gaps,omitempty"` // which of "files", "network" and "sockets" are not confined
-	Fix       string   `json:"fix,omitempty"`  // how to close the gaps
+// job is all that a supervisor needs to know.
+type job struct {
+	Means               means
+	Dir                 string
+	Args, Env           []string
+	Rules               []rule
+	Links               map[string]string
+	Work                string // holds "tmp" for the command, and the supervisor's own files
+	Network             bool
+	Services            []service
+	MemoryMB, Processes int
+	Probe               bool // only find out whether Means work
 }
 
-// Box runs commands under one Policy.
-type Box struct{ policy Policy }
-
-// New makes a Box.
-func New(p Policy) (*Box, error) { return &Box{p}, nil }
-
-// Close ends the Box.
-func (b *Box) Close() error { return nil }
-
-// Status says what is in force.
-func (b *Box) Status() Status {
-	return Status{Mechanism: "none", Gaps: []string{"files", "network", "sockets"}}
+// service is a granted host:port.
+type service struct {
+	Host      string
+	Port      uint16
+	Addresses []netip.Addr
 }
 
-// Denied names what the sandbox probably denied. Unconfined, that is nothing.
-func (b *Box) Denied(string) []string { return nil }
+// New checks the policy and finds out what this machine can confine. Close the Box after use.
+func New(p Policy) (*Box, error) { return newBox(p, candidates()) }
 
-// Run waits for the command.
+// newBox takes the first of the means that works.
+func newBox(p Policy, options []means) (*Box, error) {
+	p, err := p.checked()
+	if err != nil {
+		return nil, err
+	}
+	b := &Box{policy: p}
+	if p.Off {
+		b.env = inheritedEnvironment()
+		return b, nil
+	}
+	if len(options) == 0 {
+		b.env = unconfinedEnvironment(p.Env)
+		return b, nil
+	}
+	if b.temp, err = os.MkdirTemp("", "pw"); err != nil {
+		return nil, fmt.Errorf("make the sandbox's temporary folder (see TMPDIR): %w", err)
+	}
+	if err := b.furnish(); err != nil {
+		return nil, errors.Join(fmt.Errorf("prepare the sandbox: %w", err), b.Close())
+	}
+	if i := slices.IndexFunc(options, b.works); i >= 0 {
+		b.means = options[i]
+	}
+	return b, nil
+}
+
+// furnish makes the folders, the view and the environment that all commands share.
+func (b *Box) furnish() (err error) {
+	if b.temp, err = filepath.Abs(b.temp); err != nil {
+		return err
+	}
+	b.policy.Cache = cmp.Or(b.policy.Cache, filepath.Join(b.temp, "cache"))
+	b.view = systemView(b.policy.Hidden)
+	for _, folder := range []string{b.policy.Scratch, b.policy.Cache, b.home()} {
+		if err := os.MkdirAll(folder, 0o700); err != nil {
+			return err
+		}
+		b.view.set(folder, writable)
+	}
+	b.env = b.allowedEnvironment()
+	b.view.openToolchains(b.env)
+	if err := b.offerDependencies(); err != nil {
+		return err
+	}
+	for _, path := range b.policy.ReadOnly {
+		b.view.grant(path)
+	}
+	return nil
+}
+
+func (b *Box) home() string { return filepath.Join(b.temp, "home") }
+
+// Close removes the Box's home and temporary files. Scratch and Cache stay.
+func (b *Box) Close() error {
+	if b.temp == "" {
+		return nil
+	}
+	return removeAll(b.temp)
+}
+
+// Run waits for the command and kills all that it started. As with proc.Run, a non-zero exit is a
+// Result. A command that breaks the memory or process limit exits 137, and Stderr says why.
 func (b *Box) Run(ctx context.Context, c Command) (proc.Result, error) {
-	if len(c.Args) == 0 {
-		return proc.Result{}, errors.New("the command is empty")
+	if len(c.Args) == 0 || c.Args[0] == "" {
+		return proc.Result{}, errors.New("no program to run: the command is empty")
 	}
-	if c.Dir == "" {
-		c.Dir = b.policy.Scratch
+	c.Dir, c.Timeout = cmp.Or(c.Dir, b.policy.Scratch), cmp.Or(c.Timeout, b.policy.Timeout)
+	if info, err := os.Stat(c.Dir); err != nil || !info.IsDir() || !filepath.IsAbs(c.Dir) {
+		return proc.Result{}, fmt.Errorf("cannot run %s: %q is not the absolute path of a folder", c.Args[0], c.Dir)
 	}
-	if c.Timeout == 0 {
-		c.Timeout = b.policy.Timeout
+	if b.view != nil {
+		if err := b.mirrorDependencies(ctx, c); err != nil {
+			return proc.Result{}, fmt.Errorf("offer the downloaded dependencies to the sandbox: %w", err)
+		}
 	}
-	env := variables{}
-	env.add(os.Environ())
+	return b.run(ctx, c, job{Means: b.means})
+}
+
+func (b *Box) run(ctx context.Context, c Command, j job) (proc.Result, error) {
+	env, visible := b.env.with(c.Env), func(string) bool { return true }
+	if b.view != nil {
+		work, err := os.MkdirTemp(b.temp, "")
+		if err != nil {
+			return proc.Result{}, fmt.Errorf("make the command's temporary folder: %w", err)
+		}
+		defer removeAll(work) //nolint:errcheck // Close tries again, and reports
+		var v *view
+		if v, env, err = b.surroundings(c, filepath.Join(work, "tmp")); err != nil {
+			return proc.Result{}, err
+		}
+		j.Work, j.Rules, j.Links = work, v.rules(), v.links
+		if j.Means.Supervisor {
+			visible = v.shows
+		}
+	}
+	program, found := lookPath(c.Args[0], c.Dir, env["PATH"], visible)
+	if !found {
+		return proc.Result{}, fmt.Errorf("%w: %s (install it, or put its folder on PATH)", ErrNotFound, c.Args[0])
+	}
+	env["PWD"] = c.Dir
+	cmd := proc.Cmd{Stdin: c.Stdin, Timeout: c.Timeout, MaxOutput: b.policy.OutputBytes}
+	args := append([]string{program}, c.Args[1:]...)
+	if !j.Means.Supervisor {
+		cmd.Args, cmd.Dir, cmd.Env = args, c.Dir, env.list()
+		return proc.Run(ctx, cmd)
+	}
+	j.Args, j.Dir, j.Env = args, c.Dir, env.list()
+	j.Network, j.MemoryMB, j.Processes = c.Network, b.policy.MemoryMB, b.policy.Processes
+	if !j.Probe && !c.Network {
+		j.Services = resolveServices(ctx, b.policy.Services, j.Means)
+	}
+	return supervised(ctx, cmd, j)
+}
+
+// surroundings adds what is special to one command to the Box's view and environment.
+func (b *Box) surroundings(c Command, tmp string) (*view, variables, error) {
+	grants, err := absolute(c.ReadOnly)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := os.Mkdir(tmp, 0o700); err != nil {
+		return nil, nil, err
+	}
+	v, env := b.view.clone(), b.env.with(temporaryVariables(tmp, b.home()))
+	v.set(tmp, writable)
+	if c.Network {
+		allowDownloads(v, env)
+	}
+	env.add(grantedVariables(b.policy.Env))
 	env.add(c.Env)
-	program, ok := lookPath(c.Args[0], c.Dir, env["PATH"], func(string) bool { return true })
-	if !ok {
-		return proc.Result{}, fmt.Errorf("%w: %s", ErrNotFound, c.Args[0])
+	for _, path := range grants {
+		v.grant(path)
 	}
-	return proc.Run(ctx, proc.Cmd{Args: append([]string{program}, c.Args[1:]...), Dir: c.Dir, Env: env.list(), Stdin: c.Stdin, Timeout: c.Timeout, MaxOutput: b.policy.OutputBytes})
+	v.openPath(env["PATH"])
+	return v, env, nil
+}
+
+// works tries the means for real: no version number tells what a distribution or container forbids.
+func (b *Box) works(m means) bool {
+	c := Command{Args: []string{"/bin/sh", "-c", "read line; exit 0"}, Dir: b.policy.Scratch, Timeout: probeTimeout}
+	result, err := b.run(context.Background(), c, job{Means: m, Probe: true})
+	return err == nil && result.ExitCode == 0
+}
+
+// removeAll also removes folders that a command left without write permission.
+func removeAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700) // RemoveAll reports what is still in the way
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
 }
