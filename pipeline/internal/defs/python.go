@@ -57,7 +57,8 @@ func (s source) pythonNodes(lines []logicalLine, in scope) []Node {
 			head++
 		}
 		end := head + 1
-		for ; end < len(lines); end++ {
+		first, _ := cutWord(s.mask[lines[head].start:lines[head].end])
+		for ; end < len(lines) && first != "import" && first != "from"; end++ {
 			word, _ := cutWord(s.mask[lines[end].start:lines[end].end])
 			if lines[end].indent <= lines[head].indent && !laterClause[word] {
 				break

@@ -1,0 +1,183 @@
+package edit
+
+import (
+	goparser "go/parser"
+	"go/token"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/evanw/esbuild/pkg/api"
+
+	"github.com/pullwright/pullwright/pipeline/internal/defs"
+)
+
+// code is scanned source: a file, or a block of a reply.
+type code struct {
+	path, language string
+	text, mask     string
+	unit           string // one step of indentation, or "" if it has none
+	items          []item
+}
+
+// item is a statement, with the code that it is part of.
+type item struct {
+	defs.Node
+	in *code
+}
+
+func parseCode(name, text string) *code {
+	c := &code{path: name, language: defs.Language(name), text: text, mask: string(defs.Mask(name, []byte(text)))}
+	c.unit = indentUnit(lines(c.mask))
+	c.items = c.wrap(defs.Split(name, []byte(text)))
+	return c
+}
+
+func (c *code) wrap(nodes []defs.Node) []item {
+	items := make([]item, len(nodes))
+	for i, n := range nodes {
+		items[i] = item{n, c}
+	}
+	return items
+}
+
+// all lists the items and their members.
+func (c *code) all() []item {
+	var all []item
+	for _, it := range c.items {
+		defs.Walk([]defs.Node{it.Node}, func(n defs.Node) { all = append(all, item{n, c}) })
+	}
+	return all
+}
+
+func (c *code) has(name string) bool {
+	return name != "" && slices.ContainsFunc(c.all(), func(it item) bool { return it.Name == name })
+}
+
+// defines reports whether c has a function, a class or the like.
+func (c *code) defines() bool {
+	return slices.ContainsFunc(c.items, func(it item) bool { return it.isDefinition() || it.isOrphan() })
+}
+
+// classesWith lists the classes that have a method of this name.
+func (c *code) classesWith(method string) []item {
+	return slices.DeleteFunc(c.all(), func(class item) bool {
+		return class.Kind != defs.Class || !slices.ContainsFunc(class.members(), func(m item) bool { return m.Kind == defs.Method && m.shortName() == method })
+	})
+}
+
+// sound reports whether the code is free of syntax errors, as far as can be told without running a program.
+func (c *code) sound() bool {
+	switch c.language {
+	case defs.Go:
+		text := c.text
+		if len(c.items) == 0 || c.items[0].Kind != defs.Package {
+			text = "package p;" + text
+		}
+		_, err := goparser.ParseFile(token.NewFileSet(), "", text, goparser.SkipObjectResolution)
+		return err == nil
+	case defs.Python:
+		return defs.PlausiblePython([]byte(c.text))
+	}
+	loader := api.LoaderJSX
+	if path.Ext(c.path) == ".tsx" {
+		loader = api.LoaderTSX
+	} else if c.language == defs.TypeScript {
+		loader = api.LoaderTS
+	}
+	return len(api.Transform(c.text, api.TransformOptions{Loader: loader, LogLevel: api.LogLevelSilent}).Errors) == 0
+}
+
+func (it item) members() []item { return it.in.wrap(it.Members) }
+
+// source is the item's code, with its decorators but not its doc comment.
+func (it item) source() string { return it.in.text[it.Code:it.End] }
+func (it item) masked() string { return it.in.mask[it.Code:it.End] }
+
+func (it item) shortName() string { return it.Name[strings.LastIndexByte(it.Name, '.')+1:] }
+
+// indent is that of the line on which the item's code starts.
+func (it item) indent() string {
+	return indentOf(it.in.text[strings.LastIndexByte(it.in.text[:it.Code], '\n')+1 : it.Code])
+}
+
+func (it item) isVariable() bool {
+	return it.Kind == defs.Var || it.Kind == defs.Const || it.Kind == defs.Field
+}
+
+func (it item) isDefinition() bool {
+	return it.Name != "" && !it.isVariable() || it.Kind == defs.Group || testCall.MatchString(it.source())
+}
+
+func (it item) isPreamble() bool {
+	return it.Kind == defs.Package || it.Kind == defs.Import || it.Kind == defs.Docstring
+}
+
+// isLoose reports a statement that nothing identifies but its text.
+func (it item) isLoose() bool { return it.Kind == defs.Statement && it.key() == "" }
+
+const (
+	mainGuard  = "the main block"
+	exportList = "the list of exports"
+)
+
+var (
+	guardStart   = regexp.MustCompile(`^if\s*\(?\s*(?:__name__\s*==|require\.main\s*==|import\.meta\.main)`)
+	exportsStart = regexp.MustCompile(`^(?:module\.exports\s*=|export\s*\{[^}]*\};?$)`)
+	// Tests, routes and handlers: a call that names itself with a string and takes a function.
+	namedCall = regexp.MustCompile(`^([\w$.]+)\(\s*['"` + "`" + `](.*?)['"` + "`" + `]\s*,[^\n]*(?:=>|\bfunction\b)`)
+	testCall  = regexp.MustCompile(`^(?:describe|it|test)\(`)
+	printing  = regexp.MustCompile(`\b(?:print|pprint|console\.\w+|fmt\.Print\w*)\(|\bassert\b`)
+)
+
+// key identifies an item among those of its file or class, or is "" if nothing does.
+func (it item) key() string {
+	switch {
+	case it.Name != "":
+		return strings.TrimSpace(it.Name + " " + it.Variant)
+	case it.Kind == defs.Docstring && it.in.language == defs.Python:
+		return "the docstring"
+	case it.Kind != defs.Statement:
+		return ""
+	case guardStart.MatchString(it.masked()):
+		return mainGuard
+	case exportsStart.MatchString(it.masked()):
+		return exportList
+	}
+	if call := namedCall.FindStringSubmatch(it.source()); call != nil {
+		return call[1] + "(" + call[2] + ")"
+	}
+	return ""
+}
+
+func (it item) sameCode(other item) bool { return squeeze(it.source()) == squeeze(other.source()) }
+
+// uses reports whether code, outside comments and strings, has a name as a whole word.
+func uses(mask, name string) bool { return name != "" && len(findPart(mask, name)) > 0 }
+
+// reindented is the text between two offsets of an item, moved to another indentation and unit. Its
+// first line has no indentation. Lines inside strings are data and stay, except in docstrings.
+func (it item) reindented(from, to int, indent, unit string) string {
+	var b strings.Builder
+	c, own, at := it.in, it.indent(), from
+	for line := range strings.Lines(c.text[from:to]) {
+		rest, ok := strings.CutPrefix(line, own)
+		switch {
+		case at == from:
+			b.WriteString(strings.TrimLeft(line, " \t"))
+		case !ok || blank(line) || c.mask[at-1] == defs.InString && !c.inDocstring(at-1):
+			b.WriteString(line)
+		default:
+			b.WriteString(indent + convertIndent(indentOf(rest), c.unit, unit) + strings.TrimLeft(rest, " \t"))
+		}
+		at += len(line)
+	}
+	return b.String()
+}
+
+func (c *code) inDocstring(at int) bool {
+	before := strings.TrimRight(strings.TrimRight(c.mask[:at], `"`), "rRuU")
+	code := strings.TrimRight(before, " \t\n\x01")
+	return c.language == defs.Python && strings.HasSuffix(code, ":") && strings.Contains(before[len(code):], "\n")
+}

@@ -1,0 +1,184 @@
+package edit
+
+import (
+	"bytes"
+	"errors"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pullwright/pullwright/pipeline/internal/defs"
+)
+
+// fence is a line that opens or closes a code block.
+type fence struct {
+	indent, marks, info string
+}
+
+var fenceLine = regexp.MustCompile("^([ \t]*)(`{3,}|~{3,})[ \t]*([^`]*?)\\s*$")
+
+func parseFence(line string) (fence, bool) {
+	if !strings.Contains(line, "```") && !strings.Contains(line, "~~~") {
+		return fence{}, false
+	}
+	m := fenceLine.FindStringSubmatch(line)
+	if m == nil {
+		return fence{}, false
+	}
+	return fence{m[1], m[2], m[3]}, true
+}
+
+// matches reports whether other is of the kind, length and depth to close f.
+func (f fence) matches(other fence) bool {
+	return strings.HasPrefix(other.marks, f.marks) && len(other.indent) <= len(f.indent)
+}
+
+var errOpenEnded = errors.New("cannot tell where the file ends, as it holds code fences itself: put it between fences of four backticks")
+
+// block finds the end of the block that open starts just before rest. Ext is the extension of what
+// it holds, if that is known. It returns the block's lines and the lines after it.
+func (p *parser) block(open fence, rest []string, ext string) (body, after []string, err error) {
+	candidates := fencesIn(rest, open)
+	if len(candidates) == 0 { // closed carelessly: shorter, or indented
+		candidates = fencesIn(rest, fence{indent: open.indent + "   ", marks: open.marks[:3]})
+	}
+	if isProse(ext) {
+		return p.proseBlock(rest, candidates)
+	}
+	for _, i := range candidates {
+		if inLiteral(ext, rest[:i]) && i != candidates[len(candidates)-1] {
+			continue
+		}
+		if f, _ := parseFence(rest[i]); f.info == "" {
+			return rest[:i], rest[i+1:], nil
+		}
+		if defs.Language(ext) == "" && i > 0 && p.pathLine(rest[i-1]) == "" && !blank(rest[i-1]) {
+			return p.proseBlock(rest, candidates)
+		}
+		// The next block starts before this one was closed.
+		if i > 0 && p.pathLine(rest[i-1]) != "" {
+			i--
+		}
+		return rest[:i], rest[i:], nil
+	}
+	if last := len(trimEnd(rest)) - 1; last >= 0 && defs.Language(ext) != "" { // the fence may end the last line of code
+		rest = append(slices.Clone(rest[:last]), strings.TrimSuffix(rest[last], open.marks))
+	}
+	return rest, nil, nil
+}
+
+func trimEnd(lines []string) []string {
+	for len(lines) > 0 && blank(lines[len(lines)-1]) {
+		lines = lines[:len(lines)-1]
+	}
+	return lines
+}
+
+// fencesIn lists the lines that could close open. Those within a search/replace block cannot.
+func fencesIn(lines []string, open fence) []int {
+	const enough = 1000
+	var found, held []int
+	replacing := false
+	for i := 0; i < len(lines) && len(found) < enough; i++ {
+		f, isFence := parseFence(lines[i])
+		switch {
+		case searchMark.MatchString(lines[i]):
+			found, held, replacing = append(found, held...), nil, true
+		case replacing && replaceMark.MatchString(lines[i]):
+			held, replacing = nil, false
+		case !isFence || !open.matches(f):
+		case replacing:
+			held = append(held, i)
+		default:
+			found = append(found, i)
+		}
+	}
+	return append(found, held...)
+}
+
+// proseBlock pairs up the fences inside a document.
+func (p *parser) proseBlock(rest []string, candidates []int) (body, after []string, err error) {
+	depth, end := 0, -1
+	for _, i := range candidates {
+		f, _ := parseFence(rest[i])
+		above := trimEnd(rest[:i])
+		if end >= 0 && depth == 0 && len(above) > end+1 && p.label(above[len(above)-1:]).path != "" && i != candidates[len(candidates)-1] {
+			break
+		}
+		switch {
+		case f.info != "":
+			depth++
+		case depth > 0:
+			depth--
+		case end >= 0:
+			return nil, nil, errOpenEnded
+		default:
+			end = i
+		}
+	}
+	if end >= 0 {
+		return rest[:end], rest[end+1:], nil
+	}
+	if len(candidates) > 0 {
+		return nil, nil, errOpenEnded
+	}
+	return rest, nil, nil
+}
+
+// inLiteral reports whether code ends inside a docstring or a block comment.
+func inLiteral(ext string, code []string) bool {
+	if defs.Language(ext) == "" || len(code) == 0 {
+		return false
+	}
+	mask := defs.Mask(ext, []byte(join(code)))
+	if defs.Language(ext) == defs.Python {
+		return bytes.Contains(mask, []byte("'''"))
+	}
+	return mask[len(mask)-1] == defs.InComment
+}
+
+func isProse(ext string) bool {
+	return slices.Contains([]string{".md", ".mdx", ".markdown", ".rst", ".adoc"}, ext)
+}
+
+// tags maps a fence's language, or an extension, to the usual extension where they differ.
+var tags = map[string]string{
+	"python": "py", "python3": "py", "py3": "py", "pyi": "py", "pyw": "py", "golang": "go",
+	"javascript": "js", "node": "js", "jsx": "js", "mjs": "js", "cjs": "js",
+	"typescript": "ts", "tsx": "ts", "mts": "ts", "cts": "ts",
+	"bash": "sh", "shell": "sh", "zsh": "sh", "markdown": "md", "mdx": "md", "yml": "yaml", "rust": "rs", "ruby": "rb",
+	"c++": "c", "cpp": "c", "cc": "c", "h": "c", "hpp": "c", "csharp": "cs", "kotlin": "kt", "perl": "pl", "htm": "html",
+	"make": "mk", "makefile": "mk", "docker": "dockerfile", "patch": "diff", "udiff": "diff", "jsonc": "json", "sqlite": "sql",
+	"cfg": "ini", "conf": "ini", "powershell": "ps1", "text": "txt", "plaintext": "txt", "plain": "txt",
+	"console": "output", "terminal": "output", "shell-session": "output", "pycon": "output", "log": "output",
+}
+
+// tagExt is the usual extension, with its dot, for a fence's language.
+func tagExt(tag string) string {
+	tag = strings.ToLower(tag)
+	if usual, ok := tags[tag]; ok {
+		tag = usual
+	}
+	if tag == "" {
+		return ""
+	}
+	return "." + tag
+}
+
+// fileExt is the same for a file. One without an extension, such as a Makefile, goes by its name.
+func fileExt(name string) string {
+	if name == "" {
+		return ""
+	}
+	base := path.Base(name)
+	return tagExt(base[strings.LastIndexByte(base, '.')+1:])
+}
+
+// fitsFile reports whether a block tagged ext could be the content of a file.
+func fitsFile(ext, name string) bool {
+	own := fileExt(name)
+	return ext == "" || ext == own || ext == ".js" && own == ".ts" || ext == ".ts" && own == ".js" ||
+		ext == ".go" && own == ".mod" || ext == ".txt" && defs.Language(name) == "" ||
+		!strings.Contains(path.Base(name), ".") && own != ".mk" && own != ".dockerfile" && ext != ".output"
+}

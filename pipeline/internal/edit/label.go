@@ -1,0 +1,139 @@
+package edit
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// label is what the text before a block says about it.
+type label struct {
+	path      string
+	mentioned bool // the path is only part of a sentence
+	untouched bool
+	example   bool // the block is announced as usage or output
+}
+
+var (
+	lineLead = regexp.MustCompile(`(?i)^(?:#+\s|//|<!--|/\*|--\s|[-*>]\s|={3,}|-{3,}\s|\d+[.)]\s|[\s*` + "`" + `"']+|` +
+		`(?:(?:new|updated|modified|changed) )?(?:file ?name|file ?path|file|path)(?:\s*\d+)?\**\s*[:=])+`)
+	lineTail  = regexp.MustCompile(`(?:[\s*:` + "`" + `"']+|\s\([^()]*\)|-->|\*/|\s[=-]{3,})+$`)
+	pathToken = regexp.MustCompile(`[\pL\pN_.~/\\@+\[\]$-]+`)
+	fileName  = regexp.MustCompile(`^[^\s(){}<>=,;"'` + "`" + `*|#!?]*(?:\.[A-Za-z][\w-]*|(?:^|/)(?:[A-Z][a-z]+file|makefile|LICENSE|CODEOWNERS|README))$`)
+	slashName = regexp.MustCompile(`^(?:[A-Za-z]:)?[\pL\pN_.~-]*(?:[/\\][\pL\pN_.~-]+)+$`)
+	untouched = regexp.MustCompile(`(?i)(?:[(\[]|[-:–—] |\b(?:is|remains|stays) )\s*(?:untouched|unchanged|unmodified|no changes?(?: needed| required)?|not (?:changed|modified)|for reference(?: only)?)[\s)\].:*]*$`)
+	announces = regexp.MustCompile(`(?i)\b(?:examples?|usage|outputs?|prints?|(?:to|can|then) (?:run|use|test|call|verify|install))\b`)
+	revises   = regexp.MustCompile(`(?i)\b(?:updated?|fixed|corrected|modified|changed|revised|implementation|complete|full)\b`)
+	infoPath  = regexp.MustCompile(`^(?:[\w+-]+[:\s]\s*)?(?:(?:title|file|filename|path|name)=)?["']?([^\s"']+)["']?$`)
+	knownExts = set("go py pyi js jsx mjs cjs ts tsx json yaml yml toml ini cfg md rst txt sh sql html css rs java c h cpp rb xml csv mod")
+)
+
+func set(words string) map[string]bool {
+	found := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		found[word] = true
+	}
+	return found
+}
+
+func tidyPath(name string) string {
+	for strings.HasPrefix(name, "./") {
+		name = name[2:]
+	}
+	return name
+}
+
+// pathLine is the path on a line that holds nothing else but decoration.
+func (p *parser) pathLine(line string) string {
+	if len(line) > 2000 || strings.Contains(line, "```") {
+		return ""
+	}
+	name := strings.ReplaceAll(lineTail.ReplaceAllString(lineLead.ReplaceAllString(line, ""), ""), `\_`, "_")
+	name = tidyPath(strings.TrimSpace(name))
+	if name != "" && (p.knows(name) && (!strings.Contains(name, " ") || slices.Contains(p.known(), name)) ||
+		fileName.MatchString(name) && !strings.Contains(name, "://") || slashName.MatchString(name)) {
+		return name
+	}
+	return ""
+}
+
+// label reads the prose before a block, the nearest line first.
+func (p *parser) label(prose []string) label {
+	prose = trimBlankLines(prose)
+	if len(prose) == 0 {
+		return label{}
+	}
+	last := prose[len(prose)-1]
+	l := label{path: p.pathLine(last), untouched: untouched.MatchString(last)}
+	if l.path != "" {
+		return l
+	}
+	l.path, l.mentioned = p.mention(last), true
+	l.untouched = l.untouched && l.path != ""
+	l.example = announces.MatchString(pathless(last)) && !revises.MatchString(last)
+	for i := len(prose) - 2; i >= max(len(prose)-6, 0) && l.path == ""; i-- {
+		if !untouched.MatchString(prose[i]) {
+			l.path = p.pathLine(prose[i])
+		}
+	}
+	return l
+}
+
+// pathless drops file names, so that "examples/output.py" announces nothing.
+func pathless(sentence string) string {
+	return pathToken.ReplaceAllStringFunc(sentence, func(token string) string {
+		if fileName.MatchString(strings.TrimRight(token, ".")) {
+			return ""
+		}
+		return token
+	})
+}
+
+// mention is the one file that a sentence is about, preferring those of the task.
+func (p *parser) mention(sentence string) string {
+	var planned, others []string
+	for _, at := range pathToken.FindAllStringIndex(sentence, 100) {
+		name := tidyPath(strings.TrimRight(sentence[at[0]:at[1]], "."))
+		quoted := at[0] > 0 && strings.ContainsAny(sentence[at[0]-1:at[0]], "`*\"'") || strings.Contains(name, "/")
+		switch {
+		case !fileName.MatchString(name) && !slices.Contains(p.known(), name) || strings.HasPrefix(name, "//"):
+		case slices.ContainsFunc(p.Files, func(f string) bool { return strings.HasSuffix("/"+f, "/"+name) }):
+			planned = append(planned, name)
+		case p.knows(name) || quoted && knownExts[name[strings.LastIndexByte(name, '.')+1:]]:
+			others = append(others, name)
+		}
+	}
+	if len(planned) == 0 {
+		planned = others
+	}
+	if planned = slices.Compact(planned); len(planned) == 1 {
+		return planned[0]
+	}
+	return ""
+}
+
+// info reads a fence's info string: "go", "go:pkg/a.go", `go title="a.go"` or "a.go".
+func (p *parser) info(info string) (ext, name string) {
+	if m := infoPath.FindStringSubmatch(info); m != nil && (fileName.MatchString(m[1]) && m[1] != info || strings.ContainsAny(m[1], "./")) {
+		if name = p.pathLine(m[1]); name != "" {
+			return "", name
+		}
+	}
+	tag, _, _ := strings.Cut(info, " ")
+	return tagExt(tag), ""
+}
+
+var commentLine = regexp.MustCompile(`^\s*(?:#|//|/\*|<!--|--)`)
+
+// firstLinePath is the path that a block's first line gives, by itself or in a comment.
+func (p *parser) firstLinePath(line, ext string) string {
+	name := p.pathLine(line)
+	if name == "" || !fitsFile(ext, name) || strings.HasPrefix(line, "#!") {
+		return ""
+	}
+	plausible := knownExts[name[strings.LastIndexByte(name, '.')+1:]]
+	if commentLine.MatchString(line) && (p.knows(name) || plausible) || p.knows(name) && name == strings.TrimSpace(line) {
+		return name
+	}
+	return ""
+}
