@@ -78,9 +78,9 @@ func nearest(files []*file, to *file) (found []*file) {
 	return found
 }
 
-// shareWithImports credits what the best files import, unless most files do.
-func shareWithImports(files []*file) {
-	importers := best(files, func(f *file) bool { return f.role != roleDoc && len(f.imports) > 0 })
+// shareWithImports credits what the best files of one role import, unless most files do.
+func shareWithImports(files []*file, from role, strength float64) {
+	importers := best(files, func(f *file) bool { return f.role == from && len(f.imports) > 0 })
 	modules, popularity := map[term][]*file{}, map[term]int{}
 	for _, importer := range importers {
 		for _, key := range importer.imports {
@@ -111,7 +111,7 @@ func shareWithImports(files []*file) {
 			found := nearest(modules[key], importer)
 			rarity := idf(min(popularity[key], len(files)), len(files)) / idf(1, len(files))
 			for _, f := range found {
-				value := importer.score / max(importers[0].score, 1) * rarity / math.Sqrt(float64(len(found)))
+				value := strength * importer.score / max(importers[0].score, 1) * rarity / math.Sqrt(float64(len(found)))
 				if f != importer && value > f.evidence[byImporter] {
 					f.evidence[byImporter], f.importedBy = value, importer
 				}

@@ -33,11 +33,11 @@ var weights = [signalCount]float64{
 	byText:          1,
 	byDefNames:      0.2,
 	byDefinition:    0.2,
-	byMessage:       0.25,
-	byFileName:      0.2,
+	byMessage:       0.35,
+	byFileName:      0.3,
 	byFolder:        0.1,
-	byTest:          0.15,
-	byImporter:      0.05,
+	byTest:          0.2,
+	byImporter:      0.1,
 	bySize:          0.1,
 }
 
@@ -71,7 +71,8 @@ func score(files []*file, q *query) {
 		f.score = f.sum()
 	}
 	shareWithSubjects(files)
-	shareWithImports(files)
+	shareWithImports(files, roleTest, 1)
+	shareWithImports(files, roleSource, 0.5)
 	for _, f := range files {
 		if f.sum() > 0 { // size alone is no evidence
 			f.evidence[bySize] = min(math.Log1p(float64(f.words))/10, 1)
