@@ -65,11 +65,12 @@ type goTree struct {
 func (t goTree) at(p token.Pos) int { return min(int(p)+t.shift, len(t.src)) }
 
 func (s source) parseGo(from, to int) ([]Node, bool) {
-	code, prefix := s.src[from:to], ""
+	prefix := ""
 	if word, _ := cutWord(trimLeft(s.mask[from:to])); word != "package" {
 		prefix = "package p;"
-		code = append([]byte(prefix), code...)
 	}
+	code := append([]byte(prefix), s.src[from:to]...)
+	blankBodies(code[len(prefix):], s.mask[from:to])
 	file, err := parser.ParseFile(token.NewFileSet(), "", code, parser.SkipObjectResolution)
 	if err != nil {
 		return nil, false
@@ -90,6 +91,26 @@ func (s source) parseGo(from, to int) ([]Node, bool) {
 	return nodes, true
 }
 
+// blankBodies empties every outer pair of braces. Nothing inside them is needed, and parsing it
+// would take most of the time.
+func blankBodies(code, mask []byte) {
+	if !balanced(mask) {
+		return
+	}
+	depth := 0
+	for i, c := range mask {
+		if c == '}' {
+			depth--
+		}
+		if depth > 0 {
+			code[i] = ' '
+		}
+		if c == '{' {
+			depth++
+		}
+	}
+}
+
 func (t goTree) node(kind, name string, from, to token.Pos) Node {
 	code, end := t.at(from), t.at(to)
 	return Node{Def: Def{Name: name, Kind: kind, End: end, Signature: t.firstLine(code, end)}, Code: code}
@@ -107,7 +128,7 @@ func (t goTree) function(decl *ast.FuncDecl) Node {
 	}
 	if decl.Body != nil {
 		n.Body = t.at(decl.Body.Lbrace) + 1
-		n.Stub = t.stub(n.Body, n.End-1) && (!marker || len(decl.Body.List) > 0 || placeholder.Match(t.src[n.Body:n.End]))
+		n.Stub = t.stub(n.Body, n.End-1) && (!marker || len(trim(t.mask[n.Body:n.End-1])) > 0 || placeholder.Match(t.src[n.Body:n.End]))
 	}
 	return n
 }

@@ -147,11 +147,8 @@ func (s source) indentedComments(end, indent int) int {
 	return end
 }
 
-var (
-	twoWords       = regexp.MustCompile(`^([\pL_]\w*)[,!]? +([\pL_]\w*)[^"]`)
-	pythonKeywords = set("if elif else for while except with def class import from return raise assert del global nonlocal " +
-		"yield await async not in is and or lambda as match case type")
-)
+var pythonKeywords = set("if elif else for while except with def class import from return raise assert del global nonlocal " +
+	"yield await async not in is and or lambda as match case type")
 
 // PlausiblePython looks for the faults that models commonly make: open brackets and quotes, a
 // missing colon or body, wrong indentation, and prose. It is no parser: true proves nothing.
@@ -181,9 +178,13 @@ func plausibleLine(code []byte) bool {
 	if word, _ := pythonKeyword(code); pythonHeaders[word] && indexOutside(code, ':') < 0 {
 		return false
 	}
-	if words := twoWords.FindSubmatch(code); words != nil && !pythonKeywords[string(words[1])] &&
-		!pythonKeywords[string(words[2])] && code[len(words[1])] != ',' {
-		return false
+	for i := range code { // two words with only a space between them, neither a keyword
+		if code[i] == ' ' {
+			before := wordBefore(code, i)
+			if after, _ := cutWord(code[i+1:]); before != "" && after != "" && !pythonKeywords[before] && !pythonKeywords[after] {
+				return false
+			}
+		}
 	}
 	return balanced(code) && !bytes.ContainsAny(code, "`'?$") && bytes.IndexByte([]byte("<>=/"), code[0]) < 0
 }

@@ -106,8 +106,9 @@ func (w *workspace) fitting(o op, before []op) []string {
 }
 
 var (
-	shellLine = regexp.MustCompile(`^(?:\$ |>>> |(?:python3?|pip3?|pytest|node|npm|npx|go|cd|git|bash|sh|chmod|make)(?: +[\w./-]|$)|\./)`)
-	testName  = regexp.MustCompile(`^(?:test_|Test|Example|main$)`)
+	shellLine     = regexp.MustCompile(`^(?:\$ |>>> |(?:python3?|pip3?|pytest|node|npm|npx|go|cd|git|bash|sh|chmod|make)(?: +[\w./-]|$)|\./)`)
+	packageClause = regexp.MustCompile(`(?m)^package \w+`)
+	testName      = regexp.MustCompile(`^(?:test_|Test|Example|main$)`)
 )
 
 // isAside reports whether a block only illustrates the file: a command, output or example of use.
@@ -131,13 +132,17 @@ func (w *workspace) isAside(o op, name string, before, after []op) bool {
 	if alone {
 		return !code.defines() && (len(before) > 0 && o.path == "" || o.ext == "" && !slices.ContainsFunc(lines(o.body), looksLikeCode))
 	}
+	otherPackage := slices.ContainsFunc(slices.Concat(before, after), func(other op) bool {
+		clause := packageClause.FindString(other.body)
+		return clause != "" && clause != packageClause.FindString(o.body)
+	})
 	// Beside the real block, one counts only if it defines more than a demonstration would.
 	return !slices.ContainsFunc(code.items, func(it item) bool {
 		if it.Kind == defs.Import {
 			return !o.example && !slices.ContainsFunc(code.items, func(it item) bool { return it.Kind != defs.Import })
 		}
 		known := old.has(it.Name)
-		demonstrates := testName.MatchString(it.Name) && !testFile.MatchString(name) && (it.Name != "main" || o.example || !known && old.text != "")
+		demonstrates := testName.MatchString(it.Name) && !testFile.MatchString(name) && (it.Name != "main" || o.example || !known && (old.text != "" || otherPackage))
 		if it.Kind == defs.Var || it.Kind == defs.Const {
 			return !o.example && (known || !printing.MatchString(code.mask))
 		}

@@ -19,12 +19,16 @@ type code struct {
 	text, mask     string
 	unit           string // one step of indentation, or "" if it has none
 	items          []item
+	flat           []item // the items and their members
 }
 
 // item is a statement, with the code that it is part of.
 type item struct {
 	defs.Node
-	in *code
+	in       *code
+	id       string // see key
+	squeezed string
+	children []item
 }
 
 func parseCode(name, text string) *code {
@@ -37,22 +41,30 @@ func parseCode(name, text string) *code {
 func (c *code) wrap(nodes []defs.Node) []item {
 	items := make([]item, len(nodes))
 	for i, n := range nodes {
-		items[i] = item{n, c}
+		it, at := item{Node: n, in: c}, len(c.flat)
+		c.flat = append(c.flat, it)
+		it.id, it.squeezed, it.children = it.identify(), squeeze(it.source()), c.wrap(n.Members)
+		items[i], c.flat[at] = it, it
 	}
 	return items
 }
 
-// all lists the items and their members.
-func (c *code) all() []item {
-	var all []item
-	for _, it := range c.items {
-		defs.Walk([]defs.Node{it.Node}, func(n defs.Node) { all = append(all, item{n, c}) })
-	}
-	return all
-}
+// all lists the items and their members. Callers must not change the slice.
+func (c *code) all() []item { return c.flat }
 
 func (c *code) has(name string) bool {
-	return name != "" && slices.ContainsFunc(c.all(), func(it item) bool { return it.Name == name })
+	return name != "" && slices.ContainsFunc(c.flat, func(it item) bool { return it.Name == name })
+}
+
+// filter is a new slice of the items that pass a test.
+func filter(items []item, keep func(item) bool) []item {
+	var kept []item
+	for _, it := range items {
+		if keep(it) {
+			kept = append(kept, it)
+		}
+	}
+	return kept
 }
 
 // defines reports whether c has a function, a class or the like.
@@ -62,8 +74,8 @@ func (c *code) defines() bool {
 
 // classesWith lists the classes that have a method of this name.
 func (c *code) classesWith(method string) []item {
-	return slices.DeleteFunc(c.all(), func(class item) bool {
-		return class.Kind != defs.Class || !slices.ContainsFunc(class.members(), func(m item) bool { return m.Kind == defs.Method && m.shortName() == method })
+	return filter(c.flat, func(class item) bool {
+		return class.Kind == defs.Class && slices.ContainsFunc(class.members(), func(m item) bool { return m.Kind == defs.Method && m.shortName() == method })
 	})
 }
 
@@ -89,7 +101,7 @@ func (c *code) sound() bool {
 	return len(api.Transform(c.text, api.TransformOptions{Loader: loader, LogLevel: api.LogLevelSilent}).Errors) == 0
 }
 
-func (it item) members() []item { return it.in.wrap(it.Members) }
+func (it item) members() []item { return it.children }
 
 // source is the item's code, with its decorators but not its doc comment.
 func (it item) source() string { return it.in.text[it.Code:it.End] }
@@ -132,7 +144,9 @@ var (
 )
 
 // key identifies an item among those of its file or class, or is "" if nothing does.
-func (it item) key() string {
+func (it item) key() string { return it.id }
+
+func (it item) identify() string {
 	switch {
 	case it.Name != "":
 		return strings.TrimSpace(it.Name + " " + it.Variant)
@@ -151,7 +165,7 @@ func (it item) key() string {
 	return ""
 }
 
-func (it item) sameCode(other item) bool { return squeeze(it.source()) == squeeze(other.source()) }
+func (it item) sameCode(other item) bool { return it.squeezed == other.squeezed }
 
 // uses reports whether code, outside comments and strings, has a name as a whole word.
 func uses(mask, name string) bool { return name != "" && len(findPart(mask, name)) > 0 }

@@ -53,7 +53,7 @@ func (p *parser) block(open fence, rest []string, ext string) (body, after []str
 		if f, _ := parseFence(rest[i]); f.info == "" {
 			return rest[:i], rest[i+1:], nil
 		}
-		if defs.Language(ext) == "" && i > 0 && p.pathLine(rest[i-1]) == "" && !blank(rest[i-1]) {
+		if defs.Language(ext) == "" && i > 0 && p.pathLine(rest[i-1]) == "" {
 			return p.proseBlock(rest, candidates)
 		}
 		// The next block starts before this one was closed.

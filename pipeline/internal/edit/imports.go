@@ -113,6 +113,13 @@ func (i imported) same(other imported) bool {
 	return bare(i.module) == bare(other.module) && i.spec == other.spec && i.listed == other.listed
 }
 
+// replacedIn reports whether c, whose imports are given, has the import or binds its name otherwise.
+func (i imported) replacedIn(c *code, given []imported) bool {
+	return c.has(i.binding) || slices.ContainsFunc(given, func(other imported) bool {
+		return other.same(i) || i.binding != "" && other.binding == i.binding
+	})
+}
+
 // neededBy reports whether a new version of the file would break, or act differently, without the import.
 func (i imported) neededBy(c *code) bool {
 	if i.binding == "" || i.module == "__future__" || path.Base(c.path) == "__init__.py" && c.defines() {
@@ -129,8 +136,9 @@ func (i imported) neededBy(c *code) bool {
 
 // addImports is the text of c with every import that it lacks.
 func addImports(c *code, wanted []imported) string {
+	have := c.imports()
 	for n, i := range wanted {
-		if slices.ContainsFunc(c.imports(), i.same) {
+		if slices.ContainsFunc(have, i.same) {
 			continue
 		}
 		s := importSplice(c, i, wanted[n:])
@@ -142,6 +150,7 @@ func addImports(c *code, wanted []imported) string {
 				break
 			}
 		}
+		have = c.imports()
 	}
 	return c.text
 }

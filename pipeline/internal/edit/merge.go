@@ -113,7 +113,7 @@ func (m *merger) partner(have, given []item, i int) (*item, error) {
 		}
 		return other.localKey() == it.localKey()
 	}
-	found := slices.DeleteFunc(ungrouped(have), func(other item) bool { return !namesake(other) })
+	found := filter(ungrouped(have), namesake)
 	if len(found) == 0 {
 		return m.restated(have, given, it), nil
 	}
@@ -121,7 +121,7 @@ func (m *merger) partner(have, given []item, i int) (*item, error) {
 		return &found[at], nil
 	}
 	count := func(items []item) int {
-		return len(slices.DeleteFunc(slices.Clone(items), func(o item) bool { return !namesake(o) }))
+		return len(filter(items, namesake))
 	}
 	if count(given) == len(found) || len(found) == 1 && !it.isVariable() && !repeatable(it) {
 		return &found[min(count(given[:i]), len(found)-1)], nil

@@ -94,10 +94,10 @@ func (m *merger) classOf(method item, neighbours []item) (item, error) {
 	name := method.shortName()
 	classes := m.old.classesWith(name)
 	if len(classes) == 0 {
-		classes = slices.DeleteFunc(m.old.all(), func(it item) bool { return it.Kind != defs.Class })
+		classes = filter(m.old.all(), func(it item) bool { return it.Kind == defs.Class })
 	}
 	narrow := func(keep func(class item) bool) {
-		if kept := slices.DeleteFunc(slices.Clone(classes), func(c item) bool { return !keep(c) }); len(kept) > 0 {
+		if kept := filter(classes, keep); len(kept) > 0 {
 			classes = kept
 		}
 	}

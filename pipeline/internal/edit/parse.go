@@ -86,6 +86,8 @@ func (p *parser) fenced(open fence, rest, prose []string) ([]string, error) {
 	}
 	if o.path != "" && ext != ".diff" {
 		ext = fileExt(o.path)
+	} else if ext == "" && len(p.Files) == 1 {
+		ext = fileExt(p.Files[0])
 	}
 	body, after, err := p.block(open, rest, ext)
 	if err != nil {

@@ -13,22 +13,41 @@ func isWhole(old, reply *code) bool {
 	if len(reply.items) == 0 || reply.items[0].indent() != "" || len(omitted(old, reply)) > 0 || slices.ContainsFunc(reply.items, item.isOrphan) {
 		return false
 	}
+	if !slices.ContainsFunc(reply.items, item.isLoose) && lacksImports(old, reply) {
+		return false
+	}
 	if old.language == defs.Go {
 		return reply.items[0].Kind == defs.Package
 	}
 	if slices.ContainsFunc(old.items, item.isLoose) && !slices.ContainsFunc(reply.items, item.isLoose) {
 		return false
 	}
-	// A block that drops the export, comment or decorators of a definition is just that definition.
-	for _, it := range old.items {
-		i := slices.IndexFunc(reply.items, func(r item) bool { return it.Name != "" && r.key() == it.key() })
-		if i >= 0 && !repeatsDefinition(old, reply) && (lostExport(it, reply.items[i]) != "" || it.hasComment() && !reply.items[i].hasComment() ||
-			it.Head > it.Code && reply.items[i].Head == reply.items[i].Code && len(reply.imports()) == 0) {
-			return false
-		}
+	if !repeatsDefinition(old, reply) && slices.ContainsFunc(old.items, func(it item) bool { return undresses(reply, it) }) {
+		return false
 	}
-	return slices.ContainsFunc(reply.items, func(it item) bool { return !it.isPreamble() }) || !slices.ContainsFunc(old.items, func(it item) bool { return !it.isPreamble() }) &&
-		len(reply.imports()) >= len(old.imports())
+	substance := func(it item) bool { return !it.isPreamble() }
+	return slices.ContainsFunc(reply.items, substance) || !slices.ContainsFunc(old.items, substance) && len(reply.imports()) >= len(old.imports())
+}
+
+// undresses reports whether a block has a definition without its export, comment or decorators,
+// as one sent by itself would be.
+func undresses(reply *code, old item) bool {
+	i := slices.IndexFunc(reply.items, func(it item) bool { return old.Name != "" && it.key() == old.key() })
+	if i < 0 {
+		return false
+	}
+	it := reply.items[i]
+	return lostExport(old, it) != "" || old.hasComment() && !it.hasComment() || old.Head > old.Code && it.Head == it.Code && len(reply.imports()) == 0
+}
+
+// lacksImports reports whether a block relies on the file's imports.
+func lacksImports(old, reply *code) bool {
+	given := reply.imports()
+	if len(given) == 0 && len(old.imports()) > 0 && old.language != defs.Go && !repeatsDefinition(old, reply) {
+		return true
+	}
+	completed := parseCode(old.path, withEnds(old, reply))
+	return slices.ContainsFunc(old.imports(), func(i imported) bool { return !i.replacedIn(completed, given) && i.neededBy(completed) })
 }
 
 func (it item) hasComment() bool { return !blank(it.in.text[it.Start:it.Code]) }
@@ -41,7 +60,7 @@ func omitted(old, reply *code) []item {
 	}
 	// A script's working variables come and go with its statements.
 	script := slices.ContainsFunc(old.items, item.isLoose) && slices.ContainsFunc(reply.items, item.isLoose) && old.language != defs.Go
-	return slices.DeleteFunc(old.all(), func(it item) bool {
+	return slices.DeleteFunc(slices.Clone(old.all()), func(it item) bool {
 		key := it.key()
 		if given[key] > 0 && repeatable(it) {
 			given[key]--
@@ -81,22 +100,28 @@ func whole(old, reply *code) (string, error) {
 }
 
 func restored(old, reply *code, allImports bool) string {
-	text := addImports(reply, slices.DeleteFunc(old.imports(), func(i imported) bool {
-		rebound := slices.ContainsFunc(reply.imports(), func(r imported) bool { return r.binding == i.binding }) || reply.has(i.binding)
-		return rebound || !allImports && !i.neededBy(reply)
+	c := parseCode(old.path, withEnds(old, reply))
+	given := c.imports()
+	return header(old, reply) + addImports(c, slices.DeleteFunc(old.imports(), func(i imported) bool {
+		return i.replacedIn(c, given) || !allImports && !i.neededBy(c)
 	}))
+}
+
+// withEnds is the block with the file's docstring before it, and its main block and exports after it.
+func withEnds(old, reply *code) string {
+	text := reply.text
 	for _, it := range old.items {
 		given := slices.ContainsFunc(reply.items, func(r item) bool { return r.key() == it.key() && r.Kind == it.Kind })
 		switch {
 		case given:
-		case it.Kind == defs.Docstring:
-			at := headerEnd(parseCode(old.path, text))
+		case it.Kind == defs.Docstring && it.Code == old.items[0].Code:
+			at := headerEnd(reply)
 			text = text[:at] + old.text[it.Start:it.End] + old.gapAfter(it) + text[at:]
 		case it.key() == mainGuard && !slices.ContainsFunc(reply.items, item.isLoose) || it.key() == exportList && !strings.Contains(reply.mask, "export"):
 			text = strings.TrimRight(text, "\n") + old.gapBefore(it) + old.text[it.Start:it.End] + "\n"
 		}
 	}
-	return header(old, reply) + text
+	return text
 }
 
 // headerEnd is where the comments at the top of a file end.
@@ -126,24 +151,23 @@ func header(old, reply *code) string {
 
 var fileNotice = regexp.MustCompile(`(?i)^#!|copyright|licen[sc]e|go:build|coding[:=]`)
 
-// mend rebuilds a file with a syntax error from a block that is all of it but for some sound
-// definitions. Those are kept; only the pieces that cannot be parsed are dropped.
+// mend rebuilds a file with a syntax error from a block, and keeps the sound definitions that the
+// block lacks. A broken one is dropped only if the block is all the rest of the file.
 func (w *workspace) mend(old, reply *code) (string, bool) {
 	if old.sound() || !reply.sound() || len(reply.items) == 0 || reply.items[0].indent() != "" {
 		return "", false
 	}
 	missing := omitted(old, reply)
 	var kept []string
-	shared, dropped := 0, 0
+	dropped := 0
 	for _, it := range old.items {
 		sound := parseCode(old.path, it.source()+"\n").sound() && it.indent() == ""
 		lacks := slices.ContainsFunc(missing, func(m item) bool { return m.Start >= it.Start && m.End <= it.End })
 		given := slices.ContainsFunc(reply.items, func(r item) bool { return r.key() == it.key() && it.key() != "" })
 		switch {
-		case given && lacks && it.Kind == defs.Class: // its other methods would be lost
-			return "", false
+		case lacks && given && it.Kind == defs.Class, lacks && !given && !sound && uses(reply.mask, it.shortName()):
+			return "", false // methods, or a definition that is still needed, would be lost
 		case given:
-			shared++
 		case lacks && !sound:
 			dropped++
 		case lacks, sound && it.isLoose() && old.language != defs.Go && !slices.ContainsFunc(reply.items, item.isLoose) && strings.Contains(it.masked(), "("):
@@ -151,7 +175,7 @@ func (w *workspace) mend(old, reply *code) (string, bool) {
 		}
 	}
 	hasPackage := reply.items[0].Kind == defs.Package
-	if old.language == defs.Go && !hasPackage && old.items[0].Kind == defs.Package || dropped > 0 && len(kept) > max(shared, 0) {
+	if old.language == defs.Go && !hasPackage && old.items[0].Kind == defs.Package || dropped > 0 && len(kept) > 0 {
 		return "", false
 	}
 	base := parseCode(old.path, restored(old, reply, false))
