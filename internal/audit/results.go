@@ -23,6 +23,21 @@ const (
 	StepRevert     = "revert"
 )
 
+// The values of Attempt.Strategy.
+const (
+	First    = "first"
+	Repair   = "repair"
+	Fresh    = "fresh"    // from the last good tree, with another seed
+	Escalate = "escalate" // from the last good tree, with the escalation model
+)
+
+// The values of Attempt.Cause.
+const (
+	CauseCutOff   = "cut_off"
+	CauseNoChange = "no_change"
+	CauseBadEdit  = "bad_edit"
+)
+
 // Result is what became of one task. From is the commit that it started on.
 type Result struct {
 	TaskID   string     `json:"task_id"`
@@ -40,6 +55,7 @@ type Attempt struct {
 	Model    string   `json:"model,omitempty"`
 	Status   Status   `json:"status"`
 	Refusal  string   `json:"refusal,omitempty"`
+	Cause    string   `json:"refusal_cause,omitempty"`
 	Forms    []string `json:"forms,omitempty"`
 	Checks   []Check  `json:"checks,omitempty"`
 	Tests    *TestRun `json:"tests,omitempty"`
@@ -112,6 +128,11 @@ func (t *TestRun) Holds() bool {
 	return len(t.NewlyFailing)+len(t.StillFailing)+len(t.Missing)+len(t.Broken) == 0
 }
 
+// Done reports whether the task's work is on the branch and its dependants may go on.
+func (r *Result) Done() bool {
+	return r.Status == StatusPassed || r.Status == StatusUnchanged || r.Status == StatusDisputed
+}
+
 // Commits lists the task's commits, oldest first.
 func (r *Result) Commits() []string {
 	var commits []string
@@ -150,3 +171,9 @@ func (r *Result) Last() *Attempt {
 	}
 	return r.Attempts[len(r.Attempts)-1]
 }
+
+// The values of File.Flag.
+const (
+	FlagEditedTest = "existing test edited"
+	FlagNewTest    = "test written by the model"
+)

@@ -102,16 +102,17 @@ type Critic struct {
 
 // Limits bound every loop and every prompt.
 type Limits struct {
-	Corrections   int `yaml:"corrections" json:"corrections"`
-	Retries       int `yaml:"retries" json:"retries"`
-	PlanAttempts  int `yaml:"plan_attempts" json:"plan_attempts"`
-	Tasks         int `yaml:"tasks" json:"tasks"`
-	Sections      int `yaml:"sections" json:"sections"`
-	LocatedFiles  int `yaml:"located_files" json:"located_files"`
-	ContextTokens int `yaml:"context_tokens" json:"context_tokens"`
-	ReplyTokens   int `yaml:"reply_tokens" json:"reply_tokens"`
-	DataTokens    int `yaml:"data_tokens" json:"data_tokens"`
-	FileTokens    int `yaml:"file_tokens" json:"file_tokens"`
+	Corrections     int `yaml:"corrections" json:"corrections"`
+	TestCorrections int `yaml:"test_corrections" json:"test_corrections"`
+	Retries         int `yaml:"retries" json:"retries"`
+	PlanAttempts    int `yaml:"plan_attempts" json:"plan_attempts"`
+	Tasks           int `yaml:"tasks" json:"tasks"`
+	Sections        int `yaml:"sections" json:"sections"`
+	LocatedFiles    int `yaml:"located_files" json:"located_files"`
+	ContextTokens   int `yaml:"context_tokens" json:"context_tokens"`
+	ReplyTokens     int `yaml:"reply_tokens" json:"reply_tokens"`
+	DataTokens      int `yaml:"data_tokens" json:"data_tokens"`
+	FileTokens      int `yaml:"file_tokens" json:"file_tokens"`
 }
 
 // Timeouts are generous because a CPU can read a long prompt for a quarter of an hour before it writes.
@@ -141,7 +142,7 @@ func Default() Settings {
 		Seed:       1,
 		Critic:     Critic{PassScore: 8, MinDimension: 5, RecoverScore: 6, Rounds: 3, ObjectiveWords: 5, Questions: 5},
 		Limits: Limits{
-			Corrections: 3, Retries: 3, PlanAttempts: 3, Tasks: 8, Sections: 80, LocatedFiles: 8,
+			Corrections: 3, TestCorrections: 1, Retries: 3, PlanAttempts: 3, Tasks: 8, Sections: 80, LocatedFiles: 8,
 			ContextTokens: 16384, ReplyTokens: 4096, DataTokens: 2048, FileTokens: 4000,
 		},
 		Timeouts:    Timeouts{FirstToken: 40 * time.Minute, Idle: 3 * time.Minute, Reply: 90 * time.Minute, Check: 10 * time.Minute},

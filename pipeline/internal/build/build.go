@@ -1,0 +1,188 @@
+// Package build is stage 2: for each task it asks for code, commits it, checks it and corrects it.
+// Every decision is made from the record, so a new process picks up where the last one ended.
+package build
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pullwright/pullwright/gitops"
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/pipeline/internal/ask"
+	"github.com/pullwright/pullwright/pipeline/internal/check"
+	"github.com/pullwright/pullwright/pipeline/internal/run"
+)
+
+// Builder carries out the plan of one run.
+type Builder struct {
+	run   *run.Run
+	asker *ask.Asker
+	bench *check.Bench
+	plan  *audit.Plan
+}
+
+// New makes a Builder for the run's latest plan. What a resumed run has committed is checked against
+// today's protected paths, and its branch catches up with its record.
+func New(r *run.Run, asker *ask.Asker, bench *check.Bench) (*Builder, error) {
+	b := &Builder{run: r, asker: asker, bench: bench, plan: r.Record.Stage1().Plan}
+	if r.Record.Head == "" {
+		return b, nil
+	}
+	head, err := b.head()
+	if err != nil {
+		return nil, err
+	}
+	changed, err := check.Changed(r.Base, head)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range changed {
+		if err := r.CheckPath(r.Base, file); err != nil {
+			return nil, fmt.Errorf("this run holds a change that today's settings forbid (%w): start a new run", err)
+		}
+	}
+	return b, b.moveBranch()
+}
+
+// Task takes one task to its end, unless the record says that it has ended.
+func (b *Builder) Task(ctx context.Context, task audit.Task) error {
+	result := b.run.Record.Result(task.ID)
+	if result == nil {
+		var err error
+		if result, err = b.begin(task); err != nil {
+			return err
+		}
+	}
+	if result.Status != audit.StatusRunning {
+		return nil
+	}
+	from, err := b.run.Repo.Snapshot(result.From)
+	if err != nil {
+		return err
+	}
+	j := &job{Builder: b, task: task, result: result, from: from}
+	for result.Status == audit.StatusRunning {
+		if err := j.step(ctx); err != nil {
+			return err
+		}
+	}
+	b.run.Emit(event.TaskEnded{Result: result})
+	return b.run.Save("End " + task.ID)
+}
+
+// begin skips a task whose dependency failed. Any other starts from the last good tree.
+func (b *Builder) begin(task audit.Task) (*audit.Result, error) {
+	record := b.run.Record
+	result := &audit.Result{TaskID: task.ID, Status: audit.StatusRunning}
+	if blocker := b.blocker(task); blocker != "" {
+		result.Status, result.Reason = audit.StatusSkipped, "it depends on "+blocker+", which did not pass"
+		b.run.Emit(event.TaskEnded{Result: result})
+	} else if err := b.revertFailed(); err != nil {
+		return nil, err
+	}
+	result.From = b.tip()
+	record.Results = append(record.Results, result)
+	return result, b.run.Save("Begin " + task.ID)
+}
+
+// blocker returns a task that this one depends on, however far back, and that ended without passing.
+func (b *Builder) blocker(task audit.Task) string {
+	for _, id := range b.ancestors(task) {
+		if result := b.run.Record.Result(id); result != nil && result.Status == audit.StatusFailed {
+			return id
+		}
+	}
+	return ""
+}
+
+// ancestors lists the tasks that a task depends on, nearest first. The plan is in topological order.
+func (b *Builder) ancestors(task audit.Task) (ids []string) {
+	wanted := slices.Clone(task.Dependencies)
+	for _, other := range slices.Backward(b.plan.Tasks) {
+		if slices.Contains(wanted, other.ID) {
+			ids, wanted = append(ids, other.ID), append(wanted, other.Dependencies...)
+		}
+	}
+	return ids
+}
+
+func (b *Builder) revertFailed() error {
+	for _, result := range b.run.Record.Results {
+		commits := result.Commits()
+		if result.Status != audit.StatusFailed || len(commits) == 0 || result.Last().Step == audit.StepRevert {
+			continue
+		}
+		good, err := b.run.Repo.Snapshot(result.From)
+		if err != nil {
+			return err
+		}
+		return b.revert(result, good, "The task did not pass, so the next one starts without it.")
+	}
+	return nil
+}
+
+// Finish runs the whole suite on the branch, unless the last attempt did, and says why the run failed, if it did.
+func (b *Builder) Finish(ctx context.Context) (failure string, err error) {
+	record := b.run.Record
+	var reasons []string
+	for _, result := range record.Results {
+		if result.Status == audit.StatusFailed {
+			reasons = append(reasons, fmt.Sprintf("Task %s did not pass: %s.", result.TaskID, strings.TrimRight(result.Reason, ".")))
+		}
+	}
+	if record.Head != "" && record.Final == nil {
+		if err := b.verify(ctx); err != nil {
+			return "", err
+		}
+	}
+	if len(reasons) == 0 && (record.Final == nil || !record.Final.Holds()) {
+		reasons = append(reasons, "The tasks passed, but the whole suite does not.")
+	}
+	return strings.Join(reasons, " "), nil
+}
+
+func (b *Builder) verify(ctx context.Context) error {
+	record := b.run.Record
+	head, err := b.head()
+	if err != nil {
+		return err
+	}
+	var final *audit.TestRun
+	if last := record.Results[len(record.Results)-1].Last(); last != nil && b.noneFailed() {
+		final = last.Tests
+	}
+	if final == nil || !final.Whole || final.Tree != head.Hash() {
+		if final, _, err = b.bench.Tests(ctx, head, check.Demand{Whole: true, Finished: true}); err != nil {
+			return err
+		}
+	}
+	record.Final, record.Tests = final, final.Result
+	return b.run.Save("Verify")
+}
+
+func (b *Builder) noneFailed() bool {
+	return !slices.ContainsFunc(b.run.Record.Results, func(r *audit.Result) bool { return r.Status == audit.StatusFailed })
+}
+
+// tip is the commit that the next one goes on.
+func (b *Builder) tip() string {
+	if head := b.run.Record.Head; head != "" {
+		return head
+	}
+	return b.run.Record.Base
+}
+
+func (b *Builder) head() (*gitops.Snapshot, error) { return b.run.Repo.Snapshot(b.tip()) }
+
+// generatedTests returns the file of the test that was written first, while it is on the branch.
+func (b *Builder) generatedTests() []string {
+	for _, task := range b.plan.Tasks {
+		if result := b.run.Record.Result(task.ID); task.Kind == audit.KindTest && result != nil && result.Done() {
+			return task.Files
+		}
+	}
+	return nil
+}

@@ -1,0 +1,164 @@
+package build
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/pullwright/pullwright/gitops"
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/settings"
+	"github.com/pullwright/pullwright/pipeline/internal/ask"
+	"github.com/pullwright/pullwright/pipeline/internal/edit"
+	"github.com/pullwright/pullwright/pipeline/internal/syntax"
+	"github.com/pullwright/pullwright/pipeline/internal/testguard"
+)
+
+// refusal is a reply that changes nothing and goes back to the model with the reason.
+type refusal struct{ cause, reason string }
+
+func (r *refusal) Error() string { return r.reason }
+
+// draft is one attempt's code while it is being written. tree grows with each reply that is applied.
+type draft struct {
+	*job
+	strategy  string
+	escalated bool
+	// failed is the last attempt that was checked; refused is the last attempt, if its reply was not used.
+	failed, refused *audit.Attempt
+	tree            *gitops.Snapshot
+	forms           []string
+}
+
+// newDraft chooses how to try next: repair while the error changes, then start afresh, then escalate.
+func (j *job) newDraft() (d *draft, err error) {
+	d = &draft{job: j, strategy: audit.First, tree: j.from}
+	committed, limits := j.committed(), j.run.Settings.Limits
+	tried := func(strategy string) bool {
+		return slices.ContainsFunc(j.result.Attempts, func(a *audit.Attempt) bool { return a.Strategy == strategy })
+	}
+	stalled := false
+	if n := len(committed); n > 0 {
+		d.strategy, d.failed = audit.Repair, committed[n-1]
+		stalled = n > 1 && committed[n-2].Error == d.failed.Error
+	}
+	if last := j.result.Last(); last != nil && last.Status == audit.StatusRefused {
+		d.refused = last
+		stalled = stalled || d.failed != nil && (last.Cause == audit.CauseNoChange || last.Strategy != audit.Repair)
+	}
+	lastChance := len(committed) == limits.Corrections || j.refusalsInARow() > 0 && j.refusalsInARow() == limits.Retries-1
+	switch canEscalate := j.run.Settings.Models.Escalation != "" && !tried(audit.Escalate); {
+	case canEscalate && (lastChance || stalled && tried(audit.Fresh)):
+		d.strategy = audit.Escalate
+	case stalled:
+		d.strategy = audit.Fresh
+	case d.strategy == audit.Repair:
+		d.tree, err = j.head()
+	}
+	d.escalated = d.strategy == audit.Escalate || tried(audit.Escalate)
+	return d, err
+}
+
+// question is a call of this attempt. part tells its calls apart where there are several.
+func (d *draft) question(part, what string) ask.Question {
+	number := len(d.result.Attempts) + 1
+	q := ask.Question{
+		Key:  strings.TrimSuffix(fmt.Sprintf("coder/%s/attempt%d/candidate1/%s", d.task.ID, number, part), "/"),
+		What: d.task.ID + ": " + what, Role: settings.RoleCoder, Escalate: d.escalated,
+	}
+	if d.strategy == audit.Fresh || d.refusalsInARow() > 1 {
+		q.Draw = number
+	}
+	return q
+}
+
+// write gets the attempt's code. It returns a *refusal if the model's replies cannot be used.
+func (d *draft) write(ctx context.Context) (err error) {
+	if long := d.longFiles(); len(long) > 0 {
+		err = d.writeLong(ctx, long)
+	} else {
+		err = d.writeFiles(ctx, "", d.filesToChange())
+	}
+	if err != nil {
+		return err
+	}
+	seen := slices.ContainsFunc(d.result.Attempts, func(a *audit.Attempt) bool { return a.Tree == d.tree.Hash() })
+	switch {
+	case seen:
+		return &refusal{audit.CauseNoChange, "that is the code of an earlier attempt, which failed: write it another way"}
+	case d.tree.Hash() == d.from.Hash():
+		return &refusal{audit.CauseNoChange, "that leaves the files as they were before the task: make the change"}
+	}
+	return nil
+}
+
+func (d *draft) writeFiles(ctx context.Context, part string, files []string) error {
+	what := "writing the code"
+	if d.failed != nil {
+		what = "correcting the code"
+	}
+	return d.ask(ctx, d.question(part, what), order{files: files, instruction: edit.Instructions, begin: d.fileToBegin(files)}, edit.Target{})
+}
+
+// ask makes one call and applies its reply to the draft's tree, whole or not at all.
+func (d *draft) ask(ctx context.Context, q ask.Question, o order, target edit.Target) error {
+	target.Tree, target.Files = d.tree, o.files
+	if err := d.prompt(ctx, &q, o, &target); err != nil {
+		return err
+	}
+	call, err := d.asker.Text(ctx, q)
+	if err != nil {
+		return err
+	}
+	if fault := ask.Incomplete(call.Ending); fault != nil {
+		return &refusal{audit.CauseCutOff, fault.Error() + ": send a smaller edit, with only the definitions or lines that change"}
+	}
+	applied, err := edit.Apply(call.Reply, target)
+	if errors.Is(err, edit.ErrNoChange) {
+		return &refusal{audit.CauseNoChange, err.Error()}
+	}
+	if err == nil {
+		err = d.permit(applied)
+	}
+	if err != nil {
+		return &refusal{audit.CauseBadEdit, err.Error()}
+	}
+	for i, change := range applied.Changes {
+		applied.Changes[i] = syntax.Format(d.tree, change)
+	}
+	tree, err := d.tree.With(applied.Changes)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && !strings.HasPrefix(pathErr.Path, d.run.Repo.GitDir()) {
+		return &refusal{audit.CauseBadEdit, err.Error()}
+	} else if err != nil {
+		return err
+	}
+	d.tree, d.forms = tree, slices.Compact(slices.Sorted(slices.Values(append(d.forms, applied.Forms...))))
+	return nil
+}
+
+// permit refuses forbidden paths, and edits that would get a test to pass by weakening it.
+func (d *draft) permit(applied edit.Result) error {
+	for _, change := range applied.Changes {
+		if err := d.run.CheckPath(d.run.Base, change.Path); err != nil {
+			return err
+		}
+		if d.task.Kind == audit.KindTest && !slices.Contains(d.task.Files, change.Path) {
+			return fmt.Errorf("this task writes only the test %s: leave %s to the next task", d.task.Files[0], change.Path)
+		}
+		if change.Delete && slices.Contains(d.generatedTests(), change.Path) {
+			return fmt.Errorf("%s tests the request: mend it if it is wrong, but do not delete it", change.Path)
+		}
+		before, _ := d.run.Base.Read(change.Path) // nil for a new file
+		after := append([]byte{}, change.Data...)
+		if change.Delete {
+			after = nil
+		}
+		if reasons := testguard.Weakened(change.Path, before, after); len(reasons) > 0 && !testguard.Permitted(d.run.Words(), change.Path) {
+			return fmt.Errorf("existing tests may not be weakened (%s): change the code instead", strings.Join(reasons, "; "))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,145 @@
+package build
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/ask"
+	"github.com/pullwright/pullwright/pipeline/internal/check"
+	"github.com/pullwright/pullwright/pipeline/internal/defs"
+	"github.com/pullwright/pullwright/pipeline/internal/edit"
+	"github.com/pullwright/pullwright/pipeline/internal/project"
+)
+
+const (
+	generalSkill = "implementation.file_writer"
+	// framing is the tokens for the headings and fences around one file; leastFile the fewest worth showing.
+	framing   = 40
+	leastFile = 60
+)
+
+// order is what one call is to write. focus is the definition that matters most; begin the file to begin the reply with.
+type order struct {
+	files       []string
+	instruction string
+	focus       string
+	begin       string
+}
+
+// prompt fills in q, and tells target what the model was shown. What changes least comes first, for the server's cache.
+func (d *draft) prompt(ctx context.Context, q *ask.Question, o order, target *edit.Target) error {
+	if o.begin != "" && d.run.Settings.BeginReply {
+		q.Begun = o.begin + "\n```" + fenceLanguage(o.begin) + "\n"
+	}
+	opening := ask.Section("Statement", ask.Statement(*d.run.Record.Stage1().Refinement)) + ask.Section("Rules for these files", d.folderRules())
+	closing := d.trouble() + ask.Section("Your job", d.assignment(o)...)
+	q.Prompt = opening + closing
+	room, _, err := d.asker.Room(ctx, *q)
+	if err != nil {
+		return err
+	}
+	query := cmp.Or(o.focus, strings.Join([]string{d.task.Title, d.task.Description, d.failure(), d.run.Words()}, "\n"))
+	s := &shelf{draft: d, query: query, room: room - framing, target: target}
+	whole, outlined := d.references(o.files)
+	own := s.show(slices.DeleteFunc(slices.Clone(o.files), func(file string) bool { return !d.exists(file) }), false)
+	references := append(s.show(whole, false), s.show(outlined, true)...)
+	target.Shown = append(whole, outlined...)
+	q.Prompt = opening + ask.Section("Files for reference", references...) + ask.Section("Files to change", own...) + closing
+	return nil
+}
+
+// folderRules is the guidance for the task's files beyond the root's, which every prompt starts with.
+func (d *draft) folderRules() string {
+	root, all := project.Rules(d.run.Base, nil, ask.RuleTokens), project.Rules(d.run.Base, d.task.Files, 2*ask.RuleTokens)
+	for _, file := range unique(append(root.Truncated, all.Truncated...)) {
+		d.run.Notice("%s is too long for the prompts, and was cut short.", file)
+	}
+	if slices.Equal(root.Sources, all.Sources) {
+		return ""
+	}
+	return strings.Replace(all.Text, root.Text, "", 1)
+}
+
+func (d *draft) trouble() string {
+	heading := "What fails now"
+	if d.failed != nil && d.strategy != audit.Repair {
+		heading = "An earlier try failed like this"
+	}
+	var parts []string
+	if failure := d.failure(); failure != "" {
+		parts = append(parts, text.Fence("", failure))
+	}
+	if d.failed != nil {
+		if failed := check.Failure(d.failed.Checks); failed != nil && !slices.Contains(d.task.Skills, failed.Skill) {
+			parts = append(parts, d.run.Instructions(failed.Skill))
+		}
+		if generated := d.generatedTests(); mentions(d.failed.Error, generated) {
+			parts = append(parts, generated[0]+" was generated and may itself be wrong. The request decides.")
+		}
+	}
+	return ask.Section(heading, parts...)
+}
+
+func (d *draft) assignment(o order) []string {
+	lines := []string{"Task: " + d.task.Title, d.task.Description}
+	if d.strategy == audit.Repair {
+		lines = append(lines, "Find the cause of the failure above and change the code to mend it.")
+	}
+	ids := d.task.Skills
+	if len(ids) == 0 {
+		ids = []string{generalSkill}
+	}
+	for _, id := range ids {
+		lines = append(lines, d.run.Instructions(id))
+	}
+	if missing := slices.DeleteFunc(slices.Clone(o.files), d.exists); len(missing) > 0 {
+		lines = append(lines, "Create: "+strings.Join(missing, ", "))
+	}
+	if d.refused != nil {
+		lines = append(lines, "Your last reply could not be used: "+d.refused.Refusal)
+	}
+	return append(lines, o.instruction)
+}
+
+// shelf hands out a prompt's remaining tokens to files.
+type shelf struct {
+	*draft
+	query  string
+	room   int
+	target *edit.Target
+}
+
+// show renders files whole, or their relevant definitions where they exceed their share.
+func (s *shelf) show(files []string, outline bool) (blocks []string) {
+	for i, file := range files {
+		source, err := s.tree.Read(file)
+		share := min(s.room/(len(files)-i)-framing, s.run.Settings.Limits.FileTokens)
+		if outline {
+			share = min(share, s.run.Settings.Limits.FileTokens/8)
+		}
+		content, whole := "", false
+		if err == nil && share >= leastFile {
+			content, whole = defs.Excerpt(file, source, s.query, share)
+		}
+		label := file
+		if !whole {
+			label += " (in part)"
+			s.target.Partial = append(s.target.Partial, file)
+		}
+		if content != "" || whole {
+			block := label + "\n" + text.Fence(fenceLanguage(file), content)
+			s.room -= text.Tokens(block)
+			blocks = append(blocks, block)
+		}
+	}
+	return blocks
+}
+
+func fenceLanguage(file string) string {
+	return cmp.Or(defs.Language(file), strings.TrimPrefix(path.Ext(file), "."))
+}

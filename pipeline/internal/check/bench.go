@@ -1,0 +1,188 @@
+// Package check judges a tree: first with the checks that run no code, then with the repository's own,
+// in a sandboxed scratch checkout.
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/pullwright/pullwright/gitops"
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/internal/repofs"
+	"github.com/pullwright/pullwright/internal/settings"
+	"github.com/pullwright/pullwright/pipeline/internal/libraries"
+	"github.com/pullwright/pullwright/pipeline/internal/run"
+	"github.com/pullwright/pullwright/pipeline/internal/sandbox"
+	"github.com/pullwright/pullwright/pipeline/internal/suite"
+)
+
+// Bench is the scratch checkout of one run, and the sandbox around it.
+type Bench struct {
+	run     *run.Run
+	scratch *gitops.Scratch
+	box     *sandbox.Box
+	suite   *suite.Suite
+	// baseline is run once in each process, so that results are compared on one machine.
+	baseline  *suite.Result
+	installed bool
+}
+
+// Open makes the folder and the sandbox, and runs nothing. Where the sandbox has gaps it warns,
+// or refuses if the sandbox is required.
+func Open(r *run.Run) (*Bench, error) {
+	dir, err := os.MkdirTemp("", "pullwright-")
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a scratch folder: %w; set TMPDIR to a writable folder", err)
+	}
+	b := &Bench{run: r}
+	if b.scratch, err = r.Repo.Scratch(dir); err != nil {
+		return nil, errors.Join(err, os.Remove(dir))
+	}
+	r.Hide(b.scratch.Dir()+string(filepath.Separator), "")
+	r.Hide(b.scratch.Dir(), ".")
+	if err := b.confine(); err != nil {
+		return nil, errors.Join(err, b.Close())
+	}
+	cfg := suiteConfig(r.Settings)
+	cfg.Scratch, cfg.Origin, cfg.Cache = b.scratch.Dir(), r.Repo.Root(), run.CacheDir(r.Repo, "tools")
+	b.suite = suite.New(b.box, cfg)
+	return b, nil
+}
+
+func (b *Bench) confine() (err error) {
+	r, grants, cache := b.run, b.run.Settings.Sandbox, run.CacheDir(b.run.Repo, "tools")
+	if err := os.MkdirAll(cache, 0o755); err != nil {
+		return err
+	}
+	hidden := []string{r.Repo.GitDir()}
+	if root := r.Repo.Root(); root != "" {
+		hidden = append(hidden, root)
+	}
+	b.box, err = sandbox.New(sandbox.Policy{
+		Off: grants.Mode == settings.Off, Scratch: b.scratch.Dir(), Cache: cache, Hidden: hidden,
+		ReadOnly: grants.Read, Env: grants.Env, Services: grants.Services, Timeout: r.Settings.Timeouts.Check,
+		MemoryMB: grants.MemoryMB, Processes: grants.Processes, OutputBytes: grants.OutputBytes,
+	})
+	if err != nil {
+		return err
+	}
+	status := b.box.Status()
+	r.Record.Sandbox = &audit.Sandbox{Mechanism: status.Mechanism, InForce: status.InForce, Gaps: status.Gaps}
+	gaps := strings.Join(status.Gaps, ", ")
+	switch {
+	case gaps == "":
+	case grants.Mode == settings.Required:
+		return fmt.Errorf("the sandbox cannot confine %s here, and an unattended run needs that. %s To run without it, pass --sandbox off", gaps, status.Fix)
+	case grants.Mode == settings.Off:
+		r.Notice("The sandbox is off: the repository's and the model's code ran with your rights.")
+	default:
+		r.Notice("The sandbox cannot confine %s here. %s", gaps, status.Fix)
+	}
+	return nil
+}
+
+// Close removes the folder.
+func (b *Bench) Close() error {
+	var err error
+	if b.box != nil {
+		err = b.box.Close()
+	}
+	return errors.Join(err, b.scratch.Remove())
+}
+
+func suiteConfig(s settings.Settings) suite.Config {
+	cfg := suite.Config{Test: s.Test, Lint: s.Lint, Setup: s.Setup}
+	for _, p := range s.Projects {
+		cfg.Overrides = append(cfg.Overrides, suite.Override{Path: p.Path, Test: p.Test, Lint: p.Lint})
+	}
+	return cfg
+}
+
+// Commands lists the test commands that would run on a tree.
+func Commands(tree repofs.Tree, s settings.Settings) []string {
+	return suite.Commands(tree, suiteConfig(s))
+}
+
+// Baseline sets the scratch folder up and runs every check on the base commit, once.
+func (b *Bench) Baseline(ctx context.Context) (*audit.Baseline, error) {
+	if b.baseline == nil {
+		b.run.Emit(event.Working{What: "running the tests on the base"})
+		if err := b.scratch.Sync(b.run.Base); err != nil {
+			return nil, err
+		}
+		if err := b.suite.Prepare(ctx, b.run.Base); err != nil {
+			return nil, err
+		}
+		if err := b.scratch.Keep(); err != nil {
+			return nil, err
+		}
+		result, err := b.suite.Run(ctx, b.run.Base, suite.Scope{All: true})
+		if err != nil {
+			return nil, err
+		}
+		b.baseline = &result
+	}
+	summary := &audit.Baseline{Commands: b.commands(b.baseline.Steps)}
+	for _, test := range b.baseline.Tests {
+		switch test.Status {
+		case "passed":
+			summary.Passed++
+		case "failed":
+			summary.Failing = append(summary.Failing, b.run.Scrub(test.ID))
+		}
+	}
+	summary.Detail = b.run.Scrub(suite.Explain(*b.baseline, nil, nil, errorBytes))
+	return summary, nil
+}
+
+// Denied names what the sandbox probably kept from the base's checks. Call it after Baseline.
+func (b *Bench) Denied() []string {
+	var output []string
+	if b.baseline != nil {
+		for _, step := range b.baseline.Steps {
+			if step.ExitCode != 0 {
+				output = append(output, step.Output)
+			}
+		}
+		for _, test := range b.baseline.Failing() {
+			output = append(output, test.Output)
+		}
+	}
+	return b.box.Denied(strings.Join(output, "\n"))
+}
+
+// AddLibraries adds and locks the required libraries that the base lacks. It has the network,
+// so it works on the base's files only, which no model wrote.
+func (b *Bench) AddLibraries(ctx context.Context) (changes []repofs.Change, commands []string, err error) {
+	if _, err := b.Baseline(ctx); err != nil {
+		return nil, nil, err
+	}
+	b.run.Emit(event.Working{What: "adding the required libraries"})
+	if err := b.scratch.Sync(b.run.Base); err != nil {
+		return nil, nil, err
+	}
+	missing := libraries.Missing(b.run.Libraries(), b.run.Base)
+	if changes, commands, err = libraries.Add(ctx, b.box, b.scratch.Dir(), b.run.Base, missing); err != nil {
+		return nil, nil, err
+	}
+	b.installed = true
+	return changes, commands, b.scratch.Keep()
+}
+
+// ready brings a new process's scratch folder to where the run had it.
+func (b *Bench) ready(ctx context.Context) error {
+	if _, err := b.Baseline(ctx); err != nil || b.installed {
+		return err
+	}
+	if len(libraries.Missing(b.run.Libraries(), b.run.Base)) == 0 {
+		b.installed = true
+		return nil
+	}
+	_, _, err := b.AddLibraries(ctx)
+	return err
+}

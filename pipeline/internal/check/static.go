@@ -1,0 +1,134 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pullwright/pullwright/gitops"
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/libraries"
+	"github.com/pullwright/pullwright/pipeline/internal/run"
+	"github.com/pullwright/pullwright/pipeline/internal/syntax"
+)
+
+const (
+	schemaSkill     = "verification.schema_validator"
+	sqliteSkill     = "implementation.sqlite_builder"
+	complianceSkill = "verification.plan_compliance_auditor"
+)
+
+// Work is a task's work so far: the tree that it started from, and the tree that it has made.
+type Work struct {
+	Task     audit.Task
+	From, To *gitops.Snapshot
+	// Finished is set for the task that completes the plan.
+	Finished bool
+}
+
+// Static runs the checks that execute nothing, cheapest first, until one fails.
+// A check that has nothing to look at is left out, not passed.
+func Static(ctx context.Context, r *run.Run, w Work) (checks []audit.Check, err error) {
+	changed, err := Changed(w.From, w.To)
+	if err != nil {
+		return nil, err
+	}
+	written := slices.DeleteFunc(slices.Clone(changed), func(file string) bool { _, ok := w.To.Stat(file); return !ok })
+	isSQLite := slices.Contains(w.Task.Skills, sqliteSkill) && !otherDatabase(r.Words()) || strings.Contains(strings.ToLower(r.Words()), "sqlite")
+	for _, step := range []struct {
+		name, skill string
+		run         func() (syntax.Report, error)
+	}{
+		{"syntax", "", func() (syntax.Report, error) { return syntax.Check(ctx, r.Base, w.To, written) }},
+		{"schemas", schemaSkill, func() (syntax.Report, error) { return syntax.Schemas(w.To, written), nil }},
+		{"SQL", sqliteSkill, func() (syntax.Report, error) { return syntax.SQLite(ctx, r.Base, w.To, written, isSQLite) }},
+	} {
+		report, err := step.run()
+		if err != nil {
+			return nil, err
+		}
+		if checks = append(checks, fromReport(r, step.name, step.skill, report)...); Failure(checks) != nil {
+			return checks, nil
+		}
+	}
+	if checks = append(checks, libraryRules(r, w, written)); Failure(checks) != nil {
+		return checks, nil
+	}
+	return append(checks, compliance(w, changed)), nil
+}
+
+// otherDatabase guards against a planner that recommends the SQLite skill for any SQL.
+func otherDatabase(request string) bool {
+	return slices.ContainsFunc([]string{"postgres", "mysql", "mariadb", "sql server", "oracle"}, func(name string) bool {
+		return strings.Contains(strings.ToLower(request), name)
+	})
+}
+
+// Failure returns the check that failed, or nil.
+func Failure(checks []audit.Check) *audit.Check {
+	if i := slices.IndexFunc(checks, func(c audit.Check) bool { return c.Status == audit.StatusFailed }); i >= 0 {
+		return &checks[i]
+	}
+	return nil
+}
+
+func fromReport(r *run.Run, name, skill string, report syntax.Report) (checks []audit.Check) {
+	if len(report.Unchecked) > 0 {
+		checks = append(checks, audit.Check{Name: name, Skill: skill, Status: audit.StatusSkipped, Detail: r.Scrub(strings.Join(report.Unchecked, "; "))})
+	}
+	var faults []string
+	for _, finding := range report.Findings {
+		faults = append(faults, r.Scrub(finding.String()))
+	}
+	if len(faults)+len(report.Checked) > 0 {
+		checks = append(checks, verdict(name, skill, faults, strings.Join(report.Checked, ", ")))
+	}
+	return checks
+}
+
+func verdict(name, skill string, faults []string, passed string) audit.Check {
+	if len(faults) > 0 {
+		return audit.Check{Name: name, Skill: skill, Status: audit.StatusFailed, Detail: text.Shorten(strings.Join(faults, "\n"), errorBytes)}
+	}
+	return audit.Check{Name: name, Skill: skill, Status: audit.StatusPassed, Detail: passed}
+}
+
+func libraryRules(r *run.Run, w Work, written []string) audit.Check {
+	rules := r.Libraries()
+	faults := libraries.Check(rules, w.From, w.To, written, nil)
+	if w.Finished {
+		for _, name := range libraries.Unused(rules, w.To, written) {
+			// A rule from the config holds for every request, also those that have no use for the library.
+			if strings.Contains(strings.ToLower(r.Words()), strings.ToLower(name)) {
+				faults = append(faults, fmt.Sprintf("%s is required, and nothing imports it: use it", name))
+			} else {
+				r.Notice("The required library %s is not imported by the change.", name)
+			}
+		}
+	}
+	return verdict("library rules", "", faults, "")
+}
+
+// compliance fails a task that did not create a file that the plan gave it. Other differences from the plan
+// are only noted: the planner saw outlines, and the coder saw the code.
+func compliance(w Work, changed []string) audit.Check {
+	var faults, notes []string
+	for _, file := range w.Task.Files {
+		_, existed := w.From.Stat(file)
+		switch {
+		case slices.Contains(changed, file):
+		case existed:
+			notes = append(notes, file+" was planned and not changed")
+		default:
+			faults = append(faults, file+" is in the task and was not written")
+		}
+	}
+	for _, file := range changed {
+		if !slices.Contains(w.Task.Files, file) {
+			notes = append(notes, file+" was changed and not planned")
+		}
+	}
+	return verdict("plan compliance", complianceSkill, faults, strings.Join(notes, "; "))
+}

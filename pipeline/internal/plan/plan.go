@@ -1,0 +1,121 @@
+// Package plan is the second half of stage 1: the planner, and the code that checks and completes its graph.
+package plan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/pipeline/internal/ask"
+	"github.com/pullwright/pullwright/pipeline/internal/run"
+	"github.com/pullwright/pullwright/pipeline/internal/testguard"
+	"github.com/pullwright/pullwright/pipeline/internal/wording"
+)
+
+// fallbackFiles is how many located files the one-task plan takes when the request names none.
+const fallbackFiles = 3
+
+type planner struct {
+	run     *run.Run
+	asker   *ask.Asker
+	located []string
+	// asked are the files that the request asks to change.
+	asked []string
+}
+
+// Advance gives the latest pass a plan, unless it has one.
+func Advance(ctx context.Context, r *run.Run, asker *ask.Asker) error {
+	pass := r.Record.Stage1()
+	if pass.Plan != nil {
+		return nil
+	}
+	p := &planner{run: r, asker: asker}
+	for _, file := range r.Record.Context.Located {
+		p.located = append(p.located, file.Path)
+	}
+	p.asked = slices.DeleteFunc(wording.FilesToChange(r.Words(), r.Base, p.located), func(file string) bool {
+		return r.CheckPath(r.Base, file) != nil
+	})
+	plan, err := p.negotiate(ctx)
+	if err != nil {
+		return err
+	}
+	p.complete(plan)
+	pass.Plan = plan
+	r.Emit(event.Planned{Plan: plan})
+	return r.Save("Plan")
+}
+
+// negotiate sends a plan's faults back by name, and falls back to one task if they stay.
+func (p *planner) negotiate(ctx context.Context) (*audit.Plan, error) {
+	var rejected [][]string
+	var previous *audit.Plan
+	for range p.run.Settings.Limits.PlanAttempts {
+		plan, err := p.propose(ctx, previous, rejected)
+		if errors.Is(err, ask.ErrUnusable) {
+			rejected = append(rejected, []string{err.Error()})
+			break
+		}
+		if err != nil {
+			return nil, err
+		}
+		faults := p.faults(plan.Tasks)
+		if len(faults) == 0 {
+			plan.Tasks, _ = order(plan.Tasks)
+			plan.Rejected = rejected
+			return plan, nil
+		}
+		previous, rejected = plan, append(rejected, faults)
+	}
+	return &audit.Plan{Tasks: []audit.Task{p.oneTask()}, Rejected: rejected, Fallback: true}, nil
+}
+
+func (p *planner) faults(tasks []audit.Task) []string {
+	if most := p.run.Settings.Limits.Tasks; len(tasks) == 0 || len(tasks) > most {
+		return []string{fmt.Sprintf("the plan has %d tasks, and must have from 1 to %d", len(tasks), most)}
+	}
+	faults := graphFaults(tasks)
+	var planned []string
+	for _, task := range tasks {
+		for _, id := range task.Skills {
+			if !slices.Contains(p.skillIDs(), id) {
+				faults = append(faults, fmt.Sprintf("%s recommends the unknown skill %s", task.ID, id))
+			}
+		}
+		for _, file := range task.Files {
+			if err := p.run.CheckPath(p.run.Base, file); err != nil {
+				faults = append(faults, fmt.Sprintf("%s: %v", task.ID, err))
+			}
+		}
+		if len(task.Files) == 0 {
+			faults = append(faults, task.ID+" names no file to write")
+		}
+		planned = append(planned, task.Files...)
+	}
+	for _, file := range p.asked {
+		if !slices.ContainsFunc(planned, func(other string) bool { return sameFile(other, file) }) {
+			faults = append(faults, fmt.Sprintf("the request asks to change %s, and no task has it in its files", file))
+		}
+	}
+	return faults
+}
+
+func (p *planner) oneTask() audit.Task {
+	files := p.asked
+	if len(files) == 0 {
+		files = slices.DeleteFunc(slices.Clone(p.located), func(file string) bool {
+			return testguard.IsTest(file) || p.run.CheckPath(p.run.Base, file) != nil
+		})
+		files = files[:min(len(files), fallbackFiles)]
+	}
+	task := audit.Task{ID: "t1", Title: p.run.Record.Request.Title, Description: "Do the whole request.", Files: files}
+	for _, skill := range p.offered() {
+		if len(skill.Languages) > 0 && len(files) > 0 && fits(skill, files) {
+			task.Skills = append(task.Skills, skill.ID)
+		}
+	}
+	return task
+}

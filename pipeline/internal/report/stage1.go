@@ -1,0 +1,164 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/text"
+)
+
+func problem(p *page, r *audit.Record) {
+	if c := r.Stage1().Refinement; c != nil {
+		p.paragraph("%s", plain(c.CoreObjective))
+		p.labelled("In scope", c.ScopeIn)
+		p.labelled("Out of scope", c.ScopeOut)
+		p.labelled("Constraints", c.Constraints)
+		p.labelled("Assumptions", c.Assumptions)
+	} else {
+		p.paragraph("No statement of the problem was accepted.")
+	}
+	p.fold("The request", func() {
+		p.fence("text", text.Shorten(r.Request.Text, 12_000))
+		for _, pass := range r.Planning[1:] {
+			p.paragraph("Added later:")
+			p.fence("text", pass.Note)
+		}
+	})
+}
+
+func criticTrail(p *page, r *audit.Record) {
+	for i, pass := range r.Planning {
+		if len(r.Planning) > 1 {
+			p.paragraph("**Pass %d**", i+1)
+		}
+		if len(pass.Rounds) > 0 {
+			roundsTable(p, pass.Rounds)
+		}
+		p.paragraph("%s", breakerLine(pass.Breaker))
+		if len(pass.Rounds) > 0 {
+			p.fold("What the rules and the critic said", func() {
+				for _, round := range pass.Rounds {
+					p.labelled(fmt.Sprintf("Round %d", round.Number), remarks(round))
+				}
+			})
+		}
+	}
+}
+
+func roundsTable(p *page, rounds []*audit.Round) {
+	var rows [][]string
+	scored := false
+	for _, round := range rounds {
+		rules, score, change, rubric := "kept", "–", "–", []string{"–"}
+		if len(round.Violations) > 0 {
+			rules = fmt.Sprintf("%d broken", len(round.Violations))
+		}
+		if c := round.Critique; c != nil {
+			score, rubric = fmt.Sprint(c.Score), nil
+			for _, name := range dimensions(c) {
+				rubric = append(rubric, fmt.Sprint(c.Rubric[name].Score))
+			}
+			if scored {
+				change = fmt.Sprintf("%+d", round.Change)
+			}
+			scored = true
+		}
+		rows = append(rows, []string{
+			fmt.Sprint(round.Number), strings.TrimSpace(plain(round.Source) + " " + code(round.Model)), rules,
+			strings.Join(rubric, " / "), score, change, fmt.Sprintf("%.0f", round.Seconds),
+		})
+	}
+	p.table([]string{"Round", "From", "Rules", "Ambiguity / scope / constraints / assumptions", "Score", "Change", "Seconds"}, rows)
+}
+
+// dimensions orders a rubric's keys: ours first, then any that a replaced prompt brought.
+func dimensions(c *audit.Critique) (names []string) {
+	for name := range c.Rubric {
+		names = append(names, name)
+	}
+	slices.SortFunc(names, func(a, b string) int {
+		return cmp.Or(cmp.Compare(uint(slices.Index(audit.Dimensions, a)), uint(slices.Index(audit.Dimensions, b))), strings.Compare(a, b))
+	})
+	return names
+}
+
+func remarks(round *audit.Round) (items []string) {
+	for _, violation := range round.Violations {
+		items = append(items, "Rule: "+violation.Message)
+	}
+	if round.Repeats > 0 {
+		items = append(items, fmt.Sprintf("The same statement as in round %d, so not scored again.", round.Repeats))
+	}
+	if c := round.Critique; c != nil {
+		for _, name := range dimensions(c) {
+			items = append(items, strings.ReplaceAll(name, "_", " ")+": "+c.Rubric[name].Finding)
+		}
+		for _, feedback := range c.Feedback {
+			items = append(items, "Feedback: "+feedback)
+		}
+	}
+	return items
+}
+
+func breakerLine(b audit.Breaker) string {
+	line := "Circuit breaker: " + plain(b.State)
+	if b.TripReason != "" {
+		line += ", tripped by " + code(b.TripReason)
+	}
+	if b.Fallback != "" {
+		line += ", fallback " + code(b.Fallback)
+	}
+	if b.FinalScore > 0 {
+		line += fmt.Sprintf(", final score %d", b.FinalScore)
+	}
+	return line + "."
+}
+
+func plan(p *page, r *audit.Record) {
+	pass := r.Stage1()
+	if pass.Plan == nil {
+		p.paragraph("No plan was made.")
+		return
+	}
+	var rows [][]string
+	for _, task := range pass.Plan.Tasks {
+		rows = append(rows, []string{plain(task.ID), plain(task.Title), plain(task.Description), codes(task.Files), plain(strings.Join(task.Dependencies, ", "))})
+	}
+	p.table([]string{"Task", "Title", "Description", "Files", "After"}, rows)
+	p.fence("mermaid", graph(pass.Plan.Tasks))
+	p.bullets(listed([]listing{{"Failing tests that must pass", pass.Plan.MustPass}}))
+	p.labelled("The planner's notes", pass.Plan.Notes)
+	if pass.Checkpoint != "" {
+		p.paragraph("Checkpoint: %s.", plain(pass.Checkpoint))
+	}
+	if len(pass.Plan.Rejected) > 0 {
+		p.fold(text.Count(len(pass.Plan.Rejected), "plan")+" sent back", func() {
+			for i, faults := range pass.Plan.Rejected {
+				p.labelled(fmt.Sprintf("Plan %d", i+1), faults)
+			}
+		})
+	}
+}
+
+var notInLabel = regexp.MustCompile(`[^\pL\pN _.,:()/'-]`)
+
+// graph draws the plan. Nodes are numbered, and labels keep only characters that mean nothing to Mermaid.
+func graph(tasks []audit.Task) string {
+	lines := []string{"graph TD"}
+	for i, task := range tasks {
+		label := notInLabel.ReplaceAllStringFunc(text.Line(task.ID+": "+task.Title, 60), func(s string) string {
+			return fmt.Sprintf("#%d;", []rune(s)[0])
+		})
+		lines = append(lines, fmt.Sprintf(`  n%d["%s"]`, i+1, label))
+		for _, id := range task.Dependencies {
+			if from := slices.IndexFunc(tasks, func(other audit.Task) bool { return other.ID == id }); from >= 0 {
+				lines = append(lines, fmt.Sprintf("  n%d --> n%d", from+1, i+1))
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,120 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/text"
+)
+
+const shownDiffBytes = 6000
+
+func results(p *page, r *audit.Record) {
+	if len(r.Results) == 0 || r.Stage1().Plan == nil {
+		p.paragraph("No task was started.")
+		return
+	}
+	var rows [][]string
+	for _, task := range r.Stage1().Plan.Tasks {
+		result := cmp.Or(r.Result(task.ID), &audit.Result{Status: "not started"})
+		var paths []string
+		for _, attempt := range result.Attempts {
+			for _, file := range attempt.Files {
+				paths = append(paths, file.Path)
+			}
+		}
+		rows = append(rows, []string{
+			plain(task.ID), plain(string(result.Status)), cmp.Or(codes(task.Skills), "general"), fmt.Sprintf("%.0f", result.Seconds()),
+			fmt.Sprint(result.Corrections()), codes(slices.Compact(slices.Sorted(slices.Values(paths)))), codes(each(result.Commits(), audit.Short)),
+		})
+	}
+	p.table([]string{"Task", "Status", "Skills", "Seconds", "Corrections", "Files", "Commits"}, rows)
+	if b := r.Baseline; b != nil && len(b.Commands) > 0 {
+		p.fold(fmt.Sprintf("Checks on the base: %d passed, %d failed", b.Passed, len(b.Failing)), func() { commands(p, b.Commands) })
+	}
+	if f := r.Final; f != nil && len(f.Commands) > 0 {
+		failed := len(f.NewlyFailing) + len(f.StillFailing) + len(f.FailingBefore)
+		p.fold(fmt.Sprintf("Checks on the branch: %d passed, %d failed, %d skipped", f.Passed, failed, len(f.Skipped)), func() { commands(p, f.Commands) })
+	}
+	review(p, r.Review)
+}
+
+func commands(p *page, ran []audit.Command) {
+	for _, command := range ran {
+		p.paragraph("%s", commandLine(command))
+		p.fence("text", text.Shorten(command.Output, 3000))
+	}
+}
+
+func review(p *page, review *audit.Review) {
+	if review == nil {
+		return
+	}
+	p.paragraph("**Review** by a model. Nothing here was checked.")
+	var lines []string
+	for _, f := range review.Findings {
+		lines = append(lines, fmt.Sprintf("**%s**, %s: %s %s Fix: %s", plain(f.Severity), code(fmt.Sprintf("%s:%d", f.File, f.Line)), code(f.Quote), plain(f.Problem), plain(f.Suggestion)))
+	}
+	if len(lines)+len(review.Gaps) == 0 {
+		lines = append(lines, "No findings.")
+	}
+	if review.Dropped > 0 {
+		lines = append(lines, fmt.Sprintf("Left out: %s that named no changed line.", text.Count(review.Dropped, "finding")))
+	}
+	p.bullets(append(lines, each(review.Gaps, plain)...))
+	p.labelled("Suggested follow-ups", review.FollowUps)
+}
+
+// corrections shows, for each task that needed more than one try, every error and the diff that answered it.
+func corrections(p *page, r *audit.Record) {
+	shown := false
+	for _, result := range r.Results {
+		if len(result.Attempts) == 0 || len(result.Attempts) == 1 && result.Done() {
+			continue
+		}
+		shown = true
+		for _, a := range result.Attempts {
+			p.paragraph("**%s, attempt %d**: %s", plain(result.TaskID), a.Number, attemptLine(a))
+			if a.Commit != "" && a.Step != audit.StepRevert {
+				p.fold("Diff", func() { p.fence("diff", text.Shorten(a.Diff, shownDiffBytes)) })
+			}
+			if a.Status == audit.StatusFailed || a.Status == audit.StatusDisputed {
+				p.fold("Error", func() { p.fence("text", a.Error) })
+			}
+		}
+	}
+	if !shown {
+		p.paragraph("None.")
+	}
+}
+
+func attemptLine(a *audit.Attempt) string {
+	switch {
+	case a.Step == audit.StepRevert:
+		return fmt.Sprintf("revert, %s. %s", code(audit.Short(a.Commit)), plain(a.Error))
+	case a.Status == audit.StatusRefused:
+		return "the reply was not used: " + plain(a.Refusal)
+	case a.Commit == "":
+		return plain(string(a.Status))
+	}
+	var checks []string
+	for _, check := range a.Checks {
+		checks = append(checks, fmt.Sprintf("%s %s", check.Name, check.Status))
+	}
+	return fmt.Sprintf("%s (%s, %s), %s. %s.", plain(a.Step), plain(a.Strategy), code(a.Model), code(audit.Short(a.Commit)), plain(strings.Join(checks, ", ")))
+}
+
+func files(p *page, r *audit.Record) {
+	if len(r.Files) == 0 {
+		p.paragraph("None.")
+		return
+	}
+	var rows [][]string
+	for _, f := range r.Files {
+		rows = append(rows, []string{code(f.Path), plain(f.Status), fmt.Sprintf("+%d −%d", f.Added, f.Removed), plain(f.Flag)})
+	}
+	p.table([]string{"File", "Change", "Lines", "Note"}, rows)
+}

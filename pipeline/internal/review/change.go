@@ -1,0 +1,99 @@
+package review
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/run"
+)
+
+// line is one line of a diff. number counts in the new file; a removed line has that of the line after it.
+type line struct {
+	file   string
+	number int
+	mark   byte
+	text   string
+}
+
+// change is the net diff of a run, without lock files, which code wrote.
+type change []line
+
+var (
+	hunkHeader = regexp.MustCompile(`^@@ -\S+ \+(\d+)`)
+	lockFile   = regexp.MustCompile(`(^|/)(go\.sum|package-lock\.json|pnpm-lock\.yaml|[^/]+\.lock)$`)
+)
+
+func readChange(r *run.Run) (c change, err error) {
+	head, err := r.Repo.Snapshot(r.Record.Head)
+	if err != nil {
+		return nil, err
+	}
+	diffs, err := r.Base.Diff(head)
+	for _, diff := range diffs {
+		if !lockFile.MatchString(diff.Path) {
+			c = append(c, parse(diff.Path, diff.Patch)...)
+		}
+	}
+	return c, err
+}
+
+func parse(file, patch string) (c change) {
+	number := -1
+	for raw := range strings.Lines(patch) {
+		if header := hunkHeader.FindStringSubmatch(raw); header != nil {
+			number, _ = strconv.Atoi(header[1]) // digits only
+		} else if number >= 0 && strings.IndexByte("+- ", raw[0]) >= 0 {
+			c = append(c, line{file, number, raw[0], strings.TrimRight(text.Clean(raw[1:]), "\n")})
+			if raw[0] != '-' {
+				number++
+			}
+		}
+	}
+	return c
+}
+
+func (c change) paths() (paths []string) {
+	for _, l := range c {
+		paths = append(paths, l.file)
+	}
+	return slices.Compact(paths)
+}
+
+// parts renders the whole diff in pieces that each fit a prompt.
+func (c change) parts(tokens int) (parts []string) {
+	file, used := "", tokens
+	for _, l := range c {
+		rendered := fmt.Sprintf("%d %c%.300s\n", l.number, l.mark, l.text)
+		if used += text.Tokens(rendered); used > tokens {
+			parts, file, used = append(parts, ""), "", text.Tokens(rendered)
+		}
+		if l.file != file {
+			file, rendered, used = l.file, l.file+"\n"+rendered, used+text.Tokens(l.file)+1
+		}
+		parts[len(parts)-1] += rendered
+	}
+	return parts
+}
+
+var numbering = regexp.MustCompile(`^(\d+ ?)?[+-]`)
+
+// find returns the changed line that a finding quotes, nearest to its line number. Models miscount lines,
+// so the number alone counts only for a finding that quotes nothing.
+func (c change) find(f audit.Finding) (best line, found bool) {
+	first, _, _ := strings.Cut(strings.TrimSpace(f.Quote), "\n")
+	quote := text.Line(numbering.ReplaceAllString(strings.Trim(first, "`"), ""), 1000)
+	distance := func(l line) int { return max(l.number-f.Line, f.Line-l.number) }
+	for _, l := range c {
+		code := text.Line(l.text, 1000)
+		quoted := quote == code && code != "" || len(quote) >= 6 && strings.Contains(code, quote) || quote == "" && l.mark == '+' && l.number == f.Line
+		if l.mark != ' ' && l.file == f.File && quoted && (!found || distance(l) < distance(best)) {
+			best, found = l, true
+		}
+	}
+	return best, found
+}

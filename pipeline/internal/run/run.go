@@ -1,0 +1,109 @@
+// Package run is the state that every step of a run shares: the record, and the ways to save it and to tell of it.
+package run
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pullwright/pullwright/gitops"
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/internal/settings"
+	"github.com/pullwright/pullwright/pipeline/internal/store"
+	"github.com/pullwright/pullwright/skills"
+)
+
+// Run is one process's hold on a run. Settings are today's, never the record's.
+type Run struct {
+	Repo     *gitops.Repo
+	Base     *gitops.Snapshot
+	Record   *audit.Record
+	Settings settings.Settings
+	Skills   *skills.Library
+	Emit     func(event.Event)
+	// Version is the commit of the record's ref that Record was read from, or last saved as.
+	Version string
+
+	kept    string
+	clock   time.Time
+	private map[string]string
+}
+
+// Dir is where a run's plain files are: its prompts and its report. They are never pushed.
+func Dir(repo *gitops.Repo, id string) string {
+	return filepath.Join(repo.GitDir(), "pullwright", "runs", id)
+}
+
+// CacheDir is a folder that outlives runs and that only this repository uses.
+func CacheDir(repo *gitops.Repo, name string) string {
+	return filepath.Join(repo.GitDir(), "pullwright", "cache", name)
+}
+
+// Save stores the record as it stands after a step.
+func (r *Run) Save(step string) error {
+	now := time.Now()
+	if !r.clock.IsZero() {
+		r.Record.Seconds = round(r.Record.Seconds + now.Sub(r.clock).Seconds())
+	}
+	r.clock, r.Record.UpdatedAt = now, Now()
+	var keep []string
+	if head := r.Record.Head; head != r.kept {
+		keep = []string{head}
+	}
+	version, err := store.Save(r.Repo, r.Record, r.Version, keep, step)
+	if err != nil {
+		return fmt.Errorf("cannot save the run: %w", err)
+	}
+	r.Version, r.kept = version, r.Record.Head
+	r.Emit(event.Saved{Record: r.Record})
+	return nil
+}
+
+// SkipWait leaves the time since the last save out of the run's time. It was spent waiting for a person.
+func (r *Run) SkipWait() { r.clock = time.Now() }
+
+// Notice tells the user something, now and in the report, once.
+func (r *Run) Notice(format string, args ...any) {
+	notice := r.Scrub(fmt.Sprintf(format, args...))
+	if !slices.Contains(r.Record.Notices, notice) {
+		r.Record.Notices = append(r.Record.Notices, notice)
+		r.Emit(event.Notice{Text: notice})
+	}
+}
+
+// Words is everything that people have said: the request, then their notes.
+func (r *Run) Words() string {
+	words := r.Record.Request.Text
+	for _, pass := range r.Record.Planning {
+		if pass.Note != "" {
+			words += "\n\nAdded later: " + pass.Note
+		}
+	}
+	return words
+}
+
+// Escalate records a switch to the escalation model.
+func (r *Run) Escalate(where string, role settings.Role, reason string) {
+	change := audit.ModelChange{Where: where, From: r.Settings.ModelFor(role), To: r.Settings.Models.Escalation, Reason: reason}
+	if !slices.Contains(r.Record.ModelChanges, change) {
+		r.Record.ModelChanges = append(r.Record.ModelChanges, change)
+	}
+}
+
+// Instructions returns the body of a built-in skill, or of the user's replacement for it.
+func (r *Run) Instructions(id string) string {
+	skill, _ := r.Skills.Get(id)
+	return strings.TrimSpace(skill.Body)
+}
+
+// Now is the time as a record keeps it.
+func Now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
+
+// Since is a duration as a record keeps it.
+func Since(start time.Time) float64 { return round(time.Since(start).Seconds()) }
+
+func round(seconds float64) float64 { return math.Round(seconds*1000) / 1000 }

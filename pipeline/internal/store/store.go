@@ -1,0 +1,139 @@
+// Package store keeps a record as a chain of commits under its ref: a small run.json, with every
+// model reply and long text in a file of its own, so that Git stores each of them once.
+package store
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/pullwright/pullwright/gitops"
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/repofs"
+)
+
+const (
+	mainFile = "run.json"
+	// blobKey marks an object that stands for the text in the file that it names.
+	blobKey = "$blob"
+	// inlineBytes is the most that one value may take up in run.json.
+	inlineBytes = 400
+)
+
+// Save adds one commit to the run's ref, if that is still at previous. keep stays reachable from it.
+func Save(repo *gitops.Repo, record *audit.Record, previous string, keep []string, step string) (string, error) {
+	var document any
+	if err := convert(record, &document); err != nil {
+		return "", err
+	}
+	files := map[string][]byte{}
+	main, err := json.MarshalIndent(split("", document, files), "", " ")
+	if err != nil {
+		return "", err
+	}
+	files[mainFile] = append(main, '\n')
+	return repo.SaveRun(record.RunID, previous, files, keep, step)
+}
+
+// Load reads a run's record, and the commit that holds it.
+func Load(repo *gitops.Repo, id string) (*audit.Record, string, error) {
+	commit, files, err := repo.LoadRun(id)
+	if err != nil {
+		return nil, "", err
+	}
+	record, err := decode(files)
+	if err == nil && record.RunID != id {
+		err = fmt.Errorf("it belongs to the run %q", record.RunID)
+	}
+	if err != nil {
+		return nil, "", fmt.Errorf("cannot read the record of run %s: %w", id, err)
+	}
+	return record, commit, nil
+}
+
+func decode(files repofs.Tree) (*audit.Record, error) {
+	main, err := files.Read(mainFile)
+	if err != nil {
+		return nil, err
+	}
+	var document map[string]any
+	if err := convert(json.RawMessage(main), &document); err != nil {
+		return nil, err
+	}
+	if version := fmt.Sprint(document["schema_version"]); version != fmt.Sprint(audit.SchemaVersion) {
+		return nil, fmt.Errorf("its schema_version is %s and this Pullwright reads %d; update Pullwright", version, audit.SchemaVersion)
+	}
+	whole, err := join(document, files)
+	if err != nil {
+		return nil, err
+	}
+	var record audit.Record
+	if err := convert(whole, &record); err != nil {
+		return nil, err
+	}
+	if len(record.Planning) == 0 {
+		return nil, fmt.Errorf("%s has no planning", mainFile)
+	}
+	return &record, nil
+}
+
+func convert(from, to any) error {
+	data, err := json.Marshal(from)
+	if err != nil {
+		return err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	return decoder.Decode(to)
+}
+
+// split moves long strings out of value and into files.
+func split(key string, value any, files map[string][]byte) any {
+	switch v := value.(type) {
+	case map[string]any:
+		for k, item := range v {
+			v[k] = split(k, item, files)
+		}
+	case []any:
+		for i, item := range v {
+			v[i] = split("", item, files)
+		}
+	case string:
+		if key == "reply" || len(v) > inlineBytes {
+			sum := sha256.Sum256([]byte(v))
+			name := fmt.Sprintf("blobs/%x", sum[:12])
+			files[name] = []byte(v)
+			return map[string]any{blobKey: name}
+		}
+	}
+	return value
+}
+
+// join undoes split.
+func join(value any, files repofs.Tree) (any, error) {
+	var err error
+	switch v := value.(type) {
+	case map[string]any:
+		if name, ok := v[blobKey].(string); ok {
+			data, err := files.Read(name)
+			return string(data), err
+		}
+		for k, item := range v {
+			if v[k], err = join(item, files); err != nil {
+				return nil, err
+			}
+		}
+	case []any:
+		if slices.Contains(v, nil) {
+			return nil, fmt.Errorf("%s has a null in a list", mainFile)
+		}
+		for i, item := range v {
+			if v[i], err = join(item, files); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return value, nil
+}

@@ -1,0 +1,183 @@
+package pipeline
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/gofrs/flock"
+
+	"github.com/pullwright/pullwright/gitops"
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/internal/llm"
+	"github.com/pullwright/pullwright/internal/settings"
+	"github.com/pullwright/pullwright/pipeline/internal/ask"
+	"github.com/pullwright/pullwright/pipeline/internal/check"
+	"github.com/pullwright/pullwright/pipeline/internal/run"
+	"github.com/pullwright/pullwright/pipeline/internal/store"
+	"github.com/pullwright/pullwright/skills"
+)
+
+// Job is what a run needs from today's process. None of it is taken from a record.
+type Job struct {
+	Repo     *gitops.Repo
+	Settings settings.Settings
+	Skills   *skills.Library
+	Server   llm.Server
+	Emit     func(event.Event)
+	// Approve is nil where there is nobody to ask; the run then saves and waits.
+	Approve Approver
+	// Tools and Notices go into the record. Private values, such as the server's host, are kept out of it.
+	Tools   map[string]string
+	Notices []string
+	Private []string
+}
+
+// Order is what a new run is to do. Base is a commit, or "" in a repository that has none.
+type Order struct {
+	Request        audit.Request
+	Base, BaseName string
+	PlanOnly       bool
+}
+
+type session struct {
+	run     *run.Run
+	asker   *ask.Asker
+	bench   *check.Bench
+	approve Approver
+}
+
+// Start makes a run and takes it as far as it goes. If there is a record, it is saved with its report, and
+// the error is the cause of the outcome `error`. Without one, nothing was started.
+func Start(ctx context.Context, job Job, order Order) (*audit.Record, error) {
+	var id [4]byte
+	rand.Read(id[:])
+	record := &audit.Record{
+		SchemaVersion: audit.SchemaVersion, RunID: fmt.Sprintf("%x", id), Tests: audit.TestsNone, StartedAt: run.Now(),
+		Base: order.Base, BaseName: order.BaseName, Request: order.Request, PlanOnly: order.PlanOnly,
+		Planning: []*audit.Planning{audit.NewPlanning("")},
+	}
+	return drive(ctx, job, record, "")
+}
+
+// Resume continues a run, and returns as Start does. A note answers a quarantine or amends a plan;
+// resuming without one accepts a plan that waits. A finished run is returned as it is.
+func Resume(ctx context.Context, job Job, id, note string) (*audit.Record, error) {
+	record, version, err := store.Load(job.Repo, id)
+	if err != nil {
+		return nil, err
+	}
+	pass := record.Stage1()
+	switch {
+	case note != "" && len(record.Results) > 0:
+		return nil, fmt.Errorf("run %s has begun to build, so its plan cannot be amended: resume it without -m, or start a new run", id)
+	case record.Finished() || note == "" && pass.Breaker.State == audit.Quarantined:
+		return record, writeReport(job.Repo, record)
+	case record.Settings.Test != "" && job.Settings.Test == "":
+		return nil, fmt.Errorf("run %s had a test command, and a record's commands are never run: pass it again with --test", id)
+	case note != "":
+		amend(record, note)
+	case pass.Checkpoint == audit.Waiting && record.Outcome == audit.NeedsInput:
+		pass.Checkpoint = audit.Accepted
+	case record.Outcome == audit.Passed:
+		record.PlanOnly = false
+	}
+	return drive(ctx, job, record, version)
+}
+
+func drive(ctx context.Context, job Job, record *audit.Record, version string) (*audit.Record, error) {
+	s, err := open(job, record, version)
+	if err != nil {
+		return nil, err
+	}
+	defer s.bench.Close()
+	if err := s.asker.CheckFits(ctx); err != nil {
+		return nil, err
+	}
+	unlock, err := lock(job.Repo, record.RunID)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	record.Outcome, record.Reason = audit.Running, ""
+	if err := s.run.Save("Start"); err != nil {
+		return nil, err
+	}
+
+	record.Outcome, record.Reason, err = s.advance(ctx)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		record.Outcome, record.Reason, err = audit.Interrupted, "The run was stopped. What was done is kept.", nil
+	case err != nil:
+		record.Outcome, record.Reason = audit.Errored, s.run.Scrub(err.Error())
+	}
+	if saveErr := s.run.Save("End: " + string(record.Outcome)); saveErr != nil {
+		record.Outcome, record.Reason, err = audit.Errored, s.run.Scrub(saveErr.Error()), errors.Join(err, saveErr)
+	}
+	return record, errors.Join(err, writeReport(job.Repo, record))
+}
+
+func open(job Job, record *audit.Record, version string) (*session, error) {
+	base, err := job.Repo.Snapshot(record.Base)
+	if err != nil {
+		return nil, err
+	}
+	r := &run.Run{Repo: job.Repo, Base: base, Record: record, Settings: job.Settings, Skills: job.Skills, Emit: job.Emit, Version: version}
+	hidePrivate(r, job)
+	record.Settings = scrubbed(r, job.Settings)
+	if record.Tools == nil {
+		record.Tools = map[string]string{}
+	}
+	maps.Copy(record.Tools, job.Tools)
+	for _, notice := range job.Notices {
+		r.Notice("%s", notice)
+	}
+	bench, err := check.Open(r)
+	if err != nil {
+		return nil, err
+	}
+	return &session{run: r, asker: ask.New(r, job.Server), bench: bench, approve: job.Approve}, nil
+}
+
+func hidePrivate(r *run.Run, job Job) {
+	if home, err := os.UserHomeDir(); err == nil {
+		r.Hide(home+string(filepath.Separator), "~/")
+	}
+	r.Hide(job.Repo.GitDir(), ".git")
+	r.Hide(job.Repo.Root(), "<repository>")
+	for _, host := range slices.Concat(job.Private, job.Settings.Sandbox.Services) {
+		r.Hide(host, "<host>")
+	}
+	for _, name := range job.Settings.Sandbox.Env {
+		r.Hide(os.Getenv(name), "$"+name)
+	}
+}
+
+// scrubbed returns the settings as the record keeps them.
+func scrubbed(r *run.Run, s settings.Settings) settings.Settings {
+	s.Test, s.Lint, s.Setup, s.Projects = r.Scrub(s.Test), r.Scrub(s.Lint), r.Scrub(s.Setup), slices.Clone(s.Projects)
+	for i, p := range s.Projects {
+		s.Projects[i].Test, s.Projects[i].Lint = r.Scrub(p.Test), r.Scrub(p.Lint)
+	}
+	return s
+}
+
+// lock keeps a second process on this machine from advancing the run. The system frees it if this one is killed.
+func lock(repo *gitops.Repo, id string) (unlock func(), err error) {
+	if err := os.MkdirAll(run.Dir(repo, id), 0o755); err != nil {
+		return nil, err
+	}
+	file := flock.New(filepath.Join(run.Dir(repo, id), "lock"))
+	if got, err := file.TryLock(); err != nil {
+		return nil, err
+	} else if !got {
+		return nil, fmt.Errorf("another process is advancing run %s: wait for it, or stop it first", id)
+	}
+	return func() { _ = file.Close() }, nil
+}

@@ -1,0 +1,81 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/pullwright/pullwright/gitops"
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/pipeline/internal/check"
+	"github.com/pullwright/pullwright/pipeline/internal/locate"
+	"github.com/pullwright/pullwright/pipeline/internal/project"
+	"github.com/pullwright/pullwright/pipeline/internal/run"
+)
+
+// Locate ranks the files of a commit for a request, best first, with no model.
+func Locate(ctx context.Context, repo *gitops.Repo, commit, request string, limit int) ([]audit.Located, error) {
+	tree, err := repo.Snapshot(commit)
+	if err != nil {
+		return nil, err
+	}
+	matches, err := locate.Rank(ctx, tree, request, run.CacheDir(repo, "locate"), limit)
+	located := []audit.Located{}
+	for _, m := range matches {
+		located = append(located, audit.Located{Path: m.Path, Score: math.Round(m.Score*1000) / 1000, Reasons: m.Reasons})
+	}
+	return located, err
+}
+
+// survey finds out what code can about the repository, unless the record has it.
+func (s *session) survey(ctx context.Context) error {
+	r := s.run
+	if r.Record.Context != nil {
+		return nil
+	}
+	r.Emit(event.Working{What: "reading the repository"})
+	info, err := project.Describe(r.Base)
+	if err != nil {
+		return err
+	}
+	found := &audit.Context{Project: info.Text()}
+	if found.Located, err = Locate(ctx, r.Repo, r.Record.Base, r.Words(), r.Settings.Limits.LocatedFiles); err != nil {
+		return err
+	}
+	for _, command := range check.Commands(r.Base, r.Settings) {
+		found.Commands = append(found.Commands, r.Scrub(command))
+	}
+	r.Record.Context = found
+	return nil
+}
+
+// baseline records how the base's tests do, for the planner and the report.
+func (s *session) baseline(ctx context.Context) (err error) {
+	if s.run.Record.Baseline != nil {
+		return nil
+	}
+	if s.run.Record.Baseline, err = s.bench.Baseline(ctx); err != nil {
+		return err
+	}
+	for _, denied := range s.bench.Denied() {
+		s.run.Notice("The sandbox may be why checks fail on the base: %s", denied)
+	}
+	return s.run.Save("Baseline")
+}
+
+// Rehearse runs set-up and every check on a commit, with no model, and saves nothing. In the record that it
+// returns, Sandbox and Baseline are set, and Notices name what the sandbox lacks or probably denied.
+func Rehearse(ctx context.Context, job Job, commit string) (record *audit.Record, err error) {
+	record = &audit.Record{Base: commit}
+	s, err := open(job, record, "")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, s.bench.Close()) }()
+	record.Baseline, err = s.bench.Baseline(ctx)
+	for _, denied := range s.bench.Denied() {
+		s.run.Notice("The sandbox probably denied: %s", denied)
+	}
+	return record, err
+}
