@@ -73,7 +73,7 @@ func (b *Box) deniedNetwork(line string) []string {
 	if notDownloaded.MatchString(line) {
 		return []string{"a download: checks have no network; fetch the dependencies in your own checkout first, or with a setup command"}
 	}
-	if !(b.means.Namespaces || b.means.Broker || b.means.Seatbelt) || !networkTrouble.MatchString(line) {
+	if !b.means.confinesNetwork() || !networkTrouble.MatchString(line) {
 		return nil
 	}
 	match := servicePattern.FindStringSubmatch(line)

@@ -41,7 +41,7 @@ func (b *Box) Status() Status {
 		}
 	}
 	note("files", whole || m.Landlock >= landlockTruncate, "files confined"+granted(p.ReadOnly))
-	note("network", whole || m.Broker, m.network()+granted(p.Services))
+	note("network", m.confinesNetwork(), m.network()+granted(p.Services))
 	note("sockets", whole || m.Broker || m.Landlock >= landlockSockets, "no host Unix sockets")
 	s.InForce = append(s.InForce, "time limit "+p.Timeout.String(), fmt.Sprintf("output limit %d bytes", p.OutputBytes))
 	if m.Supervisor {
@@ -68,6 +68,8 @@ func (m means) name() string {
 	add(len(parts) == 0, "none")
 	return strings.Join(parts, " + ")
 }
+
+func (m means) confinesNetwork() bool { return m.Namespaces || m.Seatbelt || m.Broker }
 
 func (m means) network() string {
 	if m.Seatbelt {
