@@ -93,7 +93,7 @@ func TestElidedCode(t *testing.T) {
 	} {
 		run(t, refuses(line, "m.py", old, "def a(): return 2\n"+line+"\n", "left out"))
 	}
-	for _, line := range []string{"# The rest of the line is a comment", "# Loading...", "# Keep the order unchanged", "# other tests rely on this"} {
+	for _, line := range []string{"# The rest of the line is a comment", "# Loading...", "# ...then try to load the module", "# Keep the order unchanged", "# other tests rely on this"} {
 		run(t, edits(line, "m.py", "def a(): return 1\n", line+"\ndef a(): return 2\n", line+"\ndef a(): return 2\n"))
 	}
 	doctest := "def a():\n    \"\"\"\n    ...\n    # ... rest of the code\n    \"\"\"\n    return 2\n"

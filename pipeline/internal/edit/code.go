@@ -33,9 +33,28 @@ type item struct {
 
 func parseCode(name, text string) *code {
 	c := &code{path: name, language: defs.Language(name), text: text, mask: string(defs.Mask(name, []byte(text)))}
-	c.unit = indentUnit(lines(c.mask))
+	c.unit = indentUnit(blockLines(c.mask, c.language))
 	c.items = c.wrap(defs.Split(name, []byte(text)))
 	return c
+}
+
+// blockLines drops the lines that continue a statement, as they may be aligned with anything.
+func blockLines(mask, language string) []string {
+	var kept []string
+	depth := 0
+	for line := range strings.Lines(mask) {
+		if depth <= 0 {
+			kept = append(kept, line)
+		}
+		depth += opened(line)
+		if language != defs.Python { // there, blocks nest within brackets
+			last := strings.TrimRight(line, " \t\n\x01")
+			if depth = 0; last != "" && !strings.ContainsAny(last[len(last)-1:], "{}[();") {
+				depth = 1
+			}
+		}
+	}
+	return kept
 }
 
 func (c *code) wrap(nodes []defs.Node) []item {

@@ -20,7 +20,8 @@ var (
 	commentStart = regexp.MustCompile(`^(?:\{?/\*+|#+|//+|<!--|--|;+|\*)`)
 	commentEnd   = regexp.MustCompile(`(?:\*/\}?|-->)$`)
 	// Words that stand for code after, or before, an ellipsis.
-	elisionHint = regexp.MustCompile(`(?i)^(?:\.\.\.|…).*\b(?:rest|others?|existing|remaining|previous|original|unchanged|same|omitted|before|more|etc|so on|` + codeWords + `)\b|` +
+	elisionHint = regexp.MustCompile(`(?i)^(?:\.\.\.|…)(?:\W*(?:\w+\W+){0,2}(?:rest|others?|existing|remaining|previous|original|same|more|etc|so on|` + codeWords + `)\b|` +
+		`.*(?:\bunchanged|\bomitted|\bthe same\W*$|\bas before|\.\.\.$|…$))|` +
 		`^(?:the )?(?:rest|other|existing|remaining|previous|original|more)\b.{0,40}(?:\.\.\.|…)$`)
 	// Phrases that stand for code by themselves.
 	elisionPhrase = regexp.MustCompile(`(?i)^(?:keep |leave )?(?:the |all |your )*(?:` +

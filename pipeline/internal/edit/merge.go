@@ -248,7 +248,7 @@ func (m *merger) keepsPartOf(old, it item) bool {
 		return false
 	}
 	given := it.members()
-	return m.lenient() || slices.ContainsFunc(old.members(), func(member item) bool {
+	return m.lenient() || it.isBareClass() && !old.isBareClass() || slices.ContainsFunc(old.members(), func(member item) bool {
 		i := slices.IndexFunc(given, func(g item) bool {
 			return g.localKey() == member.localKey() && (member.key() != "" || g.sameCode(member))
 		})
@@ -258,10 +258,14 @@ func (m *merger) keepsPartOf(old, it item) bool {
 
 // replaceHeader takes a class's new first line, unless that is only the bare name around some methods.
 func (m *merger) replaceHeader(old, it item) {
-	if strings.HasSuffix(it.Signature, "class "+it.shortName()) && it.Head == it.Code {
-		return
+	if !it.isBareClass() {
+		m.put(old, it, old.Body, it.Body)
 	}
-	m.put(old, it, old.Body, it.Body)
+}
+
+// isBareClass reports a class with neither bases nor decorators.
+func (it item) isBareClass() bool {
+	return it.Kind == defs.Class && strings.HasSuffix(it.Signature, "class "+it.shortName()) && it.Head == it.Code
 }
 
 // replaceGroup merges a Go group into the declarations that hold its names.

@@ -81,6 +81,8 @@ func TestPythonDefinitions(t *testing.T) {
 		refuses("a definition left out", "m.py", pyFile, with(pyFile, "LIMIT = 3\n", ""), "to remove code, use search/replace"),
 		refuses("method of two classes", "m.py", "class A:\n    def f(self): return 1\nclass B:\n    def f(self): return 1\n", "def f(self): return 2\n", "which class f"),
 		refuses("defined twice", "m.py", "def f(): return 1\ndef f(): return 2\ndef g(): return 1\n", "def f(): return 3\n", "more than once"),
+		edits("bases survive", "m.py", "class A(B):\n    def f(self): return 1\n", "class A:\n    def f(self): return 2\n", "class A(B):\n    def f(self): return 2\n"),
+		change("aligned parameters", "def double(x,\n           y):\n    return y\n", "(x):\n    return x + 2", "(x,\n           y):\n    return y"),
 		edits("first member", "m.py", "class E(Exception):\n    pass\n", "def why(self):\n    return 1\n", "class E(Exception):\n    def why(self):\n        return 1\n"),
 		edits("import list on several lines", "m.py", "from a import (\n    b,  # why\n)\n\nN = 1\n", "from a import c\n", "from a import (\n    b,  # why\n    c,\n)\n\nN = 1\n"),
 		edits("before the code that runs", "m.py", "def a():\n    return b()\n\nrun(a)\n", "def b():\n    return 1\n", "def a():\n    return b()\n\n\ndef b():\n    return 1\n\nrun(a)\n"),

@@ -29,7 +29,7 @@ func isWhole(old, reply *code) bool {
 	return slices.ContainsFunc(reply.items, substance) || !slices.ContainsFunc(old.items, substance) && len(reply.imports()) >= len(old.imports())
 }
 
-// undresses reports whether a block has a definition without its export, comment or decorators,
+// undresses reports whether a block has a definition without its export, comment, decorators or bases,
 // as one sent by itself would be.
 func undresses(reply *code, old item) bool {
 	i := slices.IndexFunc(reply.items, func(it item) bool { return old.Name != "" && it.key() == old.key() })
@@ -37,7 +37,8 @@ func undresses(reply *code, old item) bool {
 		return false
 	}
 	it := reply.items[i]
-	return lostExport(old, it) != "" || old.hasComment() && !it.hasComment() || old.Head > old.Code && it.Head == it.Code && len(reply.imports()) == 0
+	plainer := old.Head > old.Code && it.Head == it.Code || it.isBareClass() && !old.isBareClass()
+	return lostExport(old, it) != "" || old.hasComment() && !it.hasComment() || plainer && len(reply.imports()) == 0
 }
 
 // lacksImports reports whether a block relies on the file's imports.
