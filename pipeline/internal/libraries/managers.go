@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/semver"
 )
 
 func addGo(ctx context.Context, j *job) error {
@@ -23,7 +24,29 @@ func addGo(ctx context.Context, j *job) error {
 	if err := j.run(ctx, append([]string{"go", "get"}, j.specs(func(r Rule) string { return r.bare() + "@upgrade" })...)...); err != nil {
 		return err
 	}
+	if err := j.reachMinimums(ctx); err != nil {
+		return err
+	}
 	return j.markDirect()
+}
+
+// reachMinimums asks for exact versions where the latest were too old: the sandbox's first proxy is
+// the user's download cache, whose latest is only the latest that it holds.
+func (j *job) reachMinimums(ctx context.Context) error {
+	data, err := j.readFile(path.Join(j.project, "go.mod"))
+	if err != nil {
+		return err
+	}
+	for _, d := range parseManifest("go.mod", string(data)).dependencies {
+		for _, rule := range j.rules {
+			if rule.names(d) && below(d.version, rule.minimum()) {
+				if err := j.run(ctx, "go", "get", rule.bare()+"@"+semver.Canonical("v"+rule.minimum())); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // markDirect removes the "// indirect" that go get writes while nothing imports a module yet.

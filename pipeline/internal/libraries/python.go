@@ -149,13 +149,23 @@ func (j *job) overlay(ctx context.Context, venv string, upgrade bool) error {
 	}
 	command := []string{"uv", "pip", "install", "--python", j.interpreter(venv)}
 	if tool, _ := j.pythonTool(); tool != "uv" {
-		pip := venv + "/pullwright/pip" // the environment may have none
-		if _, err := j.output(ctx, j.interpreter(venv), "-I", "-m", "venv", j.abs(pip)); err != nil {
+		python, err := j.pythonWithPip(ctx, venv)
+		if err != nil {
 			return err
 		}
-		command = []string{j.interpreter(pip), "-I", "-m", "pip", "install", "--no-input", "--disable-pip-version-check", "--prefer-binary", "--upgrade"}
+		command = []string{python, "-I", "-m", "pip", "install", "--no-input", "--disable-pip-version-check", "--prefer-binary", "--upgrade"}
 	}
 	return j.run(ctx, slices.Concat(command, []string{"--target", j.abs(overlayOf(venv)), "--constraint", j.abs(constraints)}, j.specs(pythonSpec))...)
+}
+
+// pythonWithPip makes a second environment if the first has no pip that the sandbox can read.
+func (j *job) pythonWithPip(ctx context.Context, venv string) (string, error) {
+	if _, err := j.output(ctx, j.interpreter(venv), "-I", "-c", "import pip.__main__"); err == nil {
+		return j.interpreter(venv), nil
+	}
+	spare := venv + "/pullwright/pip"
+	_, err := j.output(ctx, j.interpreter(venv), "-I", "-m", "venv", j.abs(spare))
+	return j.interpreter(spare), err
 }
 
 var (
