@@ -36,6 +36,7 @@ func TestFormat(t *testing.T) {
 		{"not packages", "", head + "func f(url T) { log.Print(url.Parse, user.Name, secret.Open) }\n", ""},
 		{"name differs from path", "", head + "import \"example.com/m/internal/go-odd\"\n\nvar _ = different.Open\n", ""},
 		{"name unknown", "", head + "import \"example.org/x\"\n\nvar _ = y.Open\n", ""},
+		{"name inside the path", "", head + "import \"example.org/go-nice-errors\"\n\nvar _ = errors.New\n", ""},
 		{"blank, dot and C", "", head + "// #include <a.h>\nimport \"C\"\n\nimport (\n\t_ \"embed\"\n\t. \"math\"\n)\n", ""},
 		{"package clause", "", "//go:build linux\n\n// F is.\nfunc F() {}\n", "//go:build linux\n\n" + head + "// F is.\nfunc F() {}\n"},
 		{"CRLF and BOM", crlf(head), crlf(head + "var _ =  io.EOF\n"), crlf(head + "import \"io\"\n\nvar _ = io.EOF\n")},

@@ -55,7 +55,11 @@ func mendImports(fset *token.FileSet, f *ast.File, r *resolver) (changed bool) {
 		if r.declared(name) {
 			continue
 		}
-		if found, ok := r.find(name, missing[name]); ok {
+		mayBind := func(spec *ast.ImportSpec) bool {
+			_, sure := r.nameOf(spec)
+			return !sure && strings.Contains(spec.Path.Value, name)
+		}
+		if found, ok := r.find(name, missing[name]); ok && !slices.ContainsFunc(unused, mayBind) {
 			added = append(added, found)
 		} else {
 			unexplained = true

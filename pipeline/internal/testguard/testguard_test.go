@@ -204,19 +204,20 @@ func TestDeletingAndCreating(t *testing.T) {
 	}
 }
 
-func FuzzTrailingBlankLineIsHarmless(f *testing.F) {
+// A reply can end anywhere, so any cut must be readable, and an early one must lose a check.
+func TestCutFiles(t *testing.T) {
 	for file, src := range originals {
-		f.Add(file, src)
-		f.Add(file, src[:len(src)/2])
-	}
-	f.Fuzz(func(t *testing.T, file, src string) {
-		Weakened(file, []byte(src), []byte(src[:len(src)/2]))
-		if src == originals[file] {
-			if got := Weakened(file, []byte(src), []byte(src+"\n")); got != nil {
-				t.Errorf("%s: %q", file, got)
+		if !IsTest(file) || languageOf(file) == "" {
+			continue
+		}
+		for cut := 1; cut < len(src); cut += 5 {
+			Weakened(file, []byte(src[:cut]), []byte(src[cut:]))
+			Weakened(file, []byte(src[cut:]), []byte(src[cut:]+"\n"))
+			if Weakened(file, []byte(src), []byte(src[:cut])) == nil && cut < len(src)/2 {
+				t.Errorf("%s may end at byte %d", file, cut)
 			}
 		}
-	})
+	}
 }
 
 func TestIsTest(t *testing.T) {
