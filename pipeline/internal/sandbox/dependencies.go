@@ -36,6 +36,9 @@ func stores() []store {
 	}
 }
 
+// pyenvHook keeps pyenv from failing every `pip install` by rewriting its read-only shims afterwards.
+const pyenvHook = "pyenv-rehash() { :; }\nexport -f pyenv-rehash\n"
+
 // offerDependencies shows the user's downloads, and writes the settings that lead tools to them.
 func (b *Box) offerDependencies() error {
 	b.env.add(goOffline())
@@ -53,13 +56,17 @@ func (b *Box) offerDependencies() error {
 	}
 	defer cache.Close()
 	b.env["CARGO_TARGET_DIR"] = filepath.Join(b.policy.Cache, cargoTarget(cache, b.policy.Scratch))
+	if err := put(cache, "cargo/config.toml", cargoSettings()); err != nil {
+		return fmt.Errorf("%w (deleting %s is safe)", err, b.policy.Cache)
+	}
 	home, err := os.OpenRoot(b.home())
 	if err != nil {
 		return err
 	}
 	defer home.Close()
+	b.env["PYENV_HOOK_PATH"] = filepath.Join(b.home(), ".pyenv.d")
 	return errors.Join(
-		put(cache, "cargo/config.toml", cargoSettings()),
+		put(home, ".pyenv.d/exec/no-rehash.bash", []byte(pyenvHook)),
 		put(home, ".npmrc", npmSettings()),
 		put(home, ".tool-versions", contents(inHome(".tool-versions"))),
 		put(home, ".config/mise/config.toml", miseSettings()),

@@ -66,6 +66,12 @@ def test_server(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as server:
         socket.create_connection(server.getsockname()).close()
 `}},
+		"pip": {"python3 -m pip -V", "python3 -m zipfile -c m-1-py3-none-any.whl m.py m-1.dist-info && " +
+			"python3 -m pip install -q --no-index --target deps m-1-py3-none-any.whl && python3 deps/m.py", "installed", files{
+			"m.py": "print('installed')\n", "m-1.dist-info/RECORD": "",
+			"m-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: m\nVersion: 1\n",
+			"m-1.dist-info/WHEEL":    "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n",
+		}},
 		"npm": {"npm -v", "npm test", "served", files{
 			"package.json": `{"scripts": {"test": "node a.js"}}`,
 			"a.js": `const http = require("http"), s = http.createServer((q, r) => r.end("served")).listen(0, "127.0.0.1", () =>
