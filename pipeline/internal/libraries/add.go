@@ -200,28 +200,27 @@ func (j *job) abs(file string) string { return filepath.Join(j.root, filepath.Fr
 // run runs a command that changes the project, and keeps it for the report.
 func (j *job) run(ctx context.Context, args ...string) error {
 	j.commands = append(j.commands, j.shown(strings.Join(args, " ")))
-	_, err := j.output(ctx, args...)
-	return err
+	return j.runQuietly(ctx, args...)
 }
 
 func (j *job) shown(s string) string {
 	return strings.ReplaceAll(s, j.root+string(filepath.Separator), "")
 }
 
-func (j *job) output(ctx context.Context, args ...string) (string, error) {
+func (j *job) runQuietly(ctx context.Context, args ...string) error {
 	result, err := j.box.Run(ctx, sandbox.Command{Args: args, Dir: j.abs(j.project), Env: j.env, ReadOnly: j.readOnly, Network: true, Timeout: installTimeout})
 	command := j.shown(strings.Join(args, " "))
 	switch {
 	case errors.Is(err, sandbox.ErrNotFound):
-		return "", fmt.Errorf("the project needs %s, which is not installed", j.shown(args[0]))
+		return fmt.Errorf("the project needs %s, which is not installed", j.shown(args[0]))
 	case err != nil:
-		return "", err
+		return err
 	case result.TimedOut:
-		return "", fmt.Errorf("%s did not end within %s", command, installTimeout)
+		return fmt.Errorf("%s did not end within %s", command, installTimeout)
 	case result.ExitCode != 0:
-		return "", fmt.Errorf("%s failed:\n%s", command, text.Shorten(text.Clean(j.shown(strings.TrimSpace(result.Stdout+"\n"+result.Stderr))), 1500))
+		return fmt.Errorf("%s failed:\n%s", command, text.Shorten(text.Clean(j.shown(strings.TrimSpace(result.Stdout+"\n"+result.Stderr))), 1500))
 	}
-	return result.Stdout, nil
+	return nil
 }
 
 // inRoot keeps a link in the checkout from leading a read or a write out of it.

@@ -160,11 +160,11 @@ func (j *job) overlay(ctx context.Context, venv string, upgrade bool) error {
 
 // pythonWithPip makes a second environment if the first has no pip that the sandbox can read.
 func (j *job) pythonWithPip(ctx context.Context, venv string) (string, error) {
-	if _, err := j.output(ctx, j.interpreter(venv), "-I", "-c", "import pip.__main__"); err == nil {
+	if err := j.runQuietly(ctx, j.interpreter(venv), "-I", "-c", "import pip.__main__"); err == nil {
 		return j.interpreter(venv), nil
 	}
 	spare := venv + "/pullwright/pip"
-	_, err := j.output(ctx, j.interpreter(venv), "-I", "-m", "venv", j.abs(spare))
+	err := j.runQuietly(ctx, j.interpreter(venv), "-I", "-m", "venv", j.abs(spare))
 	return j.interpreter(spare), err
 }
 
