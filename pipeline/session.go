@@ -77,7 +77,7 @@ func Resume(ctx context.Context, job Job, id, note string) (*audit.Record, error
 	switch {
 	case note != "" && len(record.Results) > 0:
 		return nil, fmt.Errorf("run %s has begun to build, so its plan cannot be amended: resume it without -m, or start a new run", id)
-	case record.Finished() || note == "" && pass.Breaker.State == audit.Quarantined:
+	case !CanAdvance(record, note):
 		return record, writeReport(job.Repo, record)
 	case record.Settings.Test != "" && job.Settings.Test == "":
 		return nil, fmt.Errorf("run %s had a test command, and a record's commands are never run: pass it again with --test", id)
@@ -89,6 +89,11 @@ func Resume(ctx context.Context, job Job, id, note string) (*audit.Record, error
 		record.PlanOnly = false
 	}
 	return drive(ctx, job, record, version)
+}
+
+// CanAdvance reports whether Resume with this note would do anything. If not, it needs only the job's Repo.
+func CanAdvance(record *audit.Record, note string) bool {
+	return !record.Finished() && (note != "" || record.Outcome != audit.NeedsInput || record.Stage1().Breaker.State != audit.Quarantined)
 }
 
 func drive(ctx context.Context, job Job, record *audit.Record, version string) (*audit.Record, error) {

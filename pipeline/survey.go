@@ -64,15 +64,18 @@ func (s *session) baseline(ctx context.Context) (err error) {
 	return s.run.Save("Baseline")
 }
 
-// Rehearse runs set-up and every check on a commit, with no model, and saves nothing. In the record that it
-// returns, Sandbox and Baseline are set, and Notices name what the sandbox lacks or probably denied.
-func Rehearse(ctx context.Context, job Job, commit string) (record *audit.Record, err error) {
+// Rehearse opens the sandbox and, with checks, runs set-up and every check on a commit. It needs no model and
+// saves nothing. The record has Sandbox and Baseline, and Notices of what the sandbox lacks or probably denied.
+func Rehearse(ctx context.Context, job Job, commit string, checks bool) (record *audit.Record, err error) {
 	record = &audit.Record{Base: commit}
 	s, err := open(job, record, "")
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, s.bench.Close()) }()
+	if !checks {
+		return record, nil
+	}
 	record.Baseline, err = s.bench.Baseline(ctx)
 	for _, denied := range s.bench.Denied() {
 		s.run.Notice("The sandbox probably denied: %s", denied)

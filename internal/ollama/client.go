@@ -74,6 +74,14 @@ func parseHost(host string) (*url.URL, error) {
 // Host is the server's host and port.
 func (c *Client) Host() string { return c.address.Host }
 
+// Names are the ways in which an error may name the server.
+func (c *Client) Names() []string {
+	if c.Local() {
+		return []string{c.Host()}
+	}
+	return []string{c.Host(), c.address.Hostname()}
+}
+
 // Local reports whether the server is on this machine.
 func (c *Client) Local() bool {
 	name := c.address.Hostname()

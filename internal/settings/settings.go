@@ -9,7 +9,7 @@ import "time"
 
 // Settings is the result of flags, variables, config files and defaults.
 type Settings struct {
-	Model       string      `yaml:"model" json:"model"`
+	Model       string      `yaml:"model" json:"model" required:"true"`
 	Models      Models      `yaml:"models" json:"models"`
 	Ollama      Ollama      `yaml:"ollama" json:"-" private:"true"`
 	Skills      []string    `yaml:"skills" json:"-" private:"true"`

@@ -5,12 +5,14 @@ package build
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/internal/toolchain"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/check"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
@@ -160,6 +162,13 @@ func (b *Builder) verify(ctx context.Context) error {
 		}
 	}
 	record.Final, record.Tests = final, final.Result
+	for _, tool := range toolchain.All {
+		if slices.ContainsFunc(record.Files, func(f audit.File) bool { return slices.Contains(tool.Extensions, path.Ext(f.Path)) }) {
+			if version, found := tool.Version(ctx); found {
+				record.Tools[tool.Program] = version
+			}
+		}
+	}
 	return b.run.Save("Verify")
 }
 

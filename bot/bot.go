@@ -1,0 +1,210 @@
+// Package bot connects whoever asks for a run to the pipeline: it finds the repository, reads the request
+// and the settings, and makes sure that the model is there.
+package bot
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/pullwright/pullwright/bot/internal/config"
+	"github.com/pullwright/pullwright/bot/internal/spec"
+	"github.com/pullwright/pullwright/gitops"
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/internal/ollama"
+	"github.com/pullwright/pullwright/internal/settings"
+	"github.com/pullwright/pullwright/pipeline"
+	"github.com/pullwright/pullwright/skills"
+)
+
+// ErrUsage marks an error in the caller's flags.
+var ErrUsage = errors.New("wrong usage")
+
+type usageError struct{ error }
+
+func (usageError) Is(target error) bool { return target == ErrUsage }
+
+// Options are common to all commands.
+type Options struct {
+	// Repo is any folder inside the repository.
+	Repo string
+	// Set holds the settings that flags give, by dotted key.
+	Set map[string][]string
+	// Emit gets the run's events.
+	Emit func(event.Event)
+	// Approve shows a plan at the checkpoint, and MayPull asks before a download. Both may be nil.
+	Approve pipeline.Approver
+	MayPull func(ctx context.Context, model string) bool
+}
+
+// Request is what a new run is to do. Spec is a path, or "-" for Stdin.
+type Request struct {
+	Spec     string
+	Message  string
+	Stdin    io.Reader
+	Base     string
+	Branch   string
+	PlanOnly bool
+}
+
+// Result is a run as it stands, and where its report is saved.
+type Result struct {
+	Record     *audit.Record
+	ReportPath string
+}
+
+// Run starts a run and takes it as far as it goes. With an error there may still be a result: the run is then
+// saved, and can be resumed.
+func Run(ctx context.Context, opts Options, req Request) (*Result, error) {
+	s, err := spec.Read(req.Spec, req.Message, req.Stdin)
+	if err != nil {
+		return nil, err
+	}
+	repo, err := gitops.Open(opts.Repo)
+	if err != nil {
+		return nil, err
+	}
+	defer repo.Close()
+	order := pipeline.Order{Request: audit.Request{Title: s.Title, Text: s.Text, Branch: req.Branch}, PlanOnly: req.PlanOnly}
+	if order.Base, order.BaseName, err = repo.Resolve(req.Base); err != nil {
+		return nil, err
+	}
+	if req.Branch != "" {
+		if err := repo.CheckBranch(req.Branch); err != nil {
+			return nil, err
+		}
+	}
+	local := &localState{Libraries: s.Libraries}
+	job, err := newJob(ctx, repo, order.Base, opts, local)
+	if err != nil {
+		return nil, err
+	}
+	if dirty, err := repo.Uncommitted(ctx); err == nil && dirty {
+		job.Notices = append(job.Notices, "Uncommitted work was not seen: a run starts from a commit.")
+	}
+	record, err := pipeline.Start(ctx, job, order)
+	return result(repo, record), err
+}
+
+// Resume continues a run, the latest if id is "". A note answers its questions or amends its plan.
+func Resume(ctx context.Context, opts Options, id, note string) (*Result, error) {
+	repo, err := gitops.Open(opts.Repo)
+	if err != nil {
+		return nil, err
+	}
+	defer repo.Close()
+	record, err := find(repo, id)
+	if err != nil {
+		return nil, err
+	}
+	job := pipeline.Job{Repo: repo}
+	if pipeline.CanAdvance(record, note) {
+		local, err := loadLocal(repo, record.RunID)
+		if err != nil {
+			return nil, err
+		}
+		if job, err = newJob(ctx, repo, record.Base, opts, local); err != nil {
+			return nil, err
+		}
+	}
+	record, err = pipeline.Resume(ctx, job, record.RunID, note)
+	return result(repo, record), err
+}
+
+func result(repo *gitops.Repo, record *audit.Record) *Result {
+	if record == nil {
+		return nil
+	}
+	return &Result{Record: record, ReportPath: pipeline.ReportPath(repo, record.RunID)}
+}
+
+// newJob gathers today's settings, skills and model server. It fails before a run begins if one is wrong.
+func newJob(ctx context.Context, repo *gitops.Repo, base string, opts Options, local *localState) (pipeline.Job, error) {
+	job := pipeline.Job{Repo: repo, Approve: opts.Approve, Emit: local.saveOnce(repo, opts.Emit)}
+	repoFile, err := committedConfig(repo, base)
+	if err != nil {
+		return job, err
+	}
+	if job.Settings, err = local.settings(repoFile, opts.Set); err != nil {
+		return job, err
+	}
+	if job.Settings.Sandbox.Mode == settings.Auto && os.Getenv("CI") == "true" {
+		job.Settings.Sandbox.Mode = settings.Required
+	}
+	if job.Skills, job.Notices, err = skills.Load(job.Settings.Skills...); err != nil {
+		return job, err
+	}
+	client, err := ollama.New(job.Settings)
+	if err != nil {
+		return job, err
+	}
+	serverVersion, err := client.Version(ctx)
+	if err != nil {
+		return job, err
+	}
+	job.Server, job.Private = client, client.Names()
+	job.Tools = map[string]string{"pullwright": Version(), "ollama": serverVersion, "system": runtime.GOOS + "/" + runtime.GOARCH}
+	return job, ensureModels(ctx, client, job.Settings, opts)
+}
+
+func committedConfig(repo *gitops.Repo, commit string) ([]byte, error) {
+	tree, err := repo.Snapshot(commit)
+	if err != nil {
+		return nil, err
+	}
+	data, err := tree.Read(config.RepoFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return data, err
+}
+
+func ensureModels(ctx context.Context, client *ollama.Client, s settings.Settings, opts Options) error {
+	for _, model := range s.AllModels() {
+		_, err := client.Window(ctx, model)
+		if errors.Is(err, ollama.ErrMissingModel) && opts.MayPull != nil && opts.MayPull(ctx, model) {
+			err = client.Pull(ctx, model, func(status string, done, total int64) {
+				opts.Emit(event.Pulling{Model: model, Status: status, Done: done, Total: total})
+			})
+			if err == nil {
+				_, err = client.Window(ctx, model)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Locate ranks the base's files for a request, best first, with no model.
+func Locate(ctx context.Context, opts Options, req Request, limit int) ([]audit.Located, error) {
+	s, err := spec.Read(req.Spec, req.Message, req.Stdin)
+	if err != nil {
+		return nil, err
+	}
+	repo, err := gitops.Open(opts.Repo)
+	if err != nil {
+		return nil, err
+	}
+	defer repo.Close()
+	base, _, err := repo.Resolve(req.Base)
+	if err != nil {
+		return nil, err
+	}
+	return pipeline.Locate(ctx, repo, base, s.Text, limit)
+}
+
+// Version is this build's version, as Go recorded it.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "development build"
+}
+

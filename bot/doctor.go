@@ -1,0 +1,173 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/pullwright/pullwright/bot/internal/config"
+	"github.com/pullwright/pullwright/gitops"
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/ollama"
+	"github.com/pullwright/pullwright/internal/proc"
+	"github.com/pullwright/pullwright/internal/settings"
+	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/internal/toolchain"
+	"github.com/pullwright/pullwright/pipeline"
+	"github.com/pullwright/pullwright/skills"
+)
+
+// Diagnosis is one line of the doctor's answer. Status is "ok", "warning" or "problem"; only a problem stops a run.
+type Diagnosis struct {
+	Name   string `json:"name"`
+	Status string `json:"status"`
+	Detail string `json:"detail"`
+}
+
+type doctor struct{ found []Diagnosis }
+
+func (d *doctor) add(name, status, format string, args ...any) {
+	d.found = append(d.found, Diagnosis{name, status, fmt.Sprintf(format, args...)})
+}
+
+// Doctor looks at what a run needs, with the config as it is in the work tree, committed or not. With checks it
+// runs the repository's set-up and checks in the sandbox instead of looking for a model.
+func Doctor(ctx context.Context, opts Options, checks bool) []Diagnosis {
+	d := &doctor{}
+	repo, err := gitops.Open(opts.Repo)
+	if err != nil {
+		d.add("repository", map[bool]string{true: "problem", false: "warning"}[checks], "%v", err)
+	} else {
+		defer repo.Close()
+		d.add("repository", "ok", "%s", cmp.Or(repo.Root(), repo.GitDir()))
+	}
+	s, ok := d.settings(repo, opts)
+	if !checks {
+		d.models(ctx, s)
+	}
+	d.toolchains(ctx, repo)
+	if repo != nil && ok {
+		d.sandbox(ctx, pipeline.Job{Repo: repo, Settings: s, Emit: opts.Emit}, checks)
+	}
+	return d.found
+}
+
+func (d *doctor) settings(repo *gitops.Repo, opts Options) (settings.Settings, bool) {
+	var repoFile []byte
+	var err error
+	if repo != nil && repo.Root() != "" {
+		if repoFile, err = os.ReadFile(filepath.Join(repo.Root(), config.RepoFile)); errors.Is(err, fs.ErrNotExist) {
+			err = nil
+		}
+	}
+	s := settings.Default()
+	if err == nil {
+		s, err = (&localState{}).settings(repoFile, opts.Set)
+	}
+	var warnings []string
+	if err == nil {
+		_, warnings, err = skills.Load(s.Skills...)
+	}
+	if err != nil {
+		d.add("settings", "problem", "%v", err)
+		return s, false
+	}
+	d.add("settings", "ok", "valid; your own go in %s", config.UserFile())
+	for _, warning := range warnings {
+		d.add("skills", "warning", "%s", warning)
+	}
+	return s, true
+}
+
+func (d *doctor) models(ctx context.Context, s settings.Settings) {
+	client, err := ollama.New(s)
+	version := ""
+	if err == nil {
+		version, err = client.Version(ctx)
+	}
+	if err != nil {
+		if _, installed := proc.Find("ollama"); !installed {
+			err = fmt.Errorf("%w; %s", err, installOllama)
+		}
+		d.add("ollama", "problem", "%v", err)
+		return
+	}
+	d.add("ollama", "ok", "%s at %s", version, client.Host())
+	for _, model := range s.AllModels() {
+		if window, err := client.Window(ctx, model); err != nil {
+			d.add("model", "problem", "%v", err)
+		} else {
+			d.add("model", "ok", "%s, with a context of %d tokens", model, window)
+		}
+	}
+}
+
+func (d *doctor) toolchains(ctx context.Context, repo *gitops.Repo) {
+	for _, tool := range toolchain.All {
+		version, found := tool.Version(ctx)
+		switch {
+		case found:
+			d.add(tool.Program, "ok", "%s", version)
+		case repo != nil && tool.Marker != "" && hasFile(repo, tool.Marker):
+			d.add(tool.Program, "problem", "not found, and this repository has %s: %s", tool.Marker, tool.Install)
+		default:
+			d.add(tool.Program, "warning", "not found; needed only for %s: %s", tool.For, tool.Install)
+		}
+	}
+}
+
+func hasFile(repo *gitops.Repo, name string) bool {
+	_, err := os.Stat(filepath.Join(cmp.Or(repo.Root(), repo.GitDir()), name))
+	return err == nil
+}
+
+func (d *doctor) sandbox(ctx context.Context, job pipeline.Job, checks bool) {
+	base, _, err := job.Repo.Resolve("")
+	var record *audit.Record
+	if err == nil {
+		record, err = pipeline.Rehearse(ctx, job, base, checks)
+	}
+	if record != nil {
+		if box := record.Sandbox; len(box.Gaps) == 0 {
+			d.add("sandbox", "ok", "%s", box.Mechanism)
+		}
+		if record.Baseline != nil {
+			d.baseline(record.Baseline)
+		}
+		for _, notice := range record.Notices {
+			d.add("sandbox", "warning", "%s", notice)
+		}
+	}
+	if err != nil {
+		d.add("checks", "problem", "%v", err)
+	}
+}
+
+func (d *doctor) baseline(b *audit.Baseline) {
+	for _, c := range b.Commands {
+		where := strings.TrimSuffix("`"+c.Command+"` in "+c.Project, " in .")
+		switch {
+		case c.NotRun != "":
+			d.add(c.Kind, "warning", "%s did not run: %s", where, c.NotRun)
+		case c.TimedOut:
+			d.add(c.Kind, "problem", "%s timed out: raise timeouts.check", where)
+		case c.ExitCode != 0:
+			d.add(c.Kind, "warning", "%s exited %d", where, c.ExitCode)
+		default:
+			d.add(c.Kind, "ok", "%s passed in %.1fs", where, c.Seconds)
+		}
+	}
+	switch {
+	case len(b.Failing) > 0:
+		d.add("baseline", "problem", "%s passed and %d failed on the last commit:\n%s", text.Count(b.Passed, "test"), len(b.Failing), b.Detail)
+	case b.Passed == 0:
+		d.add("baseline", "warning", "no tests ran, so runs will end untested: set `test` in %s\n%s", config.RepoFile, b.Detail)
+	default:
+		d.add("baseline", "ok", "%s passed on the last commit", text.Count(b.Passed, "test"))
+	}
+}

@@ -1,0 +1,72 @@
+package bot
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pullwright/pullwright/gitops"
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/pipeline"
+)
+
+// Runs lists the repository's runs, newest first. A record that cannot be read gets a notice.
+func Runs(opts Options) ([]*audit.Record, error) {
+	repo, err := gitops.Open(opts.Repo)
+	if err != nil {
+		return nil, err
+	}
+	defer repo.Close()
+	return list(repo, func(err error) { opts.Emit(event.Notice{Text: err.Error()}) })
+}
+
+// Find returns the run whose id starts with id, or the latest if id is "".
+func Find(opts Options, id string) (*audit.Record, error) {
+	repo, err := gitops.Open(opts.Repo)
+	if err != nil {
+		return nil, err
+	}
+	defer repo.Close()
+	return find(repo, id)
+}
+
+func list(repo *gitops.Repo, unreadable func(error)) (records []*audit.Record, err error) {
+	ids, err := repo.RunIDs()
+	for _, id := range ids {
+		if record, err := pipeline.Load(repo, id); err != nil {
+			unreadable(err)
+		} else {
+			records = append(records, record)
+		}
+	}
+	slices.SortStableFunc(records, func(a, b *audit.Record) int { return b.StartedAt.Compare(a.StartedAt) })
+	return records, err
+}
+
+func find(repo *gitops.Repo, id string) (*audit.Record, error) {
+	if id == "" {
+		none := errors.New("this repository has no runs: start one with `pullwright run`")
+		records, err := list(repo, func(err error) { none = err })
+		if len(records) == 0 && err == nil {
+			err = none
+		}
+		if err != nil {
+			return nil, err
+		}
+		return records[0], nil
+	}
+	ids, err := repo.RunIDs()
+	if err != nil {
+		return nil, err
+	}
+	switch ids = slices.DeleteFunc(ids, func(known string) bool { return !strings.HasPrefix(known, id) }); len(ids) {
+	case 0:
+		return nil, fmt.Errorf("there is no run %q: `pullwright runs` lists them", id)
+	case 1:
+		return pipeline.Load(repo, ids[0])
+	default:
+		return nil, fmt.Errorf("%q could be any of the runs %s: give more of the id", id, strings.Join(ids, ", "))
+	}
+}

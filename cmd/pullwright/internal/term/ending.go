@@ -1,0 +1,78 @@
+package term
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/text"
+)
+
+// Ending prints a run's last lines: what happened, what was kept, and what to type next.
+func Ending(out *os.File, r *audit.Record, reportPath, repo string) {
+	paint, pass := paletteFor(out), r.Stage1()
+	lines := []string{""}
+	waits := pass.Plan != nil && len(r.Results) == 0 && (r.Outcome == audit.Passed || r.Outcome == audit.NeedsInput)
+	if waits {
+		lines = append(append(lines, planLines(pass, paint)...), "")
+	}
+	headline, detail := r.Verdict()
+	colour := paint.warn
+	if headline == "Passed" || headline == "Planned" {
+		colour = paint.good
+	} else if r.Outcome == audit.Failed || r.Outcome == audit.Errored {
+		colour = paint.bad
+	}
+	if r.Outcome == audit.Errored { // the error itself has just been printed
+		detail = "What was done is kept."
+	}
+	lines = append(lines, colour(headline+".")+" "+text.Line(detail, 1000))
+	if r.Outcome == audit.NeedsInput {
+		for i, question := range pass.Questions {
+			lines = append(lines, fmt.Sprintf("  %d. %s", i+1, text.Line(question, 600)))
+		}
+	}
+	if r.Head != "" {
+		lines = append(lines, fmt.Sprintf("Branch: %s (%s, %s)", text.Line(r.Branch, 200), text.Count(len(r.Commits()), "commit"), text.Count(len(r.Files), "file")))
+	}
+	lines = append(lines,
+		fmt.Sprintf("Run:    %s, %s, %d tokens read, %d written", r.RunID, clock(r.Seconds), r.Tokens.Read, r.Tokens.Written),
+		"Report: "+reportPath, "Next:")
+	for _, command := range next(r, waits, repo) {
+		lines = append(lines, "  "+command)
+	}
+	fmt.Fprintln(out, strings.Join(lines, "\n"))
+}
+
+func next(r *audit.Record, waits bool, repo string) []string {
+	git, where := "git", ""
+	if repo != "." {
+		git, where = "git -C "+quote(repo), " --repo "+quote(repo)
+	}
+	resume, report := "pullwright resume "+r.RunID+where, "pullwright report "+r.RunID+where
+	switch {
+	case waits:
+		return []string{resume + "   # build this plan", resume + ` -m "NOTE"   # amend it`}
+	case r.Outcome == audit.NeedsInput:
+		return []string{resume + ` -m "YOUR ANSWERS"`}
+	case !r.Finished():
+		return []string{resume}
+	case r.Head == "":
+		return []string{report}
+	case r.Base == "":
+		return []string{git + " log -p " + quote(r.Branch), report}
+	default:
+		return []string{git + " diff " + quote(audit.Short(r.Base)+".."+r.Branch), report}
+	}
+}
+
+func quote(word string) string {
+	quoted, err := syntax.Quote(text.Clean(word), syntax.LangBash)
+	if err != nil {
+		return fmt.Sprintf("%q", word)
+	}
+	return quoted
+}

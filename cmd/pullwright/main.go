@@ -1,0 +1,81 @@
+// Command pullwright turns a request into a branch of checked commits and an audit report.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pullwright/pullwright/bot"
+	"github.com/pullwright/pullwright/cmd/pullwright/internal/term"
+	"github.com/pullwright/pullwright/internal/audit"
+)
+
+const (
+	exitError       = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+var exitCodes = map[audit.Outcome]int{audit.Passed: 0, audit.Errored: exitError, audit.NeedsInput: 3, audit.Failed: 4, audit.Interrupted: exitInterrupted}
+
+// app is one invocation. A command that has printed its own result sets exit instead of returning an error.
+type app struct {
+	screen  *term.Screen
+	flags   flags
+	started bool
+	exit    int
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	os.Exit((&app{screen: term.New(os.Stdin, os.Stderr)}).execute(ctx))
+}
+
+func (a *app) execute(ctx context.Context) int {
+	root := &cobra.Command{
+		Use:           "pullwright",
+		Short:         "Turn a request into a branch of checked commits and an audit report, with a local model",
+		Version:       bot.Version(),
+		SilenceErrors: true, SilenceUsage: true,
+		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
+	}
+	root.AddCommand(a.runCommand(), a.planCommand(), a.resumeCommand(), a.demoCommand(),
+		a.reportCommand(), a.runsCommand(), a.locateCommand(), a.doctorCommand(), versionCommand())
+	command, err := root.ExecuteContextC(ctx)
+	a.screen.Close()
+	switch {
+	case err == nil:
+		return a.exit
+	case ctx.Err() != nil:
+		a.screen.Error("interrupted")
+		return exitInterrupted
+	case !a.started || errors.Is(err, bot.ErrUsage):
+		a.screen.Error(fmt.Sprintf("%v\nSee `%s --help`.", err, command.CommandPath()))
+		return exitUsage
+	default:
+		a.screen.Error(err.Error())
+		return exitError
+	}
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
+		Run: func(*cobra.Command, []string) { fmt.Println("pullwright", bot.Version()) },
+	}
+}
+
+func printJSON(value any) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
