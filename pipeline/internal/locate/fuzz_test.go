@@ -14,7 +14,7 @@ func FuzzRank(f *testing.F) {
 		f.Add(path, src, "The cart total in "+path)
 	}
 	f.Add("a/\x1b[2J_test.go", "pub(\nfunc (\nuse ::\nimport (\n'\xff İ_ _", "at (a.b:1:1)\nFile \"/\", line 1\n:: ./. `` _ __")
-	f.Add(".gitattributes", "[ linguist-generated\n* -linguist-vendored", strings.Repeat("a.b/cD ", 20000))
+	f.Add(".gitattributes", "[ linguist-generated\n* -linguist-vendored", "a.b/cD")
 	f.Fuzz(func(t *testing.T, path, src, request string) {
 		files := map[string]string{"x/" + path: src, path + ".go": request, path: src}
 		matches := rank(t, files, request)

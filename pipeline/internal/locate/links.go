@@ -11,18 +11,22 @@ import (
 // lenders is how many of the best files pass evidence on to the files that they are tied to.
 const lenders = 10
 
-// best returns the highest-scoring files that keep accepts.
-func best(files []*file, keep func(*file) bool) []*file {
+// best returns, in order, the limit highest-scoring files that keep accepts. It sorts only a few
+// at a time, so that its cost grows no faster than the repository.
+func best(files []*file, limit int, keep func(*file) bool) []*file {
 	var top []*file
+	floor := math.SmallestNonzeroFloat64
 	for _, f := range files {
-		if f.score <= 0 || !keep(f) {
+		if f.score < floor || !keep(f) {
 			continue
 		}
-		at, _ := slices.BinarySearchFunc(top, f, byScore)
-		top = slices.Insert(top, at, f)
-		top = top[:min(len(top), lenders)]
+		if top = append(top, f); len(top)/2 > limit {
+			slices.SortFunc(top, byScore)
+			top, floor = top[:limit], top[limit-1].score
+		}
 	}
-	return top
+	slices.SortFunc(top, byScore)
+	return top[:min(len(top), limit)]
 }
 
 func byScore(a, b *file) int {
@@ -32,7 +36,7 @@ func byScore(a, b *file) int {
 // shareWithSubjects credits the source that the best tests cover. A report shows how code is
 // used, and so often reads more like a test than like the code at fault.
 func shareWithSubjects(files []*file) {
-	tests := best(files, func(f *file) bool { return f.role == roleTest })
+	tests := best(files, lenders, func(f *file) bool { return f.role == roleTest })
 	byName := map[string][]*file{}
 	for _, test := range tests {
 		subject, _ := testSubject(test.Path)
@@ -80,7 +84,7 @@ func nearest(files []*file, to *file) (found []*file) {
 
 // shareWithImports credits what the best files of one role import, unless most files do.
 func shareWithImports(files []*file, from role, strength float64) {
-	importers := best(files, func(f *file) bool { return f.role == from && len(f.imports) > 0 })
+	importers := best(files, lenders, func(f *file) bool { return f.role == from && len(f.imports) > 0 })
 	modules, popularity := map[term][]*file{}, map[term]int{}
 	for _, importer := range importers {
 		for _, key := range importer.imports {
@@ -96,11 +100,7 @@ func shareWithImports(files []*file, from role, strength float64) {
 		if f.role != roleSource {
 			continue
 		}
-		module := modulePath(f.Path)
-		if strings.HasSuffix(f.Path, ".go") {
-			module = path.Dir(f.Path)
-		}
-		for _, key := range slices.Compact([]term{moduleKey(module), moduleKey(path.Base(module))}) {
+		for _, key := range importKeys(f.Path) {
 			if same, ok := modules[key]; ok {
 				modules[key] = append(same, f)
 			}
@@ -118,4 +118,18 @@ func shareWithImports(files []*file, from role, strength float64) {
 			}
 		}
 	}
+}
+
+// importKeys are the keys by which a file can be imported: with its folder's name and without.
+func importKeys(p string) []term {
+	module := modulePath(p)
+	if strings.HasSuffix(p, ".go") { // Go imports whole folders
+		module = p[:max(strings.LastIndexByte(p, '/'), 0)]
+	}
+	dir, name := path.Split(module)
+	if dir == "" {
+		return []term{moduleKey(name)}
+	}
+	lastTwo := module[strings.LastIndexByte(dir[:len(dir)-1], '/')+1:]
+	return []term{moduleKey(lastTwo), moduleKey(name)}
 }

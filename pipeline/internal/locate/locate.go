@@ -39,11 +39,10 @@ func Rank(ctx context.Context, tree repofs.Tree, request, cacheDir string, limit
 		return nil, err
 	}
 	score(files, q)
-	files = slices.DeleteFunc(files, func(f *file) bool { return f.score <= 0 })
-	slices.SortFunc(files, byScore)
-	if limit > 0 && len(files) > limit {
-		files = files[:limit]
+	if limit <= 0 {
+		limit = len(files)
 	}
+	files = best(files, limit, func(*file) bool { return true })
 	matches := make([]Match, len(files))
 	for i, f := range files {
 		matches[i] = Match{Path: f.Path, Score: f.score, Reasons: reasons(f, q), Named: f.named}

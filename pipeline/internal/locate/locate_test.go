@@ -3,6 +3,8 @@ package locate
 import (
 	"context"
 	"errors"
+	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -125,10 +127,27 @@ func TestImportsLendEvidence(t *testing.T) {
 	}
 }
 
-func TestLimit(t *testing.T) {
-	got, err := Rank(t.Context(), memtree.Of(shop), "cart total", "", 2)
-	if want := paths(rank(t, shop, "cart total"))[:2]; err != nil || !slices.Equal(paths(got), want) {
-		t.Errorf("got %v, %v; want %v", paths(got), err, want)
+func TestLimitKeepsTheBest(t *testing.T) {
+	files := map[string]string{}
+	for i := range 40 {
+		files[fmt.Sprint(i, ".go")] = strings.Repeat("cart ", 1+i*5%7)
+	}
+	all := paths(rank(t, files, "cart"))
+	for _, limit := range []int{1, 2, 7, 40, math.MaxInt} {
+		got, err := Rank(t.Context(), memtree.Of(files), "cart", "", limit)
+		if want := all[:min(limit, len(files))]; err != nil || !slices.Equal(paths(got), want) {
+			t.Errorf("limit %d: got %v, %v; want %v", limit, paths(got), err, want)
+		}
+	}
+}
+
+func TestLongLogDoesNotHideTheRequest(t *testing.T) {
+	var log strings.Builder
+	for i := range 2 * maxTerms {
+		fmt.Fprintf(&log, "job%d\n", i)
+	}
+	if got := rank(t, shop, "apply_discount fails\n"+log.String()); len(got) == 0 || got[0].Path != "shop/offers.py" {
+		t.Errorf("got %+v, want shop/offers.py first", got)
 	}
 }
 
