@@ -96,7 +96,7 @@ func (m *masker) braces(i, nesting int) int {
 		case '/':
 			i = m.slash(i)
 		case '"', '\'':
-			if word := wordBefore(m.mask, i); word != "" && !beforeValue[word] {
+			if word := wordBefore(m.mask, i); m.language != Go && word != "" && !beforeValue[word] {
 				i = m.fill(i, i+1, unclosed) // an apostrophe in JSX text
 			} else {
 				i = m.literal(i, 1)

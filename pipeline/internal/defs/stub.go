@@ -5,7 +5,7 @@ import "regexp"
 var (
 	emptyBody   = regexp.MustCompile(`^(?:[rRuUbB]?"+|pass\b|\.\.\.|TODO\b|[\s;\x01])*`)
 	throws      = regexp.MustCompile(`^(?:raise|throw|panic)\b[^\n;]*;?$|^return [^\n;]*(?:errors\.New|Errorf)\("+\)$`)
-	zeroResult  = regexp.MustCompile(`^return(?:[ ,]+(?:nil|None|null|undefined|[Ff]alse|0|0\.0|-1|""|\[\]|\{\}))*;?$`)
+	zeroResult  = regexp.MustCompile(`^return(?:[ ,]+(?:nil|None|null|undefined|False|false|0|0\.0|-1|""|\[\]|\{\}))*;?$`)
 	notWritten  = regexp.MustCompile(`(?i)not[ _]?(?:yet )?implemented|unimplemented|implement me|["'(]todo\b`)
 	placeholder = regexp.MustCompile(`(?i)(?:#|//|\*)\s*(?:todo\b|fixme\b|placeholder|stub\b|implement\b|.*(?:code|implementation|logic) (?:goes )?here)`)
 )

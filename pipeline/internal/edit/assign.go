@@ -136,17 +136,21 @@ func (w *workspace) isAside(o op, name string, before, after []op) bool {
 		clause := packageClause.FindString(other.body)
 		return clause != "" && clause != packageClause.FindString(o.body)
 	})
-	// Beside the real block, one counts only if it defines more than a demonstration would.
+	return demonstrates(o, old, code, otherPackage)
+}
+
+// demonstrates reports whether a block beside the real one defines no more than an example would.
+func demonstrates(o op, old, code *code, otherPackage bool) bool {
 	return !slices.ContainsFunc(code.items, func(it item) bool {
 		if it.Kind == defs.Import {
 			return !o.example && !slices.ContainsFunc(code.items, func(it item) bool { return it.Kind != defs.Import })
 		}
 		known := old.has(it.Name)
-		demonstrates := testName.MatchString(it.Name) && !testFile.MatchString(name) && (it.Name != "main" || o.example || !known && (old.text != "" || otherPackage))
+		driver := testName.MatchString(it.Name) && !testFile.MatchString(code.path) && (it.Name != "main" || o.example || !known && (old.text != "" || otherPackage))
 		if it.Kind == defs.Var || it.Kind == defs.Const {
 			return !o.example && (known || !printing.MatchString(code.mask))
 		}
-		return (it.isDefinition() || it.isOrphan()) && !demonstrates && (!o.example || known && it.Name != "main")
+		return (it.isDefinition() || it.isOrphan()) && !driver && (!o.example || known && it.Name != "main")
 	})
 }
 

@@ -49,7 +49,7 @@ func (w *workspace) checkElision(f *file, body string) error {
 		if had[line]--; had[line] >= 0 || line == "" {
 			continue
 		}
-		if elides(c, start, line, f.text != "") && !(w.lenient() && c.inStub(start)) {
+		if elides(c, start, line, f.text != "") && (!w.lenient() || !c.inStub(start)) {
 			return fmt.Errorf("%q stands for code that is left out: write each definition in full, with no such line, or use search/replace", text.Line(line, 80))
 		}
 	}

@@ -47,6 +47,9 @@ func (c *code) imports() []imported {
 
 func goImport(it item) imported {
 	quote := strings.IndexByte(it.masked(), defs.InString)
+	if quote < 0 { // a broken line above can shift what counts as a string
+		return imported{spec: strings.TrimPrefix(it.source(), "import "), from: it}
+	}
 	end := strings.LastIndexByte(it.masked(), defs.InString) + 1
 	alias := strings.Trim(strings.TrimPrefix(it.masked()[:quote], "import"), " \t\n\x01")
 	i := imported{module: strings.Trim(it.source()[quote:end], "\"`"), binding: strings.Trim(alias, "._"), from: it}

@@ -113,21 +113,7 @@ func position(have, given []item, partners []*item, i int) int {
 	index := func(partner *item) int {
 		return slices.IndexFunc(have, func(h item) bool { return partner != nil && h.Code <= partner.Code && partner.End <= h.End })
 	}
-	after := func(test func(item) bool) int {
-		at := len(have)
-		for at > 0 && !test(have[at-1]) {
-			at--
-		}
-		return at
-	}
-	preamble := 0
-	for preamble < len(have) && have[preamble].isPreamble() {
-		preamble++
-	}
-	closing := func(h item) bool {
-		return h.key() == mainGuard || h.key() == exportList || strings.HasPrefix(h.source(), "export default") && h.Kind == defs.Statement
-	}
-	needs := after(func(h item) bool { return h.Name != "" && uses(it.masked(), h.Name) })
+	preamble, needs := preambleLength(have), afterNeeded(have, it)
 	switch {
 	case it.Kind == defs.Docstring:
 		return 0
@@ -150,16 +136,22 @@ func position(have, given []item, partners []*item, i int) int {
 			return at
 		}
 	}
+	return usualPosition(have, it)
+}
+
+// usualPosition places a function, class or statement that the block gives no neighbour.
+func usualPosition(have []item, it item) int {
+	preamble, needs := preambleLength(have), afterNeeded(have, it)
 	if owner, _, ok := strings.Cut(it.Name, "."); ok && it.in.language == defs.Go {
-		if at := after(func(h item) bool { return h.Name == owner || strings.HasPrefix(h.Name, owner+".") }); at > 0 {
+		if at := afterLast(have, func(h item) bool { return h.Name == owner || strings.HasPrefix(h.Name, owner+".") }); at > 0 {
 			return at
 		}
 	}
 	if it.Kind == defs.Statement || it.in.language == defs.Go || it.Kind == defs.Method {
-		return max(after(func(h item) bool { return !closing(h) }), preamble)
+		return max(afterLast(have, func(h item) bool { return !closing(h) }), preamble)
 	}
 	// A definition must come before the top-level code that calls it.
-	at := max(after(item.isDefinition), preamble)
+	at := max(afterLast(have, item.isDefinition), preamble)
 	if user := slices.IndexFunc(have, func(h item) bool { return !h.isDefinition() && uses(h.masked(), it.Name) }); user >= preamble && user < at {
 		return user
 	}
@@ -167,6 +159,32 @@ func position(have, given []item, partners []*item, i int) int {
 		at++
 	}
 	return at
+}
+
+func afterLast(have []item, test func(item) bool) int {
+	at := len(have)
+	for at > 0 && !test(have[at-1]) {
+		at--
+	}
+	return at
+}
+
+// afterNeeded is the position after every definition that it uses.
+func afterNeeded(have []item, it item) int {
+	return afterLast(have, func(h item) bool { return uses(it.masked(), h.Name) })
+}
+
+func preambleLength(have []item) int {
+	n := 0
+	for n < len(have) && have[n].isPreamble() {
+		n++
+	}
+	return n
+}
+
+// closing reports a statement that belongs at the end of a file.
+func closing(it item) bool {
+	return it.key() == mainGuard || it.key() == exportList || it.Kind == defs.Statement && strings.HasPrefix(it.source(), "export default")
 }
 
 // gap is the line ends between two neighbours.

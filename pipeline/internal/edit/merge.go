@@ -319,7 +319,7 @@ func keepExports(old, it item, code string) string {
 
 var (
 	flatList   = regexp.MustCompile(`^[^{]*\{([\w$\s,]*)\};?$`)
-	nestedName = regexp.MustCompile(`(?m)^\s+(?:(?:describe|it|test)\(\s*['"` + "`" + `](.+?)['"` + "`" + `]\s*,|(?:async )?([\w$]+)(?:\([^()]*\) \{$|: (?:async )?(?:function\b|\([^()]*\) =>)))`)
+	nestedName = regexp.MustCompile(`(?m)^\s+(?:(?:describe|it|test)\(\s*['"` + "`" + `](.+?)['"` + "`" + `]\s*,|(?:async )?([\w$]+)(?: ?\([^()]*\) \{$|: (?:async )?(?:function\b|\([^()]*\) =>)))`)
 	controls   = set("if for while switch catch function with")
 )
 

@@ -134,6 +134,7 @@ func TestGoDefinitions(t *testing.T) {
 		change("module import", "import y \"example.com/y\"\n", "x\"\n", "x\"\n\ty \"example.com/y\"\n"),
 		change("broken function", "func Get() string {\n\treturn (\n}\n", "fmt.Sprint(strings.ToLower(x.Y))", "("),
 		edits("first import", "m.go", "package m\n\nvar A = 1\n", "import \"os\"\n\nvar A = os.Args\n", "package m\n\nimport \"os\"\n\nvar A = os.Args\n"),
+		edits("import name against its path", "m.go", "package m\n\nimport _\"embed\"\n\nvar A = 1\n", "var A = 2\n", "package m\n\nimport _\"embed\"\n\nvar A = 2\n"),
 		edits("second import", "m.go", "package m\n\nimport \"os\"\n\nvar A = 1\n", "import \"fmt\"\n", "package m\n\nimport (\n\t\"fmt\"\n\t\"os\"\n)\n\nvar A = 1\n"),
 		edits("whole file keeps the licence", "m.go", goFile, with(with(goFile, "// Copyright.\n\n", ""), "ToLower", "ToUpper"), with(goFile, "ToLower", "ToUpper")).as("whole file"),
 		refuses("statements", "m.go", goFile, "x := 1\nreturn x\n", "cannot tell where"),
@@ -185,6 +186,7 @@ func TestScriptDefinitions(t *testing.T) {
 		change("arrow function", "export const twice = (x) => x * 2\n", "x + 2", "x * 2"),
 		change("class with one method", "class Cart {\n    total(): number {\n        return 1;\n    }\n}\n", "return 0", "return 1"),
 		change("method alone", "total(): number {\n  return 1;\n}\n", "return 0", "return 1"),
+		change("method with a space before its parameters", "async total (): number {\n  return 0;\n}\n", "total()", "async total ()"),
 		change("method as a function", "function total(): number {\n  return this.n;\n}\n", "return 0", "return this.n"),
 		change("setter beside a getter", "set size(n) {\n  this.n = n;\n}\n", "`;\n  }\n", "`;\n  }\n\n  set size(n) {\n    this.n = n;\n  }\n"),
 		change("imports", "import { a, b } from './a';\nimport fs from 'fs';\n", "{ a } from './a';", "{ a, b } from './a';\nimport fs from 'fs';"),
@@ -243,10 +245,10 @@ func TestBrokenFileIsReplaced(t *testing.T) {
 }
 
 func TestStubs(t *testing.T) {
-	const real = "def f(x):\n    return x\n"
+	const written = "def f(x):\n    return x\n"
 	for _, body := range []string{"", "    pass\n", "    ...\n", "    \"\"\"Doc.\"\"\"\n", "    raise NotImplementedError\n", "    # TODO: implement\n    return None\n"} {
 		run(t,
-			refuses("over code: "+body, "m.py", real, "def f(x):\n"+body, "f has no real body"),
+			refuses("over code: "+body, "m.py", written, "def f(x):\n"+body, "f has no real body"),
 			row{name: "new: " + body, reply: block("m.py", "def f(x):\n"+body), refused: "f has no real body"},
 		)
 	}
@@ -254,10 +256,10 @@ func TestStubs(t *testing.T) {
 	run(t,
 		refuses("Go", "m.go", "package m\n\nfunc F() int { return 1 }\n", "func F() int { panic(\"not implemented\") }\n", "no real body"),
 		refuses("Go signature", "m.go", "package m\n\nfunc F() int { return 1 }\n", "func F() int\n", "no real body"),
-		refuses("by search and replace", "m.py", real, sr("    return x", "    pass"), "no real body"),
-		refuses("empty block", "m.py", real, "", "empty"),
-		refuses("only comments", "m.py", real, "# write the code\n", "no code"),
-		edits("a stub that was there", "m.py", "def g():\n    pass\n"+real, "def g():\n    pass\ndef f(x):\n    return 1\n", "def g():\n    pass\ndef f(x):\n    return 1\n"),
+		refuses("by search and replace", "m.py", written, sr("    return x", "    pass"), "no real body"),
+		refuses("empty block", "m.py", written, "", "empty"),
+		refuses("only comments", "m.py", written, "# write the code\n", "no code"),
+		edits("a stub that was there", "m.py", "def g():\n    pass\n"+written, "def g():\n    pass\ndef f(x):\n    return 1\n", "def g():\n    pass\ndef f(x):\n    return 1\n"),
 		row{name: "base class", reply: block("m.py", base), want: files{"m.py": base}},
 		row{name: "empty package marker", reply: block("p/__init__.py", ""), want: files{"p/__init__.py": ""}},
 	)

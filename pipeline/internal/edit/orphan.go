@@ -11,7 +11,7 @@ import (
 
 var (
 	selfParameter = regexp.MustCompile(`^(?:async )?def \w+\( ?(?:self|cls)\b`)
-	scriptMethod  = regexp.MustCompile(`^(?:(?:public|private|protected|static|override|async|get|set)\s+)*\*?(#?[\w$]+)(?:<[^(]*>)?\(`)
+	scriptMethod  = regexp.MustCompile(`^(?:(?:public|private|protected|static|override|async|get|set)\s+)*\*?(#?[\w$]+|\[[\w$.]+\])(?:<[^(]*>)? ?\(`)
 	methodRest    = regexp.MustCompile(`^\s*(?::[^;]*?)?\{`)
 )
 

@@ -87,8 +87,8 @@ func whole(old, reply *code) (string, error) {
 		}
 	}
 	for _, it := range old.items {
-		if i := slices.IndexFunc(reply.items, func(r item) bool { return r.key() == it.key() }); i >= 0 && it.key() != "" {
-			if err := checkNested(it, reply.items[i]); err != nil {
+		if given := filter(reply.items, func(r item) bool { return r.key() == it.key() }); len(given) == 1 && it.key() != "" {
+			if err := checkNested(it, given[0]); err != nil {
 				return "", err
 			}
 		}
