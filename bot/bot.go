@@ -6,12 +6,10 @@ import (
 	"context"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"runtime"
 	"runtime/debug"
 
-	"github.com/pullwright/pullwright/bot/internal/config"
 	"github.com/pullwright/pullwright/bot/internal/spec"
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
@@ -133,10 +131,12 @@ func newJob(ctx context.Context, repo *gitops.Repo, base string, opts Options, l
 	if job.Settings, err = local.settings(repoFile, opts.Set); err != nil {
 		return job, err
 	}
-	if job.Settings.Sandbox.Mode == settings.Auto && os.Getenv("CI") == "true" {
-		job.Settings.Sandbox.Mode = settings.Required
+	job.Unattended = os.Getenv("CI") == "true"
+	projectSkills, err := committedSkills(repo, base)
+	if err != nil {
+		return job, err
 	}
-	if job.Skills, job.Notices, err = skills.Load(job.Settings.Skills...); err != nil {
+	if job.Skills, job.Notices, err = skills.Load(projectSkills, job.Settings.Skills...); err != nil {
 		return job, err
 	}
 	client, err := ollama.New(job.Settings)
@@ -150,18 +150,6 @@ func newJob(ctx context.Context, repo *gitops.Repo, base string, opts Options, l
 	job.Server, job.Private = client, client.Names()
 	job.Tools = map[string]string{"pullwright": Version(), "ollama": serverVersion, "system": runtime.GOOS + "/" + runtime.GOARCH}
 	return job, ensureModels(ctx, client, job.Settings, opts)
-}
-
-func committedConfig(repo *gitops.Repo, commit string) ([]byte, error) {
-	tree, err := repo.Snapshot(commit)
-	if err != nil {
-		return nil, err
-	}
-	data, err := tree.Read(config.RepoFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return data, err
 }
 
 func ensureModels(ctx context.Context, client *ollama.Client, s settings.Settings, opts Options) error {

@@ -71,7 +71,7 @@ func (d *doctor) settings(repo *gitops.Repo, opts Options) (settings.Settings, b
 	}
 	var warnings []string
 	if err == nil {
-		_, warnings, err = skills.Load(s.Skills...)
+		_, warnings, err = skills.Load(nil, s.Skills...)
 	}
 	if err != nil {
 		d.add("settings", "problem", "%v", err)

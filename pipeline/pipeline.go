@@ -46,7 +46,7 @@ func (s *session) advance(ctx context.Context) (outcome audit.Outcome, reason st
 	if err != nil {
 		return "", "", err
 	}
-	for _, task := range record.Stage1().Plan.Tasks {
+	for _, task := range record.CurrentTasks() {
 		if err := builder.Task(ctx, task); err != nil {
 			return "", "", err
 		}

@@ -31,3 +31,12 @@ func writeReport(repo *gitops.Repo, record *audit.Record) error {
 	}
 	return os.WriteFile(ReportPath(repo, record.RunID), []byte(Report(record)), 0o644)
 }
+
+// ReportWithin is the report in at most limit code points, without its least important parts if need be.
+// whole is a Markdown sentence that then says where the whole report is.
+func ReportWithin(record *audit.Record, limit int, whole string) string {
+	return report.Within(record, limit, whole)
+}
+
+// Plain makes untrusted text one line of Markdown that has no mark-up, mentions nobody and closes no issue.
+func Plain(s string) string { return report.Plain(s) }

@@ -37,6 +37,14 @@ type Job struct {
 	Tools   map[string]string
 	Notices []string
 	Private []string
+	// Unattended makes gaps in the sandbox a refusal instead of a warning.
+	Unattended bool
+	// Publish, if set, follows every save, with the new commit of the run's ref. Its error ends the run.
+	Publish func(record *audit.Record, commit string) error
+	// Mark, if set, changes the record in the first save, so that the change and the work stand or fall together.
+	Mark func(*audit.Record)
+	// Tip, for Resume, is the branch's commit if people have added to it.
+	Tip string
 }
 
 // Order is what a new run is to do. Base is a commit, or "" in a repository that has none.
@@ -44,6 +52,7 @@ type Order struct {
 	Request        audit.Request
 	Base, BaseName string
 	PlanOnly       bool
+	Forge          *audit.Forge
 }
 
 type session struct {
@@ -61,7 +70,7 @@ func Start(ctx context.Context, job Job, order Order) (*audit.Record, error) {
 	record := &audit.Record{
 		SchemaVersion: audit.SchemaVersion, RunID: fmt.Sprintf("%x", id), Tests: audit.TestsNone, StartedAt: run.Now(),
 		Base: order.Base, BaseName: order.BaseName, Request: order.Request, PlanOnly: order.PlanOnly,
-		Planning: []*audit.Planning{audit.NewPlanning("")},
+		Planning: []*audit.Planning{audit.NewPlanning("")}, Forge: order.Forge,
 	}
 	return drive(ctx, job, record, "")
 }
@@ -79,8 +88,8 @@ func Resume(ctx context.Context, job Job, id, note string) (*audit.Record, error
 		return nil, fmt.Errorf("run %s has begun to build, so its plan cannot be amended: resume it without -m, or start a new run", id)
 	case !CanAdvance(record, note):
 		return record, writeReport(job.Repo, record)
-	case record.Settings.Test != "" && job.Settings.Test == "":
-		return nil, fmt.Errorf("run %s had a test command, and a record's commands are never run: pass it again with --test", id)
+	case checkCommands(job, record) != nil:
+		return nil, checkCommands(job, record)
 	case note != "":
 		amend(record, note)
 	case pass.Checkpoint == audit.Waiting && record.Outcome == audit.NeedsInput:
@@ -88,7 +97,16 @@ func Resume(ctx context.Context, job Job, id, note string) (*audit.Record, error
 	case record.Outcome == audit.Passed:
 		record.PlanOnly = false
 	}
+	adopt(record, job.Tip)
 	return drive(ctx, job, record, version)
+}
+
+// checkCommands keeps a run from going on without the test command that it was started with.
+func checkCommands(job Job, record *audit.Record) error {
+	if record.Settings.Test != "" && job.Settings.Test == "" {
+		return fmt.Errorf("run %s had a test command, and a record's commands are never run: pass it again with --test", record.RunID)
+	}
+	return nil
 }
 
 // CanAdvance reports whether Resume with this note would do anything. If not, it needs only the job's Repo.
@@ -111,6 +129,9 @@ func drive(ctx context.Context, job Job, record *audit.Record, version string) (
 	}
 	defer unlock()
 	record.Outcome, record.Reason = audit.Running, ""
+	if job.Mark != nil {
+		job.Mark(record)
+	}
 	if err := s.run.Save("Start"); err != nil {
 		return nil, err
 	}
@@ -119,6 +140,9 @@ func drive(ctx context.Context, job Job, record *audit.Record, version string) (
 	switch {
 	case err != nil && ctx.Err() != nil:
 		record.Outcome, record.Reason, err = audit.Interrupted, "The run was stopped. What was done is kept.", nil
+		if cause := context.Cause(ctx); !errors.Is(cause, context.Canceled) {
+			record.Reason = s.run.Scrub(cause.Error())
+		}
 	case err != nil:
 		record.Outcome, record.Reason = audit.Errored, s.run.Scrub(err.Error())
 	}
@@ -133,7 +157,13 @@ func open(job Job, record *audit.Record, version string) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &run.Run{Repo: job.Repo, Base: base, Record: record, Settings: job.Settings, Skills: job.Skills, Emit: job.Emit, Version: version}
+	if job.Unattended && job.Settings.Sandbox.Mode == settings.Auto {
+		job.Settings.Sandbox.Mode = settings.Required
+	}
+	r := &run.Run{
+		Repo: job.Repo, Base: base, Record: record, Version: version,
+		Settings: job.Settings, Skills: job.Skills, Emit: job.Emit, Publish: job.Publish,
+	}
 	hidePrivate(r, job)
 	record.Settings = scrubbed(r, job.Settings)
 	if record.Tools == nil {

@@ -58,8 +58,8 @@ func (s *session) baseline(ctx context.Context) (err error) {
 	if s.run.Record.Baseline, err = s.bench.Baseline(ctx); err != nil {
 		return err
 	}
-	for _, denied := range s.bench.Denied() {
-		s.run.Notice("The sandbox may be why checks fail on the base: %s", denied)
+	if len(s.bench.Denied()) > 0 { // the details name local paths, which a record may not hold
+		s.run.Notice("The sandbox may be why checks fail on the base: `pullwright doctor --checks` says what it denied.")
 	}
 	return s.run.Save("Baseline")
 }
@@ -78,7 +78,7 @@ func Rehearse(ctx context.Context, job Job, commit string, checks bool) (record 
 	}
 	record.Baseline, err = s.bench.Baseline(ctx)
 	for _, denied := range s.bench.Denied() {
-		s.run.Notice("The sandbox probably denied: %s", denied)
+		record.Notices = append(record.Notices, denied)
 	}
 	return record, err
 }

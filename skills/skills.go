@@ -16,6 +16,9 @@ import (
 //go:embed planning implementation verification
 var builtIn embed.FS
 
+// ProjectDir is where a repository keeps its own skills.
+const ProjectDir = ".pullwright/skills"
+
 // maxDepth keeps a folder that was named by mistake from being walked for long.
 const maxDepth = 6
 
@@ -41,11 +44,15 @@ type Library struct {
 	byID map[string]Skill
 }
 
-// Load reads the built-in skills, then every SKILL.md under dirs. A later skill replaces an earlier
-// one with its id. A malformed skill is skipped with a warning; a folder that is missing is an error.
-func Load(dirs ...string) (library *Library, warnings []string, err error) {
+// Load reads the built-in skills, then those of a repository's ProjectDir, which may be nil, then every
+// SKILL.md under dirs. A later skill replaces an earlier one with its id. A malformed skill is skipped
+// with a warning; a folder that is missing is an error.
+func Load(project fs.FS, dirs ...string) (library *Library, warnings []string, err error) {
 	library = &Library{byID: map[string]Skill{}}
 	warnings = library.add(builtIn, func(string) string { return "built-in" })
+	if project != nil {
+		warnings = append(warnings, library.add(project, func(name string) string { return path.Join(ProjectDir, name) })...)
+	}
 	for _, dir := range dirs {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 			return nil, nil, fmt.Errorf("the skills folder %s does not exist: name a folder that holds SKILL.md files", dir)

@@ -27,9 +27,9 @@ func (a *app) startCommand(c *cobra.Command, planOnly bool) *cobra.Command {
 	c.RunE = func(c *cobra.Command, args []string) error {
 		request := a.request(args)
 		request.PlanOnly = planOnly
-		return a.finish(bot.Run(c.Context(), a.options(c), request))
+		return a.finish(a.startRun(c, request))
 	}
-	return a.addRunFlags(a.addRequestFlags(c))
+	return a.addForgeFlags(a.addRunFlags(a.addRequestFlags(c)))
 }
 
 func (a *app) resumeCommand() *cobra.Command {
@@ -42,7 +42,7 @@ func (a *app) resumeCommand() *cobra.Command {
 		},
 	}
 	c.Flags().StringVarP(&a.flags.message, "message", "m", "", "your answer to its questions, or an amendment to its plan, as `TEXT`")
-	return a.addRunFlags(a.addRepoFlags(c))
+	return a.addForgeFlags(a.addRunFlags(a.addRepoFlags(c)))
 }
 
 func (a *app) demoCommand() *cobra.Command {

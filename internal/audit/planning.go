@@ -127,4 +127,11 @@ type Task struct {
 const (
 	KindLibraries = "libraries"
 	KindTest      = "test_first"
+	KindRevision  = "revision"
 )
+
+// Revision is a round of tasks that was added after the run had ended.
+type Revision struct {
+	Reason string `json:"reason"`
+	Tasks  []Task `json:"tasks"`
+}

@@ -54,13 +54,17 @@ type Record struct {
 	Sandbox   *Sandbox          `json:"sandbox,omitempty"`
 	Notices   []string          `json:"notices,omitempty"`
 
-	Context  *Context    `json:"context,omitempty"`
-	Baseline *Baseline   `json:"baseline,omitempty"`
-	Planning []*Planning `json:"planning"`
-	Results  []*Result   `json:"results,omitempty"`
-	Final    *TestRun    `json:"final,omitempty"`
-	Files    []File      `json:"files,omitempty"`
-	Review   *Review     `json:"review,omitempty"`
+	Context   *Context    `json:"context,omitempty"`
+	Baseline  *Baseline   `json:"baseline,omitempty"`
+	Planning  []*Planning `json:"planning"`
+	Revisions []*Revision `json:"revisions,omitempty"`
+	// Adopted are commits that people added to the branch, and that the run went on from.
+	Adopted []string  `json:"adopted,omitempty"`
+	Forge   *Forge    `json:"forge,omitempty"`
+	Results []*Result `json:"results,omitempty"`
+	Final   *TestRun  `json:"final,omitempty"`
+	Files   []File    `json:"files,omitempty"`
+	Review  *Review   `json:"review,omitempty"`
 
 	ModelChanges []ModelChange `json:"model_changes,omitempty"`
 	Calls        []Call        `json:"calls,omitempty"`
@@ -144,6 +148,35 @@ type Finding struct {
 // Stage1 returns the latest pass of planning. A record always has one.
 func (r *Record) Stage1() *Planning {
 	return r.Planning[len(r.Planning)-1]
+}
+
+// Tasks lists the plan's tasks, then those of each revision.
+func (r *Record) Tasks() (tasks []Task) {
+	if plan := r.Stage1().Plan; plan != nil {
+		tasks = append(tasks, plan.Tasks...)
+	}
+	for _, revision := range r.Revisions {
+		tasks = append(tasks, revision.Tasks...)
+	}
+	return tasks
+}
+
+// CurrentTasks are the tasks that decide the outcome: the latest revision's, or else the plan's.
+func (r *Record) CurrentTasks() []Task {
+	if n := len(r.Revisions); n > 0 {
+		return r.Revisions[n-1].Tasks
+	}
+	return r.Tasks()
+}
+
+// CurrentResults are the results of CurrentTasks, as far as they have begun.
+func (r *Record) CurrentResults() (results []*Result) {
+	for _, task := range r.CurrentTasks() {
+		if result := r.Result(task.ID); result != nil {
+			results = append(results, result)
+		}
+	}
+	return results
 }
 
 // Result finds a task's result, or nil.

@@ -61,7 +61,7 @@ func (r *Record) passedVerdict() (headline, detail string) {
 
 // Disputed reports whether code was kept although the generated test fails against it.
 func (r *Record) Disputed() bool {
-	for _, result := range r.Results {
+	for _, result := range r.CurrentResults() {
 		if result.Status == StatusDisputed {
 			return true
 		}

@@ -23,30 +23,44 @@ type Builder struct {
 	run   *run.Run
 	asker *ask.Asker
 	bench *check.Bench
-	plan  *audit.Plan
+	tasks []audit.Task
 }
 
 // New makes a Builder for the run's latest plan. What a resumed run has committed is checked against
 // today's protected paths, and its branch catches up with its record.
 func New(r *run.Run, asker *ask.Asker, bench *check.Bench) (*Builder, error) {
-	b := &Builder{run: r, asker: asker, bench: bench, plan: r.Record.Stage1().Plan}
+	b := &Builder{run: r, asker: asker, bench: bench, tasks: r.Record.CurrentTasks()}
 	if r.Record.Head == "" {
 		return b, nil
 	}
-	head, err := b.head()
-	if err != nil {
-		return nil, err
-	}
-	changed, err := check.Changed(r.Base, head)
-	if err != nil {
-		return nil, err
-	}
-	for _, file := range changed {
-		if err := r.CheckPath(r.Base, file); err != nil {
-			return nil, fmt.Errorf("this run holds a change that today's settings forbid (%w): start a new run", err)
+	for _, result := range r.Record.Results {
+		if err := b.revalidate(result); err != nil {
+			return nil, err
 		}
 	}
 	return b, b.moveBranch()
+}
+
+func (b *Builder) revalidate(result *audit.Result) error {
+	commits := result.Commits()
+	if len(commits) == 0 || slices.Contains(b.run.Record.Adopted, result.From) && result.Status == audit.StatusRunning {
+		return nil
+	}
+	from, err := b.run.Repo.Snapshot(result.From)
+	if err != nil {
+		return err
+	}
+	to, err := b.run.Repo.Snapshot(commits[len(commits)-1])
+	if err != nil {
+		return err
+	}
+	changed, err := check.Changed(from, to)
+	for _, file := range changed {
+		if err := b.run.CheckPath(from, file); err != nil {
+			return fmt.Errorf("this run holds a change that today's settings forbid (%w): start a new run", err)
+		}
+	}
+	return err
 }
 
 // Task takes one task to its end, unless the record says that it has ended.
@@ -103,7 +117,7 @@ func (b *Builder) blocker(task audit.Task) string {
 // ancestors lists the tasks that a task depends on, nearest first. The plan is in topological order.
 func (b *Builder) ancestors(task audit.Task) (ids []string) {
 	wanted := slices.Clone(task.Dependencies)
-	for _, other := range slices.Backward(b.plan.Tasks) {
+	for _, other := range slices.Backward(b.tasks) {
 		if slices.Contains(wanted, other.ID) {
 			ids, wanted = append(ids, other.ID), append(wanted, other.Dependencies...)
 		}
@@ -112,9 +126,9 @@ func (b *Builder) ancestors(task audit.Task) (ids []string) {
 }
 
 func (b *Builder) revertFailed() error {
-	for _, result := range b.run.Record.Results {
+	for _, result := range b.run.Record.CurrentResults() {
 		commits := result.Commits()
-		if result.Status != audit.StatusFailed || len(commits) == 0 || result.Last().Step == audit.StepRevert {
+		if result.Status != audit.StatusFailed || len(commits) == 0 || commits[len(commits)-1] != b.tip() || result.Last().Step == audit.StepRevert {
 			continue
 		}
 		good, err := b.run.Repo.Snapshot(result.From)
@@ -130,7 +144,7 @@ func (b *Builder) revertFailed() error {
 func (b *Builder) Finish(ctx context.Context) (failure string, err error) {
 	record := b.run.Record
 	var reasons []string
-	for _, result := range record.Results {
+	for _, result := range record.CurrentResults() {
 		if result.Status == audit.StatusFailed {
 			reasons = append(reasons, fmt.Sprintf("Task %s did not pass: %s.", result.TaskID, strings.TrimRight(result.Reason, ".")))
 		}
@@ -173,7 +187,7 @@ func (b *Builder) verify(ctx context.Context) error {
 }
 
 func (b *Builder) noneFailed() bool {
-	return !slices.ContainsFunc(b.run.Record.Results, func(r *audit.Result) bool { return r.Status == audit.StatusFailed })
+	return !slices.ContainsFunc(b.run.Record.CurrentResults(), func(r *audit.Result) bool { return r.Status == audit.StatusFailed })
 }
 
 // tip is the commit that the next one goes on.
@@ -188,7 +202,7 @@ func (b *Builder) head() (*gitops.Snapshot, error) { return b.run.Repo.Snapshot(
 
 // generatedTests returns the file of the test that was written first, while it is on the branch.
 func (b *Builder) generatedTests() []string {
-	for _, task := range b.plan.Tasks {
+	for _, task := range b.tasks {
 		if result := b.run.Record.Result(task.ID); task.Kind == audit.KindTest && result != nil && result.Done() {
 			return task.Files
 		}

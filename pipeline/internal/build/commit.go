@@ -139,7 +139,7 @@ func (b *Builder) moveBranch() error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if at != "" && !slices.Contains(record.Commits(), at) {
+	if at != "" && !slices.Contains(slices.Concat(record.Commits(), record.Adopted), at) {
 		return fmt.Errorf("the branch %s has commits that are not this run's, and they must not be lost: "+
 			"rename it with `git branch -m`, then resume", record.Branch)
 	}

@@ -156,7 +156,7 @@ func (d *draft) permit(applied edit.Result) error {
 		if change.Delete {
 			after = nil
 		}
-		if reasons := testguard.Weakened(change.Path, before, after); len(reasons) > 0 && !testguard.Permitted(d.run.Words(), change.Path) {
+		if reasons := testguard.Weakened(change.Path, before, after); len(reasons) > 0 && !d.run.MayChangeTests(change.Path) {
 			return fmt.Errorf("existing tests may not be weakened (%s): change the code instead", strings.Join(reasons, "; "))
 		}
 	}

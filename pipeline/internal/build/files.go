@@ -41,7 +41,7 @@ func (d *draft) blamed(output string) (files []string) {
 	return files[:min(len(files), blamedFiles)]
 }
 
-// failure is what the prompt says is wrong: the last check's error or, at first, the tests that must pass.
+// failure is what the prompt says is wrong: the last check's error or, at first, what fails on the tree that the task starts from.
 func (d *draft) failure() string {
 	if d.failed != nil {
 		return d.failed.Error
@@ -49,7 +49,20 @@ func (d *draft) failure() string {
 	if d.refused != nil && d.refused.Error != "" {
 		return d.refused.Error
 	}
-	if d.task.Kind == "" && (len(d.plan.MustPass) > 0 || d.run.Settings.Test != "") {
+	if d.task.Kind == audit.KindTest {
+		return ""
+	}
+	for _, result := range slices.Backward(d.run.Record.Results) {
+		for _, attempt := range slices.Backward(result.Attempts) {
+			if attempt.Tree == d.from.Hash() && attempt.Step != audit.StepRevert && len(attempt.Checks) > 0 {
+				last := attempt.Checks[len(attempt.Checks)-1]
+				if last.Status == audit.StatusFailed || attempt.Tests != nil && !attempt.Tests.Holds() {
+					return last.Detail
+				}
+			}
+		}
+	}
+	if d.from.Hash() == d.run.Base.Hash() && (len(d.run.Record.Stage1().Plan.MustPass) > 0 || d.run.Settings.Test != "") {
 		return d.run.Record.Baseline.Detail
 	}
 	return ""

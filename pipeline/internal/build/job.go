@@ -92,7 +92,7 @@ func (j *job) refuse(ctx context.Context, attempt *audit.Attempt, refused *refus
 }
 
 func (j *job) touchedEarlier() bool {
-	return len(j.task.Files) > 0 && !slices.ContainsFunc(j.task.Files, func(file string) bool {
+	return j.task.Kind == "" && len(j.task.Files) > 0 && !slices.ContainsFunc(j.task.Files, func(file string) bool {
 		return !slices.ContainsFunc(j.run.Record.Files, func(changed audit.File) bool { return changed.Path == file })
 	})
 }
@@ -130,13 +130,20 @@ func (j *job) giveUp(reason string) error {
 	status, restore := audit.StatusFailed, (*gitops.Snapshot)(nil)
 	committed := j.committed()
 	if j.task.Kind == audit.KindTest {
-		status, restore = audit.StatusDropped, j.from
+		head, err := j.head()
+		if err != nil {
+			return err
+		}
+		if restore, err = without(head, j.task.Files); err != nil {
+			return err
+		}
+		status = audit.StatusDropped
 	} else if i := slices.IndexFunc(committed, func(a *audit.Attempt) bool { return a.Status == audit.StatusDisputed }); i >= 0 {
 		tree, err := j.run.Repo.Snapshot(committed[i].Commit)
 		if err != nil {
 			return err
 		}
-		if restore, err = j.withoutGenerated(tree); err != nil {
+		if restore, err = without(tree, j.generatedTests()); err != nil {
 			return err
 		}
 		status, j.result.Reason = audit.StatusDisputed, "it passes the repository's own tests and fails the generated one"
@@ -150,9 +157,9 @@ func (j *job) giveUp(reason string) error {
 	return nil
 }
 
-func (j *job) withoutGenerated(tree *gitops.Snapshot) (*gitops.Snapshot, error) {
+func without(tree *gitops.Snapshot, files []string) (*gitops.Snapshot, error) {
 	var deletions []repofs.Change
-	for _, file := range j.generatedTests() {
+	for _, file := range files {
 		deletions = append(deletions, repofs.Change{Path: file, Delete: true})
 	}
 	return tree.With(deletions)

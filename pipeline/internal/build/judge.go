@@ -59,11 +59,11 @@ func (j *job) test(ctx context.Context, attempt *audit.Attempt, tree *gitops.Sna
 // weighGenerated runs the repository's own tests alone. Their failures come first; if they pass,
 // only the generated test speaks against the code.
 func (j *job) weighGenerated(ctx context.Context, attempt *audit.Attempt, tree *gitops.Snapshot, verdict *audit.Check) error {
-	without, err := j.withoutGenerated(tree)
+	alone, err := without(tree, j.generatedTests())
 	if err != nil {
 		return err
 	}
-	own, explanation, err := j.bench.Tests(ctx, without, check.Demand{Whole: true, Finished: true})
+	own, explanation, err := j.bench.Tests(ctx, alone, check.Demand{Whole: true, Finished: true})
 	switch {
 	case err != nil:
 		return err
@@ -77,8 +77,8 @@ func (j *job) weighGenerated(ctx context.Context, attempt *audit.Attempt, tree *
 
 // later returns the tasks after this one that can still run.
 func (j *job) later() []audit.Task {
-	at := slices.IndexFunc(j.plan.Tasks, func(task audit.Task) bool { return task.ID == j.task.ID })
-	return slices.DeleteFunc(slices.Clone(j.plan.Tasks[at+1:]), func(task audit.Task) bool { return j.blocker(task) != "" })
+	at := slices.IndexFunc(j.tasks, func(task audit.Task) bool { return task.ID == j.task.ID })
+	return slices.DeleteFunc(slices.Clone(j.tasks[at+1:]), func(task audit.Task) bool { return j.blocker(task) != "" })
 }
 
 // finishes reports whether the whole request must be done when this task is.

@@ -35,7 +35,13 @@ func Static(ctx context.Context, r *run.Run, w Work) (checks []audit.Check, err 
 	if err != nil {
 		return nil, err
 	}
-	written := slices.DeleteFunc(slices.Clone(changed), func(file string) bool { _, ok := w.To.Stat(file); return !ok })
+	written := slices.Clone(changed)
+	if w.Finished { // an earlier round may have ended with a broken file
+		for _, file := range r.Record.Files {
+			written = append(written, file.Path)
+		}
+	}
+	written = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(written))), func(file string) bool { _, ok := w.To.Stat(file); return !ok })
 	isSQLite := slices.Contains(w.Task.Skills, sqliteSkill) && !otherDatabase(r.Words()) || strings.Contains(strings.ToLower(r.Words()), "sqlite")
 	for _, step := range []struct {
 		name, skill string
@@ -95,9 +101,15 @@ func verdict(name, skill string, faults []string, passed string) audit.Check {
 	return audit.Check{Name: name, Skill: skill, Status: audit.StatusPassed, Detail: passed}
 }
 
+// isTestRunner lets tests import pytest in a project that declares nothing. Whatever else happens to be
+// installed on this machine is still a new dependency.
+func isTestRunner(language, name string) bool {
+	return language == libraries.Python && name == "pytest"
+}
+
 func libraryRules(r *run.Run, w Work, written []string) audit.Check {
 	rules := r.Libraries()
-	faults := libraries.Check(rules, w.From, w.To, written, nil)
+	faults := libraries.Check(rules, w.From, w.To, written, isTestRunner)
 	if w.Finished {
 		for _, name := range libraries.Unused(rules, w.To, written) {
 			// A rule from the config holds for every request, also those that have no use for the library.

@@ -49,7 +49,7 @@ func (b *Bench) Tests(ctx context.Context, tree *gitops.Snapshot, demand Demand)
 	if err != nil {
 		return nil, "", err
 	}
-	if slices.ContainsFunc(changed, func(file string) bool { return testguard.IsTest(file) && testguard.Permitted(b.run.Words(), file) }) {
+	if slices.ContainsFunc(changed, func(file string) bool { return testguard.IsTest(file) && b.run.MayChangeTests(file) }) {
 		c.Missing = nil
 	}
 	var required []string

@@ -10,7 +10,10 @@ import (
 )
 
 // page builds Markdown. Text from users, models and tools goes through plain, code or fence, and nothing else.
-type page struct{ strings.Builder }
+type page struct {
+	strings.Builder
+	brevity brevity
+}
 
 func (p *page) paragraph(format string, args ...any) { fmt.Fprintf(p, format+"\n\n", args...) }
 
@@ -44,13 +47,20 @@ func (p *page) fence(language, content string) {
 }
 
 // fold hides a long part behind a summary, which must be our own words.
-func (p *page) fold(summary string, write func()) {
+// It is left out from the given brevity on.
+func (p *page) fold(dropAt brevity, summary string, write func()) {
+	if p.brevity >= dropAt {
+		return
+	}
 	p.paragraph("<details><summary>%s</summary>", summary)
 	write()
 	p.paragraph("</details>")
 }
 
 var blockStart = regexp.MustCompile(`^(\d*)([#+=.)-])`)
+
+// Plain is plain, for other pages that a forge shows.
+func Plain(s string) string { return plain(s) }
 
 // plain is untrusted text on one line, with no mark-up, mention or closing keyword left in force.
 // An underscore inside a word is no mark-up, and stays readable.

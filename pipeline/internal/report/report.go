@@ -7,17 +7,69 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
+// brevity is how much a page leaves out. Each level also leaves out what the ones before it do.
+type brevity int
+
+const (
+	whole brevity = iota
+	noTrivia
+	noDiffs
+	noOutput
+	noHistory
+	summaryOnly
+	verdictOnly
+)
+
 // Markdown opens with what a reviewer needs in ten seconds, and folds the long parts.
-func Markdown(r *audit.Record) string {
-	p := &page{}
+func Markdown(r *audit.Record) string { return render(r, whole, "") }
+
+// Within is the report in at most limit code points. It drops whole parts, least important first, so it stays
+// valid Markdown. If it drops any, it adds where, a sentence that says where the whole report is.
+func Within(r *audit.Record, limit int, where string) string {
+	for level := whole; level <= verdictOnly; level++ {
+		if markdown := render(r, level, where); utf8.RuneCountInString(markdown) <= limit {
+			return markdown
+		}
+	}
+	headline, _ := r.Verdict()
+	return string([]rune(headline)[:min(len(headline), max(limit, 0))])
+}
+
+func render(r *audit.Record, level brevity, where string) string {
+	p := &page{brevity: level}
 	headline, detail := r.Verdict()
 	p.paragraph("# %s: %s", headline, plain(r.Request.Title))
 	p.paragraph("%s", plain(detail))
+	if level < verdictOnly {
+		summary(p, r)
+	}
+	if level > whole {
+		p.paragraph("This report is shortened. %s", where)
+	}
+	for i, section := range []struct {
+		title  string
+		dropAt brevity
+		write  func(*page, *audit.Record)
+	}{
+		{"Problem and scope", summaryOnly, problem}, {"Critic trail", noHistory, criticTrail}, {"Plan", noHistory, plan},
+		{"Results", summaryOnly, results}, {"Self-corrections", noHistory, corrections}, {"Files changed", summaryOnly, files},
+	} {
+		if level < section.dropAt {
+			p.paragraph("## %d. %s", i+1, section.title)
+			section.write(p, r)
+		}
+	}
+	p.fold(noTrivia, "About this run", func() { about(p, r) })
+	return strings.TrimSuffix(p.String(), "\n")
+}
+
+func summary(p *page, r *audit.Record) {
 	if r.Outcome == audit.NeedsInput {
 		p.labelled("Questions", r.Stage1().Questions)
 	}
@@ -33,18 +85,6 @@ func Markdown(r *audit.Record) string {
 		p.bullets(lines)
 	}
 	p.paragraph("%s", figures(r))
-	for i, section := range []struct {
-		title string
-		write func(*page, *audit.Record)
-	}{
-		{"Problem and scope", problem}, {"Critic trail", criticTrail}, {"Plan", plan},
-		{"Results", results}, {"Self-corrections", corrections}, {"Files changed", files},
-	} {
-		p.paragraph("## %d. %s", i+1, section.title)
-		section.write(p, r)
-	}
-	p.fold("About this run", func() { about(p, r) })
-	return strings.TrimSuffix(p.String(), "\n")
 }
 
 // figures is the one line of numbers.

@@ -21,7 +21,7 @@ func problem(p *page, r *audit.Record) {
 	} else {
 		p.paragraph("No statement of the problem was accepted.")
 	}
-	p.fold("The request", func() {
+	p.fold(noTrivia, "The request", func() {
 		p.fence("text", text.Shorten(r.Request.Text, 12_000))
 		for _, pass := range r.Planning[1:] {
 			p.paragraph("Added later:")
@@ -40,7 +40,7 @@ func criticTrail(p *page, r *audit.Record) {
 		}
 		p.paragraph("%s", breakerLine(pass.Breaker))
 		if len(pass.Rounds) > 0 {
-			p.fold("What the rules and the critic said", func() {
+			p.fold(noTrivia, "What the rules and the critic said", func() {
 				for _, round := range pass.Rounds {
 					p.labelled(fmt.Sprintf("Round %d", round.Number), remarks(round))
 				}
@@ -125,18 +125,21 @@ func plan(p *page, r *audit.Record) {
 		return
 	}
 	var rows [][]string
-	for _, task := range pass.Plan.Tasks {
+	for _, task := range r.Tasks() {
 		rows = append(rows, []string{plain(task.ID), plain(task.Title), plain(task.Description), codes(task.Files), plain(strings.Join(task.Dependencies, ", "))})
 	}
 	p.table([]string{"Task", "Title", "Description", "Files", "After"}, rows)
-	p.fence("mermaid", graph(pass.Plan.Tasks))
+	p.fence("mermaid", graph(r.Tasks()))
 	p.bullets(listed([]listing{{"Failing tests that must pass", pass.Plan.MustPass}}))
 	p.labelled("The planner's notes", pass.Plan.Notes)
+	for i, revision := range r.Revisions {
+		p.paragraph("Revision %d (tasks r%d-…): %s", i+1, i+1, plain(revision.Reason))
+	}
 	if pass.Checkpoint != "" {
 		p.paragraph("Checkpoint: %s.", plain(pass.Checkpoint))
 	}
 	if len(pass.Plan.Rejected) > 0 {
-		p.fold(text.Count(len(pass.Plan.Rejected), "plan")+" sent back", func() {
+		p.fold(noTrivia, text.Count(len(pass.Plan.Rejected), "plan")+" sent back", func() {
 			for i, faults := range pass.Plan.Rejected {
 				p.labelled(fmt.Sprintf("Plan %d", i+1), faults)
 			}

@@ -18,7 +18,7 @@ func results(p *page, r *audit.Record) {
 		return
 	}
 	var rows [][]string
-	for _, task := range r.Stage1().Plan.Tasks {
+	for _, task := range r.Tasks() {
 		result := cmp.Or(r.Result(task.ID), &audit.Result{Status: "not started"})
 		var paths []string
 		for _, attempt := range result.Attempts {
@@ -33,11 +33,11 @@ func results(p *page, r *audit.Record) {
 	}
 	p.table([]string{"Task", "Status", "Skills", "Seconds", "Corrections", "Files", "Commits"}, rows)
 	if b := r.Baseline; b != nil && len(b.Commands) > 0 {
-		p.fold(fmt.Sprintf("Checks on the base: %d passed, %d failed", b.Passed, len(b.Failing)), func() { commands(p, b.Commands) })
+		p.fold(noTrivia, fmt.Sprintf("Checks on the base: %d passed, %d failed", b.Passed, len(b.Failing)), func() { commands(p, b.Commands) })
 	}
 	if f := r.Final; f != nil && len(f.Commands) > 0 {
 		failed := len(f.NewlyFailing) + len(f.StillFailing) + len(f.FailingBefore)
-		p.fold(fmt.Sprintf("Checks on the branch: %d passed, %d failed, %d skipped", f.Passed, failed, len(f.Skipped)), func() { commands(p, f.Commands) })
+		p.fold(noOutput, fmt.Sprintf("Checks on the branch: %d passed, %d failed, %d skipped", f.Passed, failed, len(f.Skipped)), func() { commands(p, f.Commands) })
 	}
 	review(p, r.Review)
 }
@@ -79,10 +79,10 @@ func corrections(p *page, r *audit.Record) {
 		for _, a := range result.Attempts {
 			p.paragraph("**%s, attempt %d**: %s", plain(result.TaskID), a.Number, attemptLine(a))
 			if a.Commit != "" && a.Step != audit.StepRevert {
-				p.fold("Diff", func() { p.fence("diff", text.Shorten(a.Diff, shownDiffBytes)) })
+				p.fold(noDiffs, "Diff", func() { p.fence("diff", text.Shorten(a.Diff, shownDiffBytes)) })
 			}
 			if a.Status == audit.StatusFailed || a.Status == audit.StatusDisputed {
-				p.fold("Error", func() { p.fence("text", a.Error) })
+				p.fold(noOutput, "Error", func() { p.fence("text", a.Error) })
 			}
 		}
 	}

@@ -118,7 +118,10 @@ func concerns(r *audit.Record) []string {
 }
 
 func taskConcerns(r *audit.Record) (lines []string) {
-	for _, result := range r.Results {
+	if len(r.Adopted) > 0 {
+		lines = append(lines, "The branch also has commits by people, up to "+codes(each(r.Adopted, audit.Short))+". The checks and the files below include them.")
+	}
+	for _, result := range r.CurrentResults() {
 		id := plain(result.TaskID)
 		switch result.Status {
 		case audit.StatusFailed:

@@ -44,7 +44,7 @@ func Advance(ctx context.Context, r *run.Run, asker *ask.Asker) error {
 	}
 	review := &audit.Review{}
 	for i, part := range change.parts(max(room-100, 200)) {
-		q.Key, q.Prompt = fmt.Sprintf("reviewer/part%d", i+1), ask.Section("Diff, with line numbers", text.Fence("", part))+job
+		q.Key, q.Prompt = fmt.Sprintf("reviewer/round%d/part%d", len(r.Record.Revisions)+1, i+1), ask.Section("Diff, with line numbers", text.Fence("", part))+job
 		got, err := ask.Data[reply](ctx, asker, q, nil)
 		if errors.Is(err, ask.ErrUnusable) {
 			review.Gaps = append(review.Gaps, fmt.Sprintf("Part %d of the diff was not reviewed: %v.", i+1, err))

@@ -12,7 +12,8 @@ import (
 )
 
 // alwaysProtected decide what runs with secrets, who reviews, and how Pullwright itself behaves.
-var alwaysProtected = []string{".github/workflows", ".pullwright.yml", "CODEOWNERS", ".github/CODEOWNERS", "docs/CODEOWNERS", ".gitmodules"}
+var alwaysProtected = []string{".github/workflows", ".gitea/workflows", ".forgejo/workflows", ".pullwright.yml", ".pullwright",
+	"CODEOWNERS", ".github/CODEOWNERS", "docs/CODEOWNERS", ".gitmodules"}
 
 // CheckPath says why a run may not write a path in tree, if it may not.
 func (r *Run) CheckPath(tree *gitops.Snapshot, file string) error {
@@ -20,7 +21,7 @@ func (r *Run) CheckPath(tree *gitops.Snapshot, file string) error {
 		return err
 	}
 	if covers(alwaysProtected, file) {
-		return fmt.Errorf("%s is protected, as are workflows, CODEOWNERS and Pullwright's config: leave it for a person to change", file)
+		return fmt.Errorf("%s is protected, as are workflows, CODEOWNERS and Pullwright's config and skills: leave it for a person to change", file)
 	}
 	if covers(r.Settings.Protected, file) {
 		return fmt.Errorf("%s is protected by the `protected` setting: leave it as it is", file)

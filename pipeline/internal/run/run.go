@@ -14,6 +14,7 @@ import (
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline/internal/store"
+	"github.com/pullwright/pullwright/pipeline/internal/testguard"
 	"github.com/pullwright/pullwright/skills"
 )
 
@@ -25,6 +26,8 @@ type Run struct {
 	Settings settings.Settings
 	Skills   *skills.Library
 	Emit     func(event.Event)
+	// Publish may be nil. After its first error it is not called again.
+	Publish func(record *audit.Record, commit string) error
 	// Version is the commit of the record's ref that Record was read from, or last saved as.
 	Version string
 
@@ -59,6 +62,12 @@ func (r *Run) Save(step string) error {
 		return fmt.Errorf("cannot save the run: %w", err)
 	}
 	r.Version, r.kept = version, r.Record.Head
+	if r.Publish != nil {
+		if err := r.Publish(r.Record, version); err != nil {
+			r.Publish = nil
+			return err
+		}
+	}
 	r.Emit(event.Saved{Record: r.Record})
 	return nil
 }
@@ -84,6 +93,18 @@ func (r *Run) Words() string {
 		}
 	}
 	return words
+}
+
+// MayChangeTests reports whether people have asked for changes to the existing tests of a file.
+func (r *Run) MayChangeTests(file string) bool {
+	said := r.Words()
+	for _, task := range r.Record.Tasks() {
+		if task.Kind == audit.KindRevision {
+			prose, _, _ := strings.Cut(task.Description, "```") // what is fenced is a log or code, and asks for nothing
+			said += "\n\n" + prose
+		}
+	}
+	return testguard.Permitted(said, file)
 }
 
 // Escalate records a switch to the escalation model.

@@ -74,11 +74,10 @@ func (v *view) pulling(e event.Pulling, live bool) []string {
 }
 
 func taskRows(record *audit.Record) (rows []taskRow) {
-	plan := record.Stage1().Plan
-	if plan == nil || len(record.Results) == 0 {
+	if len(record.Results) == 0 {
 		return nil
 	}
-	for _, task := range plan.Tasks {
+	for _, task := range record.CurrentTasks() {
 		row := taskRow{id: text.Line(task.ID, 12), title: text.Line(task.Title, 44), status: "waiting"}
 		if result := record.Result(task.ID); result != nil {
 			row.status, row.corrections, row.seconds = result.Status, result.Corrections(), result.Seconds()

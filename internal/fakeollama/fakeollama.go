@@ -1,0 +1,183 @@
+// Package fakeollama is a scripted Ollama server for tests. See parse for the script's form.
+package fakeollama
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/ollama/ollama/api"
+)
+
+// Server answers from a script. A model whose name starts with "missing" is absent until it is pulled,
+// and one whose name starts with "small" has a context of 4,096 tokens.
+type Server struct {
+	*httptest.Server
+	logDir string
+
+	mu      sync.Mutex
+	replies map[string][]reply
+	counts  map[string]int
+	pulled  map[string]bool
+	log     string
+}
+
+// Start listens on loopback. If logDir is set, call N of a role is kept there as ROLE-N.json and its messages as
+// ROLE-N.txt, and the file "log" has a line "ROLE MODEL" for each call.
+func Start(script, logDir string) *Server {
+	s := &Server{logDir: logDir, replies: parse(script), counts: map[string]int{}, pulled: map[string]bool{}}
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /api/version", func(w http.ResponseWriter, _ *http.Request) { send(w, map[string]string{"version": "0.24.0"}) })
+	mux.HandleFunc("POST /api/show", s.show)
+	mux.HandleFunc("POST /api/pull", s.pull)
+	mux.HandleFunc("POST /api/chat", s.chat)
+	s.Server = httptest.NewServer(mux)
+	return s
+}
+
+// Load replaces the replies that are left.
+func (s *Server) Load(script string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.replies = parse(script)
+}
+
+// Stop ends the server, with any reply that hangs.
+func (s *Server) Stop() {
+	s.CloseClientConnections()
+	s.Close()
+}
+
+func send(w http.ResponseWriter, value any) bool {
+	return json.NewEncoder(w).Encode(value) == nil && http.NewResponseController(w).Flush() == nil
+}
+
+func fail(w http.ResponseWriter, status int, message string) {
+	w.WriteHeader(status)
+	send(w, map[string]string{"error": message})
+}
+
+func modelOf(r *http.Request) string {
+	var req struct{ Model string }
+	_ = json.NewDecoder(r.Body).Decode(&req) // a broken request names no model
+	return req.Model
+}
+
+func (s *Server) show(w http.ResponseWriter, r *http.Request) {
+	model, window := modelOf(r), 32768
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if strings.HasPrefix(model, "missing") && !s.pulled[model] {
+		fail(w, http.StatusNotFound, fmt.Sprintf("model '%s' not found", model))
+		return
+	}
+	if strings.HasPrefix(model, "small") {
+		window = 4096
+	}
+	send(w, map[string]any{"capabilities": []string{"completion"}, "model_info": map[string]any{"general.architecture": "llama", "llama.context_length": window}})
+}
+
+func (s *Server) pull(w http.ResponseWriter, r *http.Request) {
+	model := modelOf(r)
+	send(w, api.ProgressResponse{Status: "pulling manifest"})
+	if strings.Contains(model, "nowhere") {
+		send(w, map[string]string{"error": "pull model manifest: file does not exist"})
+		return
+	}
+	for done := range int64(3) {
+		send(w, api.ProgressResponse{Status: "pulling 0a1b", Digest: "sha256:0a1b", Total: 200 << 20, Completed: done * 100 << 20})
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pulled[model] = true
+	send(w, api.ProgressResponse{Status: "success"})
+}
+
+// next logs a call and takes its reply.
+func (s *Server) next(role string, req api.ChatRequest, raw []byte, prompt string) (reply, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.counts[role]++
+	s.log += role + " " + req.Model + "\n"
+	if s.logDir != "" {
+		name := fmt.Sprintf("%s-%d", role, s.counts[role])
+		_ = os.MkdirAll(s.logDir, 0o755) // WriteFile reports what goes wrong
+		for file, data := range map[string]string{name + ".json": string(raw), name + ".txt": prompt, "log": s.log} {
+			if err := os.WriteFile(filepath.Join(s.logDir, file), []byte(data), 0o644); err != nil {
+				return reply{}, err
+			}
+		}
+	}
+	queue := s.replies[role]
+	switch {
+	case len(queue) > 0 && !queue[0].has("always"):
+		s.replies[role] = queue[1:]
+	case len(queue) == 0 && defaults[role] != "":
+		return reply{body: defaults[role]}, nil
+	case len(queue) == 0:
+		return reply{}, fmt.Errorf("the script has no reply left for the %s", role)
+	}
+	return queue[0], nil
+}
+
+func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
+	var req api.ChatRequest
+	raw, err := io.ReadAll(r.Body)
+	if err = cmp.Or(err, json.Unmarshal(raw, &req)); err != nil {
+		fail(w, http.StatusBadRequest, err.Error())
+		return
+	}
+	role, prompt := roleOf(req.Format), ""
+	for _, message := range req.Messages {
+		prompt += "[" + message.Role + "]\n" + message.Content + "\n"
+	}
+	answer, err := s.next(role, req, raw, prompt)
+	if err != nil {
+		fail(w, http.StatusBadRequest, err.Error())
+	} else if status, err := strconv.Atoi(answer.options["status"]); err == nil {
+		fail(w, status, strings.TrimSpace(answer.body))
+	} else {
+		stream(w, r, answer, expand(role, answer), len(prompt)/4)
+	}
+}
+
+func stream(w http.ResponseWriter, r *http.Request, answer reply, body string, read int) {
+	piece := func(text string) bool {
+		return send(w, api.ChatResponse{Message: api.Message{Role: "assistant", Content: text}})
+	}
+	if delay, err := time.ParseDuration(answer.options["delay"]); err == nil {
+		time.Sleep(delay)
+	}
+	if answer.has("hang") || answer.has("stall") && piece(body) {
+		<-r.Context().Done()
+		return
+	}
+	for line := range strings.Lines(body) {
+		piece(line)
+	}
+	for answer.has("endless") && r.Context().Err() == nil && piece(body+"\n") {
+		continue
+	}
+	done := api.ChatResponse{Done: true, DoneReason: "stop"}
+	done.PromptEvalCount, done.EvalCount = read, len(body)/4
+	if count, err := strconv.Atoi(answer.options["read"]); err == nil {
+		done.PromptEvalCount = count
+	}
+	if answer.has("length") {
+		done.DoneReason = "length"
+	}
+	if answer.has("error") {
+		send(w, map[string]string{"error": "aborted"})
+	} else if !answer.has("abort") {
+		send(w, done)
+	}
+}
