@@ -46,8 +46,7 @@ func (s *Suite) Compare(ctx context.Context, tree repofs.Tree, base, now Result,
 	c.Unloaded = d.unloaded(repo)
 	if command := shellChecks(test, ".", s.cfg.Test); command != nil {
 		step, _ := now.step(command[0].stepName())
-		whole := d.now.byKey[key{step.Name, step.Name}]
-		c.CommandFailed = step.failed() || whole.Status == Failed
+		c.CommandFailed = step.failed() || slices.ContainsFunc(now.Failing(), func(t Test) bool { return t.Step == step.Name && t.Kind == Group })
 	}
 	return c, nil
 }

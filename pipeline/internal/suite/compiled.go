@@ -72,7 +72,7 @@ func (j *job) useCargo(ctx context.Context) (unlock func(), err error) {
 		unlock()
 		return nil, err
 	}
-	j.env = append(j.env, "CARGO_TARGET_DIR="+filepath.Join(j.cache(), "cargo-target"), "CARGO_TERM_COLOR=never")
+	j.env = append(j.env, "CARGO_TARGET_DIR="+filepath.Join(j.cache(), "cargo-target"), "CARGO_TERM_COLOR=never", "RUST_BACKTRACE=0")
 	return unlock, nil
 }
 

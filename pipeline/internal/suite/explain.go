@@ -19,17 +19,19 @@ var (
 		with    string
 	}{
 		{regexp.MustCompile(` \+0x[0-9a-f]+| \(\d+(\.\d+)? ?m?s\)| in \d+\.\d+ ?m?s\b|\t\d+\.\d+s$| addr=0x\w+ pc=0x\w+`), ""},
+		{regexp.MustCompile(`(\.\w+:\d+):\d+`), "$1"}, // a column does not help, and tools disagree on it
 		{regexp.MustCompile(`\b0x[0-9a-f]{9,}\b`), "0x…"},
+		{regexp.MustCompile(`Failed to execute goal \S+ \(\S+\) on project \S+ | -> \[Help \d\]| \[recovered.*\]`), ""},
 		{regexp.MustCompile(`(thread '[^']*') \(\d+\)`), "$1"},
 		{regexp.MustCompile(`^\d{4}/\d\d/\d\d \d\d:\d\d:\d\d(\.\d+)? `), ""},
-		{regexp.MustCompile(`(<cache>|/tmp|/var/folders)/[^\s'":]*/`), "<tmp>/"},
+		{regexp.MustCompile(`(\$CACHE|/tmp|/var/folders)/[^\s'":]*/`), "<tmp>/"},
 		{regexp.MustCompile(`(<tmp>/tmp)\w{8}\b|/tmp/tmp\w{8}\b`), "<tmp>"},
 	}
 	// Lines that say nothing of the cause.
 	noise = regexp.MustCompile(`^\s*([\^~=_-]*|\|[\s|]*|FAIL|exit status \d+|Traceback.*|Hint: make sure.*|ImportError while importing.*|goroutine \d+ .*|` +
-		`# \S+( \[\S+\])?|\[(INFO|WARNING)\].*|\[ERROR\]( *| (-> \[Help|\[Help|To see|Re-run|For more|After corr|Failed to execute|  mvn ).*)|` +
+		`# \S+( \[\S+\])?|\[(INFO|WARNING)\].*|\[ERROR\]( *| (-> \[Help|\[Help|To see|Re-run|For more|After corr|  mvn ).*)|` +
 		`(Compiling|Finished|Locking) .*|note: run with .*|For more information.*|Some errors have.*|warning: build failed.*|` +
-		`> \S+@\S* \w+|npm (error|ERR!|warn).*|Node\.js v.*|(duration_ms|Time|Duration|Start at|real|Done in)[: \t].*|\[signal .*|created by .*|E\s+Use -v .*)$`)
+		`error: could not compile .*|running \d+ tests?|npm (error|ERR!|warn).*|Node\.js v.*|(duration_ms|Time|Duration|Start at|real|Done in)[: \t].*|\[signal .*|created by .*|E\s+Use -v .*)$|^> `)
 	// Stack frames in the language's or a library's code.
 	foreignFrame = regexp.MustCompile(`^\s*at (.*(node:|node_modules|<anonymous>\)$)|(org\.junit|org\.opentest4j|org\.apache\.maven|junit|java\.base|jdk|sun)[./])`)
 	pythonFrame  = regexp.MustCompile(`^(\s*File "(/|~|<|\.\./|[^"]*site-packages/)|(/|~|<|\.\./|\S*site-packages/)\S*( \S+>)?:\d+: in )`)
@@ -160,7 +162,7 @@ func steady(line string) string {
 // condense keeps the lines of a failure that name a place in the repository, a value or a cause.
 func condense(output string) string {
 	var kept []string
-	lines := strings.Split(output, "\n")
+	lines := strings.Split(strings.ReplaceAll(output, "INTERNALERROR> ", ""), "\n")
 	for i := 0; i < len(lines); i++ {
 		line, next := strings.TrimRight(lines[i], " \t"), ""
 		if i+1 < len(lines) {

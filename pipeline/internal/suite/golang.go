@@ -27,7 +27,7 @@ func goCheck(kind, command string, p *project.Project, run func(context.Context,
 		}
 		report, err := run(ctx, j, packages)
 		if strings.Contains(j.step.Output, `"./..." matched no packages`) {
-			j.step.ExitCode = 0
+			j.step.NoTests = true
 		}
 		return report, err
 	}}

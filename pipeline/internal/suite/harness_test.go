@@ -49,6 +49,9 @@ type options struct {
 
 func need(t *testing.T, tools ...string) {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("runs real tools")
+	}
 	for _, tool := range append(tools, "sh") {
 		if _, ok := proc.Find(tool); !ok {
 			t.Skipf("%s is not installed", tool)

@@ -68,12 +68,12 @@ func (s *Suite) perform(ctx context.Context, repo *project.Repo, scope Scope, c 
 	if c.kind != test && step.failed() {
 		step.Findings = findings(j.place(), step.Output)
 	}
-	step.Output = text.Shorten(step.Output, maxStepOutput)
+	step.Output = j.fromRoot(text.Shorten(step.Output, maxStepOutput))
 	if c.kind != test || step.Skipped != "" {
 		return step, nil, nil
 	}
 	for i := range report.Cases {
-		report.Cases[i].Output = text.Clean(report.Cases[i].Output)
+		report.Cases[i].Output = j.fromRoot(text.Clean(report.Cases[i].Output))
 	}
 	return step, testsOf(step, report), nil
 }
@@ -112,7 +112,7 @@ func (j *job) exec(ctx context.Context, args ...string) error {
 	}
 	res, err := j.box.Run(ctx, sandbox.Command{Args: args, Dir: j.abs(j.dir), Env: env, ReadOnly: j.loan.ReadOnly})
 	j.step.ExitCode, j.step.TimedOut, j.truncated = res.ExitCode, res.TimedOut, res.Truncated
-	j.step.Output = j.readable(strings.ReplaceAll(res.Stdout+res.Stderr, j.reports, "<reports>"))
+	j.step.Output = j.readable(strings.ReplaceAll(res.Stdout+res.Stderr, j.reports, "$REPORTS"))
 	return err
 }
 
@@ -136,35 +136,7 @@ func (j *job) readInside(dir, name string) (string, bool) {
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, maxReport))
-	return j.readable(string(data)), err == nil
-}
-
-func (s *Suite) readable(output string) string { return s.relative.Replace(text.Clean(output)) }
-
-// pathReplacer makes paths relative to the repository. Results go into prompts and into a record
-// that is pushed, so they must neither vary from run to run nor show the user's folders.
-func pathReplacer(cfg Config) *strings.Replacer {
-	home, _ := os.UserHomeDir()
-	var pairs [][2]string
-	for dir, name := range map[string]string{home: "~", cfg.Cache: "<cache>", cfg.Origin: ".", cfg.Scratch: "."} {
-		resolved, _ := filepath.EvalSymlinks(dir)
-		for _, d := range []string{dir, resolved} {
-			if !filepath.IsAbs(d) || filepath.Dir(d) == d {
-				continue
-			}
-			prefix := strings.TrimPrefix(name+"/", "./")
-			pairs = append(pairs, [2]string{"file://" + d + "/", prefix}, [2]string{d + string(filepath.Separator), prefix})
-			if name != "~" {
-				pairs = append(pairs, [2]string{d, name})
-			}
-		}
-	}
-	slices.SortFunc(pairs, func(a, b [2]string) int { return cmp.Compare(len(b[0]), len(a[0])) })
-	var flat []string
-	for _, pair := range pairs {
-		flat = append(flat, pair[:]...)
-	}
-	return strings.NewReplacer(flat...)
+	return j.readable(strings.ReplaceAll(string(data), j.reports, "$REPORTS")), err == nil
 }
 
 func hasShell() bool {

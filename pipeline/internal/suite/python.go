@@ -21,6 +21,12 @@ import (
 //go:embed reporters/run_unittest.py
 var unittestRunner string
 
+//go:embed reporters/pullwright_pytest.py
+var pytestPlugin []byte
+
+// pluginFlag is an argument and no variable, because a pytest that a test starts may not find the plugin.
+const pluginFlag = "-ppullwright_pytest"
+
 const installPython = "install it in the project's virtual environment (.venv), or set `setup` in .pullwright.yml"
 
 var (
@@ -89,7 +95,7 @@ func (j *job) usePython(projects ...*project.Project) string {
 			venv = j.venv(p.Dir)
 		}
 	}
-	j.env = append(j.env, "PYTHONPATH="+pathList(append(roots, j.loan.PythonPath...)),
+	j.env = append(j.env, "PYTHONPATH="+pathList(slices.Concat(roots, j.loan.PythonPath, []string{j.reports})),
 		"PYTHONDONTWRITEBYTECODE=1", "PYTHONHASHSEED=0", "PYTHONUNBUFFERED=1")
 	if venv != "" {
 		j.path = append(j.path, filepath.Join(venv, "bin"), filepath.Join(venv, "Scripts"))
@@ -112,9 +118,11 @@ func (j *job) python(ctx context.Context, args ...string) error {
 }
 
 // watchPytest makes any pytest write a report, and go on past a file that fails to load.
-func (j *job) watchPytest() {
+// It also provides the plugin that pluginFlag loads.
+func (j *job) watchPytest() error {
 	j.env = append(j.env, "PYTEST_ADDOPTS=--continue-on-collection-errors --maxfail=0 --tb=short "+
 		quote("--junitxml="+filepath.Join(j.reports, "pytest.xml")))
+	return os.WriteFile(filepath.Join(j.reports, "pullwright_pytest.py"), pytestPlugin, 0o600)
 }
 
 func (j *job) pytestReport() (results.Report, bool) {
@@ -122,7 +130,7 @@ func (j *job) pytestReport() (results.Report, bool) {
 	report := results.JUnit(j.place(), xml, ".py")
 	switch {
 	case j.step.ExitCode == 5 && ok && !report.Failed(): // nothing was collected
-		j.step.ExitCode = 0
+		j.step.NoTests = true
 	case strings.Contains(j.step.Output, "!!! _pytest.outcomes.Exit"), strings.Contains(j.step.Output, "!!! KeyboardInterrupt"),
 		strings.Contains(j.step.Output, "caught unexpected SystemExit"):
 		report.Cut = true
@@ -131,8 +139,10 @@ func (j *job) pytestReport() (results.Report, bool) {
 }
 
 func runPytest(ctx context.Context, j *job) (results.Report, error) {
-	j.watchPytest()
-	args := []string{"-m", "pytest", "-q"}
+	if err := j.watchPytest(); err != nil {
+		return results.Report{}, err
+	}
+	args := []string{"-m", "pytest", "-q", pluginFlag}
 	for _, nested := range j.repo.Nested(j.project) {
 		args = append(args, "--ignore="+j.abs(nested.Dir))
 	}

@@ -53,6 +53,7 @@ type Step struct {
 	Output   string   `json:"output,omitempty"`
 	Seconds  float64  `json:"seconds"`
 	Skipped  string   `json:"skipped,omitempty"`  // why it did not run
+	NoTests  bool     `json:"no_tests,omitempty"` // its exit code only says that it found nothing to run
 	Name     string   `json:"name"`               // the same in every run, whatever the scope
 	Only     []string `json:"only,omitempty"`     // the Go packages that it was limited to
 	Findings []string `json:"findings,omitempty"` // of a failed build or lint step: its lines that name a place
@@ -90,7 +91,7 @@ func (r Result) step(name string) (Step, bool) {
 	return Step{}, false
 }
 
-func (s Step) failed() bool { return s.ExitCode != 0 || s.TimedOut }
+func (s Step) failed() bool { return s.ExitCode != 0 && !s.NoTests || s.TimedOut }
 
 func ending(exitCode int, timedOut bool) string {
 	switch {

@@ -2,6 +2,7 @@ package suite
 
 import (
 	"context"
+	"errors"
 	"path"
 	"regexp"
 	"slices"
@@ -12,8 +13,11 @@ import (
 )
 
 var (
-	notFound     = regexp.MustCompile(`(?m)sh: (?:(?:line )?\d+: )?([\w.+-]+): (?:command )?not found$`)
-	plainPytest  = regexp.MustCompile(`^(\S+ (run |-m ))*(\S*/)?pytest( [^&;|]*)?$`)
+	notFound    = regexp.MustCompile(`(?m)sh: (?:(?:line )?\d+: )?([\w.+-]+): (?:command )?not found$`)
+	plainPytest = regexp.MustCompile(`^((uv|poetry) run |\S*python[\d.]* -m )*([\w./-]*/)?pytest( [^&;|#\n]*)?$`)
+	// Commands that always end with a report, unless they only print help.
+	reporting    = regexp.MustCompile(`(^|&& *)(\w+=\S* )*((uv|poetry) run )?(\S*python[\d.]* -m (unittest|pytest)|([\w./-]*/)?pytest)( [^&;|>]*)?$`)
+	silenced     = regexp.MustCompile(`junit|--help|--version|PYTEST_ADDOPTS| -h\b`)
 	unittestCall = regexp.MustCompile(`-m unittest( discover)?\b`)
 	mavenCall    = regexp.MustCompile(`\bmvnw?\b`)
 )
@@ -44,10 +48,12 @@ func runShell(ctx context.Context, j *job) (results.Report, error) {
 		return results.Report{}, j.shell(ctx, j.command)
 	}
 
-	j.watchPytest()
 	script, nodeReport, err := j.watchNode(j.command)
-	if err != nil {
+	if err = errors.Join(err, j.watchPytest()); err != nil {
 		return results.Report{}, err
+	}
+	if plainPytest.MatchString(script) && !strings.Contains(script, " -- ") {
+		script += " " + pluginFlag
 	}
 	script = unittestCall.ReplaceAllString(script, "$0 -v")
 	if hasShell() && j.holds(project.Go) { // only go test knows this flag
@@ -60,8 +66,9 @@ func runShell(ctx context.Context, j *job) (results.Report, error) {
 	if noPytest.MatchString(j.step.Output) && !report.Known && j.step.failed() {
 		return report, missingTool{"pytest", installPython}
 	}
-	// A pytest that ends well has written its report.
-	report.Cut = report.Cut || !report.Known && !j.step.failed() && plainPytest.MatchString(j.command) && !strings.Contains(j.command, "junit")
+	if !report.Known && !j.step.failed() && reporting.MatchString(j.command) && !silenced.MatchString(j.command) {
+		report.Cut = true
+	}
 	return report, nil
 }
 
@@ -99,6 +106,7 @@ func (j *job) recognise(nodeReport func() results.Report) results.Report {
 	var report results.Report
 	at, output := j.place(), j.step.Output
 	if j.holds(project.Go) {
+		at.Verbose = hasShell() && strings.HasPrefix(j.command, "go test")
 		if report = results.Go(at, output); !report.Known {
 			report.Text = ""
 		}
@@ -111,7 +119,7 @@ func (j *job) recognise(nodeReport func() results.Report) results.Report {
 	if !written {
 		unittest := results.Unittest(at, output)
 		if unittest.Known && len(unittest.Cases)+unittest.Unnamed == 0 && j.step.ExitCode == 5 { // since Python 3.12
-			j.step.ExitCode = 0
+			j.step.NoTests = true
 		}
 		report.Add(unittest)
 	}
@@ -125,6 +133,8 @@ func (j *job) recognise(nodeReport func() results.Report) results.Report {
 	if mavenCall.MatchString(j.command) && j.holds(project.Maven) {
 		report.Add(j.surefireReports())
 	}
-	report.Known = report.Known || strings.Contains(output, "Error: no test specified")
+	if script, _ := j.expandScript(j.command); script != j.command && placeholder.MatchString(script) {
+		report.Known, j.step.NoTests = true, true
+	}
 	return report
 }

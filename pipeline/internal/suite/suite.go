@@ -8,7 +8,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
@@ -42,16 +41,16 @@ type Scope struct {
 
 // Suite checks one scratch checkout. It is not safe for concurrent use.
 type Suite struct {
-	box      *sandbox.Box
-	cfg      Config
-	base     repofs.Tree
-	loan     borrow.Loan
-	relative *strings.Replacer
+	box     *sandbox.Box
+	cfg     Config
+	base    repofs.Tree
+	loan    borrow.Loan
+	aliases []alias
 }
 
 // New makes a Suite. Call Prepare before Run.
 func New(box *sandbox.Box, cfg Config) *Suite {
-	return &Suite{box: box, cfg: cfg, relative: pathReplacer(cfg)}
+	return &Suite{box: box, cfg: cfg, aliases: aliases(cfg)}
 }
 
 // Commands lists the test commands that a whole run would use. It runs nothing.

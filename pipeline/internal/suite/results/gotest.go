@@ -9,7 +9,12 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
 )
 
-type goEvent struct{ Action, Package, ImportPath, Test, Output, FailedBuild string }
+type goEvent struct {
+	Action, Package, ImportPath, Test, Output, FailedBuild string
+
+	terse bool // a verdict in plain output that has no sign of -v
+	empty bool // a verdict that says "no tests to run"
+}
 
 type goTest struct {
 	name, status string
@@ -22,6 +27,7 @@ type goPackage struct {
 	byName                    map[string]*goTest
 	output                    strings.Builder // printed outside any test
 	finished                  bool            // the test program printed its last word, PASS or FAIL
+	terse, empty              bool            // of plain output; see goEvent
 }
 
 func (p *goPackage) test(name string) *goTest {
@@ -44,7 +50,7 @@ func Go(at Place, output string) Report {
 	var order []*goPackage
 	packages, builds := map[string]*goPackage{}, map[string]string{}
 	var readable strings.Builder
-	for _, e := range goEvents(output, &readable) {
+	for _, e := range goEvents(at, output, &readable) {
 		if e.Package == "" {
 			builds[e.ImportPath] += e.Output
 			continue
@@ -75,7 +81,7 @@ func (p *goPackage) record(e goEvent) {
 			t.status = status
 		}
 	case goStatus[e.Action] != "":
-		p.status, p.failedBuild = goStatus[e.Action], e.FailedBuild
+		p.status, p.failedBuild, p.terse, p.empty = goStatus[e.Action], e.FailedBuild, e.terse, e.empty
 	default:
 		p.output.WriteString(e.Output)
 	}
@@ -106,6 +112,10 @@ func (p *goPackage) cases(dir string, builds map[string]string) []Case {
 	switch {
 	case p.status == Skipped || p.finished && p.status == Passed:
 	case p.status == Passed && len(cases) > 0:
+	case p.status == Passed && p.terse: // without -v, the package is all that is named
+		if !p.empty {
+			cases = append(cases, Case{ID: p.name, File: dir, Status: Passed, Unit: p.name, Whole: true})
+		}
 	case p.status == Passed && own != "": // a TestMain that says why it runs nothing
 		cases = append(cases, Case{ID: p.name, File: dir, Status: Skipped, Output: own, Unit: p.name, Whole: true})
 	case p.status == Passed:
@@ -142,9 +152,9 @@ func GoDir(repo *project.Repo, importPath string) string {
 	return dir
 }
 
-func goEvents(output string, readable *strings.Builder) []goEvent {
+func goEvents(at Place, output string, readable *strings.Builder) []goEvent {
 	var events []goEvent
-	var plain plainGo
+	plain := plainGo{terse: !strings.Contains(output, "=== RUN") && !at.Verbose}
 	for _, line := range lines(output) {
 		var e goEvent
 		if strings.HasPrefix(line, `{"`) && json.Unmarshal([]byte(line), &e) == nil && e.Action != "" {
@@ -164,16 +174,17 @@ func goEvents(output string, readable *strings.Builder) []goEvent {
 type plainGo struct {
 	pending        []goEvent
 	test, building string
+	terse          bool
 }
 
 func (g *plainGo) read(line string) []goEvent {
 	if m := goVerdict.FindStringSubmatch(line); m != nil {
 		action := map[string]string{"ok  ": "pass", "FAIL": "fail", "?   ": "skip"}[m[1]]
-		events := append(g.pending, goEvent{Action: action})
+		events := append(g.pending, goEvent{Action: action, terse: g.terse, empty: strings.Contains(m[3], "no tests to run")})
 		for i := range events {
 			events[i].Package = m[2]
 		}
-		*g = plainGo{}
+		*g = plainGo{terse: g.terse}
 		return events
 	}
 	m := goMarker.FindStringSubmatch(line)

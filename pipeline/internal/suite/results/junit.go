@@ -30,10 +30,11 @@ func JUnit(at Place, report, ext string) Report {
 		token, err := decoder.Token()
 		if start, ok := token.(xml.StartElement); ok && start.Name.Local == "testcase" {
 			var c junitCase
-			if err = decoder.DecodeElement(&c, &start); err == nil && c.Name+c.Class != "" {
+			if err = decoder.DecodeElement(&c, &start); c.Name+c.Class == "" || c.Class == "pytest" && c.Name == "internal" {
+				r.Cut = true // pytest was stopped in a test, or crashed
+			} else if err == nil {
 				r.Cases = append(r.Cases, c.convert(at, ext))
 			}
-			r.Cut = r.Cut || c.Name+c.Class == "" || c.Class == "pytest" && c.Name == "internal"
 		}
 		if err != nil {
 			r.Cut = r.Cut || !errors.Is(err, io.EOF) || strings.TrimSpace(report) == ""

@@ -30,6 +30,9 @@ func Jest(at Place, report string) Report {
 			r.Cases, explained = append(r.Cases, c), explained || c.Status == Failed
 		}
 		if f.Status == Failed && !explained {
+			if !strings.Contains(f.Message, file) {
+				f.Message = "while loading " + file + ":\n" + f.Message
+			}
 			r.Cases = append(r.Cases, unloaded(file, file, f.Message))
 		}
 	}

@@ -47,8 +47,9 @@ func (r Report) Failed() bool {
 
 // Place is where a command ran. Its output has paths from the root of the repository or from Dir.
 type Place struct {
-	Repo *project.Repo
-	Dir  string
+	Repo    *project.Repo
+	Dir     string
+	Verbose bool // go test surely ran with -v, so a package that names no test ran none
 }
 
 // file is the path in the repository of a file that a runner names.

@@ -15,7 +15,7 @@ func Lines(at Place, report, separator string) Report {
 	started := map[string]int{}
 	for _, line := range lines(report) {
 		var e struct{ File, Name, Status, Output string }
-		if json.Unmarshal([]byte(line), &e) != nil {
+		if json.Unmarshal([]byte(line), &e) != nil || !slices.Contains([]string{Passed, Failed, Skipped, "started", "end"}, e.Status) {
 			continue
 		}
 		if e.Status == "end" {
@@ -27,7 +27,7 @@ func Lines(at Place, report, separator string) Report {
 		if e.Name == "" {
 			c.ID, c.Whole = file, e.Status != Passed
 		}
-		if i, ok := started[c.ID]; ok {
+		if i, ok := started[c.ID]; ok && e.Status != "started" {
 			r.Cases[i] = c
 			delete(started, c.ID)
 			continue
