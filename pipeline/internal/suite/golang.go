@@ -119,7 +119,7 @@ func (j *job) resumeGoTests(ctx context.Context, pkg string, report *results.Rep
 
 // goPackages lists the packages in scope: those with a changed file, and those whose code or tests import one.
 func (j *job) goPackages(ctx context.Context) ([]string, error) {
-	if _, ok := j.find("go"); !ok {
+	if !j.installed("go") {
 		return nil, missingTool{"go", "install it from go.dev/dl, or set `test` in .pullwright.yml to another command"}
 	}
 	if len(j.units) > 0 {

@@ -87,20 +87,21 @@ func (s *Suite) abs(parts ...string) string {
 	return filepath.Join(append([]string{s.cfg.Scratch}, parts...)...)
 }
 
-// find looks for a program as the command will.
-func (j *job) find(name string) (string, bool) {
+// installed looks for a program as the command will.
+func (j *job) installed(name string) bool {
 	for _, dir := range j.path {
-		if found, ok := proc.Find(filepath.Join(dir, name)); ok {
-			return found, true
+		if _, ok := proc.Find(filepath.Join(dir, name)); ok {
+			return true
 		}
 	}
-	return proc.Find(name)
+	_, ok := proc.Find(name)
+	return ok
 }
 
 // exec runs a program, and makes its ending and output the step's. Both streams share one pipe,
 // because some runners say on one what the lines on the other belong to.
 func (j *job) exec(ctx context.Context, args ...string) error {
-	if _, ok := j.find(args[0]); !ok {
+	if !j.installed(args[0]) {
 		return missingTool{args[0], "put it on PATH, or set `test` in .pullwright.yml to another command"}
 	}
 	if hasShell() {

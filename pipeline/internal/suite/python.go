@@ -106,12 +106,12 @@ func (j *job) usePython(projects ...*project.Project) string {
 
 func (j *job) python(ctx context.Context, args ...string) error {
 	venv := j.usePython(j.project)
-	if _, ok := j.find("uv"); ok && venv != "" && strings.HasPrefix(j.command, "uv run ") {
+	if j.installed("uv") && venv != "" && strings.HasPrefix(j.command, "uv run ") {
 		return j.exec(ctx, append([]string{"uv", "run", "--quiet", "python"}, args...)...)
 	}
 	j.step.Command = strings.TrimPrefix(j.command, "uv run ")
 	interpreter := "python"
-	if _, ok := j.find("python3"); ok && venv == "" {
+	if j.installed("python3") && venv == "" {
 		interpreter = "python3"
 	}
 	return j.exec(ctx, append([]string{interpreter}, args...)...)
