@@ -1,0 +1,157 @@
+package gitops
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pullwright/pullwright/internal/proc"
+	"github.com/pullwright/pullwright/internal/text"
+)
+
+const (
+	gitTimeout = 30 * time.Minute
+	maxSaid    = 600
+)
+
+// retryPauses lie between the tries of one operation.
+var retryPauses = []time.Duration{time.Second, 3 * time.Second, 9 * time.Second}
+
+// errPassing marks a fault that another try may not meet.
+var errPassing = errors.New("a passing fault")
+
+func retry(ctx context.Context, try func() error) error {
+	err := try()
+	for _, pause := range retryPauses {
+		if !errors.Is(err, errPassing) {
+			break
+		}
+		select {
+		case <-time.After(pause):
+			err = try()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return err
+}
+
+// quietSettings keep git to the one thing that it is asked for, and from hanging on a dead line.
+var quietSettings = []string{
+	"core.hooksPath=" + os.DevNull, "core.fsmonitor=", "gc.auto=0", "maintenance.auto=false", "fetch.writeCommitGraph=false",
+	"http.lowSpeedLimit=1", "http.lowSpeedTime=300",
+}
+
+// foreignVariable matches what would point git at another repository, or make it log a token.
+var foreignVariable = regexp.MustCompile(`^GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|NAMESPACE|OBJECT_DIRECTORY|SHALLOW_FILE|CONFIG|CURL_VERBOSE|TRACE\w*)=`)
+
+// gitCommand runs where Git finds the repository by itself, so its check of the owner applies.
+func (r *Repo) gitCommand(settings []string, args ...string) proc.Cmd {
+	cmd := proc.Cmd{Args: []string{"git"}, Dir: r.gitDir, Timeout: gitTimeout}
+	if _, err := os.Stat(filepath.Join(r.root, ".git")); r.root != "" && err == nil {
+		cmd.Dir = r.root
+	}
+	for _, setting := range slices.Concat(quietSettings, settings) {
+		cmd.Args = append(cmd.Args, "-c", setting)
+	}
+	cmd.Args = append(cmd.Args, args...)
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), foreignVariable.MatchString), "LC_ALL=C")
+	return cmd
+}
+
+func runGitCommand(ctx context.Context, cmd proc.Cmd) (proc.Result, error) {
+	result, err := proc.Run(ctx, cmd)
+	if err != nil && ctx.Err() == nil {
+		return result, fmt.Errorf("remotes need the git program; install Git 2.29 or later: %s", err.Error())
+	}
+	return result, err
+}
+
+// credentialHelper answers from the environment. Unlike an extra header, it is not carried along
+// when a server redirects to another host.
+const credentialHelper = `!f() { test "$1" != get || printf 'username=%s\npassword=%s\n' "$PULLWRIGHT_GIT_USER" "$PULLWRIGHT_GIT_PASSWORD"; }; f`
+
+// git runs a command that talks to e, and returns its output even if it fails.
+func (m *Remote) git(ctx context.Context, e endpoint, doing, stdin string, args ...string) (string, error) {
+	var settings, env []string
+	if e.password != "" {
+		// The empty helper drops the user's own, which would store the token.
+		settings = []string{"credential.helper=", "credential." + e.origin + ".helper=" + credentialHelper}
+		env = []string{"PULLWRIGHT_GIT_USER=" + e.user, "PULLWRIGHT_GIT_PASSWORD=" + e.password}
+		for key, value := range m.repo.config { // actions/checkout leaves its own token in one of these
+			if strings.HasSuffix(key, ".extraheader") && strings.HasPrefix(strings.ToLower(value), "authorization:") {
+				settings = append(settings, key+"=")
+			}
+		}
+	}
+	if !m.Prompt {
+		env = append(env, "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never")
+		if os.Getenv("SSH_ASKPASS") == "" { // ssh would be stopped for good as it reads the terminal
+			env = append(env, "SSH_ASKPASS=false", "SSH_ASKPASS_REQUIRE=force")
+		}
+	}
+	cmd := m.repo.gitCommand(settings, args...)
+	cmd.Env, cmd.Stdin, cmd.Terminal = append(cmd.Env, env...), []byte(stdin), m.Prompt
+	result, err := runGitCommand(ctx, cmd)
+	if err != nil || result.ExitCode == 0 {
+		return result.Stdout, err
+	}
+	failure := &gitError{doing: doing + " " + e.String(), said: e.scrub(result.Stderr)}
+	if result.TimedOut {
+		failure.said, failure.fix = "git did not finish in "+gitTimeout.String(), "check the network"
+	} else {
+		failure.diagnose(faults)
+	}
+	return result.Stdout, failure
+}
+
+// diagnosis tells from Git's words what went wrong.
+type diagnosis struct {
+	words *regexp.Regexp
+	kind  error
+	fix   string
+}
+
+var faults = []diagnosis{
+	{regexp.MustCompile(`Host key verification failed`), ErrDenied, "connect once with ssh to check and accept the host's key"},
+	{regexp.MustCompile(`Permission denied \(`), ErrDenied, "add your SSH key to the account, and load it with `ssh-add`"},
+	{regexp.MustCompile(`Authentication failed|could not read (Username|Password)|(error:|HTTP) 401`), ErrDenied, "give a valid token"},
+	{regexp.MustCompile(`(error:|HTTP) 403|Permission to \S+ denied|marked as read only`), ErrDenied, "the account needs write access, and a token `contents: write`"},
+	{regexp.MustCompile(`(?i)repository ('.*' )?not found|does not appear to be a git repository`), ErrDenied, "check the URL, and that the account or token has access to it"},
+	{regexp.MustCompile(`not our ref|unadvertised object`), fs.ErrNotExist, "the commit is not there; push it first"},
+	{regexp.MustCompile(`unknown option`), nil, "install Git 2.29 or later"},
+	{regexp.MustCompile(`(?i)(error:|HTTP) (5\d\d|429|408)|RPC failed; curl|hung up unexpectedly|early EOF|empty reply|failure when receiving|too slow|timed out|` +
+		`connection (reset|refused|closed)|(couldn't|failed to) connect|could not resolve host`), errPassing, "check the network, and try again"},
+	{regexp.MustCompile(`cannot lock ref|shallow\.lock|shallow file has changed|couldn't find remote ref`), errPassing, "another process is at work; try again"},
+}
+
+// gitError is a run of git that failed.
+type gitError struct {
+	doing, said, fix string
+	kind             error
+}
+
+func (e *gitError) diagnose(known []diagnosis) {
+	if i := slices.IndexFunc(known, func(d diagnosis) bool { return d.words.MatchString(e.said) }); i >= 0 {
+		e.kind, e.fix = known[i].kind, known[i].fix
+	}
+}
+
+var gitNoise = regexp.MustCompile(`(?m)^(hint:.*|error: failed to push some refs.*|(remote: *)?((fatal|error): )?)`)
+
+func (e *gitError) Error() string {
+	message := "cannot " + e.doing + ": " + text.Line(gitNoise.ReplaceAllString(e.said, ""), maxSaid)
+	if e.fix != "" {
+		message += "; " + e.fix
+	}
+	return message
+}
+
+func (e *gitError) Unwrap() error { return e.kind }
