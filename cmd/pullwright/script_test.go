@@ -38,7 +38,7 @@ func scriptParams(dir string) testscript.Params {
 		Dir: dir, RequireExplicitExec: true, UpdateScripts: *update, Setup: setUp,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"repo": cmdRepo, "exits": cmdExits, "replies": cmdReplies, "record": cmdRecord, "await": cmdAwait,
-			"unescape": cmdUnescape, "repeat": cmdRepeat, "sharegocache": cmdShareGoCache,
+			"unescape": cmdUnescape, "repeat": cmdRepeat, "sharegocache": cmdShareGoCache, "stopollama": cmdStopOllama,
 		},
 		Condition: func(name string) (bool, error) {
 			if name != "pytest" {
@@ -95,6 +95,11 @@ func cmdExits(ts *testscript.TestScript, _ bool, args []string) {
 // replies FILE gives the fake Ollama a new script.
 func cmdReplies(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Value(ollamaKey{}).(*fakeollama.Server).Load(ts.ReadFile(args[0]))
+}
+
+// stopollama ends the fake Ollama.
+func cmdStopOllama(ts *testscript.TestScript, _ bool, _ []string) {
+	ts.Value(ollamaKey{}).(*fakeollama.Server).Stop()
 }
 
 // record PATH=REGEXP... checks fields of the latest run's record, and leaves it in $WORK/record.json.

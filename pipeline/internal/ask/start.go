@@ -28,9 +28,6 @@ func (a *Asker) start() string {
 	var about []string
 	if context := a.run.Record.Context; context != nil {
 		about = append(about, context.Project)
-		if len(context.Commands) > 0 {
-			about = append(about, "Tests run with: "+text.Line(strings.Join(context.Commands, "; "), 300))
-		}
 	}
 	about = append(about, project.Rules(a.run.Base, nil, RuleTokens).Text, a.run.Settings.Notes, a.run.Libraries().Prompt())
 	return Section("Repository", about...) + Section("Request", a.run.Words())
@@ -67,6 +64,16 @@ func (a *Asker) CheckFits(ctx context.Context) error {
 	return nil
 }
 
+// TestCommands says how the tests run, for the calls that plan or write tests. In the shared start,
+// a small refiner takes the command for the scope.
+func (a *Asker) TestCommands() string {
+	commands := a.run.Record.Context.Commands
+	if len(commands) == 0 {
+		return ""
+	}
+	return "Tests run with: " + text.Line(strings.Join(commands, "; "), 300)
+}
+
 // Section is one headed part of a prompt. It is empty if all its parts are.
 func Section(heading string, parts ...string) string {
 	var kept []string
@@ -95,7 +102,7 @@ func Statement(r audit.Refinement) string {
 	for i, items := range [][]string{r.ScopeIn, r.ScopeOut, r.Constraints, r.Assumptions} {
 		if len(items) > 0 {
 			label := []string{"In scope", "Out of scope", "Constraints", "Assumptions"}[i]
-			lines = append(lines, label+": "+strings.Join(items, "; "))
+			lines = append(lines, label+": "+strings.ReplaceAll(strings.Join(items, "; "), ".; ", "; "))
 		}
 	}
 	return strings.Join(lines, "\n")

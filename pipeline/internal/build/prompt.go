@@ -14,6 +14,7 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/defs"
 	"github.com/pullwright/pullwright/pipeline/internal/edit"
 	"github.com/pullwright/pullwright/pipeline/internal/project"
+	"github.com/pullwright/pullwright/pipeline/internal/testguard"
 )
 
 const (
@@ -89,6 +90,9 @@ func (d *draft) assignment(o order) []string {
 	lines := []string{"Task: " + d.task.Title, d.task.Description}
 	if d.strategy == audit.Repair {
 		lines = append(lines, "Find the cause of the failure above and change the code to mend it.")
+	}
+	if slices.ContainsFunc(o.files, testguard.IsTest) {
+		lines = append(lines, d.asker.TestCommands())
 	}
 	ids := d.task.Skills
 	if len(ids) == 0 {

@@ -131,6 +131,7 @@ func (p *planner) job(previous *audit.Plan, rejected [][]string) string {
 		instructions += "\n- must_pass: those of the failing tests that this request has to make pass, or an empty list."
 	}
 	prompt := ask.Section("Statement", ask.Statement(*p.run.Record.Stage1().Refinement)) +
+		ask.Section("Tests", p.asker.TestCommands()) +
 		ask.Section("Tests that fail now", ask.List(p.failing()), text.Shorten(p.run.Record.Baseline.Detail, 800)) +
 		ask.Section("Skills", ask.List(offered))
 	if previous != nil {
