@@ -1,6 +1,39 @@
 package audit
 
-// Forge ties a run to an issue and its pull request.
+import "time"
+
+// Forge ties a run to an issue and its pull request. It is all that a job on a fresh machine knows of earlier jobs.
 type Forge struct {
-	Issue int `json:"issue,omitempty"`
+	// Repository is OWNER/REPO.
+	Repository string `json:"repository"`
+	// Anchor names the ref, under refs/pullwright/, that points to the latest run of an issue or a spec.
+	Anchor      string `json:"anchor"`
+	Issue       int    `json:"issue,omitempty"`
+	PullRequest int    `json:"pull_request,omitempty"`
+	// Branch is the name on the forge. Pushed is its commit that the run's head may extend or replace.
+	Branch string `json:"branch"`
+	Pushed string `json:"pushed,omitempty"`
+	// Runs counts the anchor's runs, with this one.
+	Runs int `json:"runs"`
+	// Label is the id of the labelling that was last taken, and Since its time. Earlier commands do not count.
+	Label int64     `json:"label_event,omitempty"`
+	Since time.Time `json:"since,omitzero"`
+	// Answered holds the keys of the comments, reviews and CI failures that have been taken.
+	Answered      []string `json:"answered,omitempty"`
+	CICorrections int      `json:"ci_corrections,omitempty"`
+	// Job is a random name for whichever job last changed this.
+	Job string `json:"job,omitempty"`
+	// Stopped is set while a person's stop holds.
+	Stopped bool `json:"stopped,omitempty"`
+	// Delivered says how the run stood when its pull request or its questions were last posted.
+	Delivered string  `json:"delivered,omitempty"`
+	Replies   []Reply `json:"replies_owed,omitempty"`
+}
+
+// Reply is owed once a revision has ended: in a review thread, about one task, or else as a comment on number On.
+type Reply struct {
+	Key    string `json:"key"`
+	On     int    `json:"on"`
+	Thread int64  `json:"thread,omitempty"`
+	TaskID string `json:"task_id,omitempty"`
 }

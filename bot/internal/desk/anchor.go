@@ -1,0 +1,151 @@
+package desk
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pullwright/pullwright/gitops"
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/pipeline"
+)
+
+// Run ids are random, so two jobs that each begin a run would never meet at the run's ref. They meet at the
+// anchor: a ref for the issue or the spec, which is at the latest commit of its latest run.
+
+var errLost = errors.New("another job moved this run on first, so this one stops")
+
+func anchorRef(anchor string) string { return "refs/pullwright/" + anchor }
+
+// fetch returns the commit of one of the remote's refs, or "".
+func (d *Desk) fetch(ctx context.Context, ref string) (string, error) {
+	commits, err := d.Remote.Fetch(ctx, ref)
+	return commits[ref], err
+}
+
+func (m *matter) loadRecord(ctx context.Context) error {
+	if m.anchor == "" {
+		return nil
+	}
+	version, err := m.fetch(ctx, anchorRef(m.anchor))
+	if err != nil {
+		return err
+	}
+	if m.owner && version != m.version {
+		return errLost
+	}
+	if m.version, m.record = version, nil; version == "" {
+		return nil
+	}
+	record, err := m.adoptRecord(version)
+	if err == nil && (record.Forge == nil || record.Forge.Anchor != m.anchor) {
+		err = errors.New("it belongs elsewhere")
+	}
+	if err != nil {
+		return fmt.Errorf("cannot use the run at %[1]s (%[2]w): to forget it, run `git push origin --delete %[1]s`", anchorRef(m.anchor), err)
+	}
+	m.record = record
+	return nil
+}
+
+// adoptRecord makes a fetched commit the run's record in this clone. Steps that a person has added to it here stay.
+func (m *matter) adoptRecord(commit string) (*audit.Record, error) {
+	files, err := m.Repo.Snapshot(commit)
+	if err != nil {
+		return nil, err
+	}
+	data, err := files.Read("run.json")
+	if err != nil {
+		return nil, err
+	}
+	var run struct {
+		ID string `json:"run_id"`
+	}
+	if err := json.Unmarshal(data, &run); err != nil {
+		return nil, err
+	}
+	local, _, err := m.Repo.LoadRun(run.ID)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if attended := m.inbox.Self == ""; !attended || !m.descends(local, commit) {
+		if err := m.Repo.MoveRun(run.ID, local, commit); err != nil {
+			return nil, err
+		}
+	}
+	return pipeline.Load(m.Repo, run.ID)
+}
+
+// descends is false also where this clone cannot tell.
+func (d *Desk) descends(commit, from string) bool {
+	is, _ := d.Repo.IsAncestor(from, commit)
+	return is
+}
+
+// sign makes this job's commit of a change differ from another job's of the same change in the same second.
+// Otherwise both pushes would count as won.
+func sign(r *audit.Record) { r.Forge.Job = strings.ToLower(rand.Text()[:8]) }
+
+// publisher pushes each save by compare-and-swap.
+func (m *matter) publisher(ctx context.Context) func(*audit.Record, string) error {
+	return func(r *audit.Record, commit string) error {
+		ctx, cancel := lasting(ctx)
+		defer cancel()
+		previous := m.version
+		err := m.Remote.Push(ctx, anchorRef(m.anchor), previous, commit)
+		if m.lost = errors.Is(err, gitops.ErrMoved); m.lost {
+			return errLost
+		} else if err != nil {
+			return err
+		}
+		m.version, m.owner = commit, true
+		if !m.descends(commit, previous) {
+			previous = ""
+		}
+		return m.pushRun(ctx, gitops.RunRef(r.RunID), previous, commit)
+	}
+}
+
+// pushRun lets the run's own ref follow the anchor. It lags where a job died between the two pushes, and
+// is ahead where another has taken over.
+func (m *matter) pushRun(ctx context.Context, ref, previous, commit string) error {
+	err := m.Remote.Push(ctx, ref, previous, commit)
+	if !errors.Is(err, gitops.ErrMoved) {
+		return err
+	}
+	refs, err := m.Remote.Refs(ctx, ref)
+	if err == nil && (refs[ref] == "" || m.descends(commit, refs[ref])) {
+		if err = m.Remote.Push(ctx, ref, refs[ref], commit); errors.Is(err, gitops.ErrMoved) {
+			return nil
+		}
+	}
+	return err
+}
+
+var address = regexp.MustCompile(`\b(\d{1,3}\.){3}\d{1,3}(:\d+)?`)
+
+// public is an error without this machine's hosts and paths, for a comment.
+func (m *matter) public(err error) error {
+	hidden := map[string]string{m.Repo.GitDir(): ".git", m.Repo.Root(): "<repository>"}
+	if home, err := os.UserHomeDir(); err == nil {
+		hidden[home] = "~"
+	}
+	for _, value := range m.private {
+		hidden[value] = "<host>"
+	}
+	said := err.Error()
+	for _, value := range slices.SortedFunc(maps.Keys(hidden), func(a, b string) int { return len(b) - len(a) }) {
+		if len(value) > 4 { // "/" and "box" are parts of too many words
+			said = strings.ReplaceAll(said, value, hidden[value])
+		}
+	}
+	return errors.New(address.ReplaceAllString(said, "<host>"))
+}

@@ -1,0 +1,101 @@
+package desk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pullwright/pullwright/internal/audit"
+)
+
+const (
+	slugBytes = 40
+	maxNames  = 50
+)
+
+func branchRef(name string) string { return "refs/heads/" + name }
+
+func (m *matter) baseCommit(ctx context.Context, name string) (string, error) {
+	commit, err := m.fetch(ctx, branchRef(name))
+	if err == nil && commit == "" {
+		err = fmt.Errorf("the remote has no branch %q to be the pull request's base: push it, or name another with --base", name)
+	}
+	return commit, err
+}
+
+// ours reports whether the last run's branch holds only what Pullwright pushed, which the run's ref keeps.
+func (m *matter) ours() bool {
+	r := m.record
+	return m.tip == "" || len(r.Adopted) == 0 && (m.tip == r.Forge.Pushed || slices.Contains(r.Commits(), m.tip))
+}
+
+// shared reports whether people have pushed to the open pull request.
+func (m *matter) shared() bool { return m.pull != nil && m.pull.Open && !m.ours() }
+
+// chooseBranch keeps the last run's branch, with its open pull request, unless that would lose anyone's commits.
+// Otherwise it takes the name that was asked for, or the first free one.
+func (m *matter) chooseBranch(ctx context.Context, f *audit.Forge, title string) error {
+	if m.record != nil && (f.Branch == "" || f.Branch == m.record.Forge.Branch) {
+		if m.shared() {
+			return fmt.Errorf("this request has a run, %w", errShared)
+		}
+		if m.ours() {
+			if f.Branch, f.Pushed = m.record.Forge.Branch, m.tip; m.pull != nil && m.pull.Open {
+				f.PullRequest = m.pull.Number
+			}
+			return nil
+		}
+	}
+	asked, stem := f.Branch, f.Branch
+	if asked == "" {
+		stem = m.branchStem(title)
+	}
+	for n := 1; n <= maxNames; n++ {
+		f.Branch = numbered(stem, n)
+		if taken, err := m.fetch(ctx, branchRef(f.Branch)); err != nil || taken == "" {
+			return err
+		}
+		if asked != "" {
+			break
+		}
+	}
+	return fmt.Errorf("the remote has a branch %q that is not this run's: choose another name with --branch, or delete it", stem)
+}
+
+var notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
+
+func (m *matter) branchStem(title string) string {
+	if m.issue != 0 {
+		return IssueBranch(m.issue)
+	}
+	slug := strings.Trim(notInSlug.ReplaceAllString(strings.ToLower(title), "-"), "-")
+	if slug = strings.Trim(slug[:min(len(slug), slugBytes)], "-"); slug == "" {
+		slug = strings.TrimPrefix(m.anchor, specAnchors)
+	}
+	return "pullwright/" + slug
+}
+
+// IssueBranch is the name of an issue's branch.
+func IssueBranch(number int) string { return fmt.Sprint("pullwright/issue-", number) }
+
+func numbered(stem string, n int) string {
+	if n == 1 {
+		return stem
+	}
+	return fmt.Sprintf("%s-%d", stem, n)
+}
+
+// localBranch is the name to build under in this clone, which may still have an earlier run's branch.
+func (d *Desk) localBranch(stem string) (name string, err error) {
+	for n := 1; n <= maxNames; n++ {
+		name = numbered(stem, n)
+		if err = d.Repo.CheckBranch(name); !errors.Is(err, fs.ErrExist) {
+			break
+		}
+	}
+	return name, err
+}

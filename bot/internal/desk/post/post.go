@@ -1,0 +1,72 @@
+// Package post words what the bot writes on a forge. Untrusted text goes through pipeline.Plain, and nothing else.
+package post
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline"
+)
+
+// Limit is how many code points GitHub takes in a description.
+const Limit = 65536
+
+// StatusKey marks the status comment.
+const StatusKey = "status"
+
+const markerStart = "<!-- pullwright:"
+
+// Mark puts a hidden key before a comment, by which a later job finds it.
+func Mark(key, body string) string { return markerStart + key + " -->\n" + body }
+
+// Has reports whether a comment has this key. Anyone can write one, so the caller must check the author.
+func Has(body, key string) bool { return strings.HasPrefix(body, markerStart+key+" -->") }
+
+// Marked reports whether a comment has any key.
+func Marked(body string) bool { return strings.HasPrefix(body, markerStart) }
+
+var anchorMarker = regexp.MustCompile(markerStart + `anchor ([a-z]+/[0-9a-f]+) -->\s*$`)
+
+// Anchor returns the anchor that a pull request's description names, or "". It is a hint: the record there decides.
+func Anchor(description string) string {
+	if match := anchorMarker.FindStringSubmatch(description); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// Title is a pull request's title.
+func Title(r *audit.Record) string { return text.Inert(text.Line(r.Request.Title, 200)) }
+
+// Draft reports whether a run is not ready for review: it failed, or no test passed.
+func Draft(r *audit.Record) bool { return r.Outcome != audit.Passed || r.Tests != audit.TestsPassed }
+
+// Description is the report in at most limit code points, with the line that closes the issue.
+// With ciWaits, it says that the token which opened the pull request starts no workflows.
+func Description(r *audit.Record, limit int, ciWaits bool) string {
+	top, bottom := "", "\n\n---\n\n"
+	switch {
+	case r.Outcome != audit.Passed:
+		top = "> [!WARNING]\n> **Draft: this run failed.** Do not merge it as it is.\n\n"
+	case Draft(r):
+		top = "> [!WARNING]\n> **Draft: no test passed on this change.** Nothing shows that it works.\n\n"
+	}
+	if ciWaits {
+		bottom += "**CI needs starting**, as the default token cannot start it: approve the waiting workflow runs, or push a commit.\n\n"
+	}
+	bottom += "For changes, submit a review that requests them, or comment `/pullwright fix …`.\n\n"
+	if r.Forge.Issue != 0 {
+		bottom += fmt.Sprintf("Closes #%d\n\n", r.Forge.Issue)
+	}
+	bottom += markerStart + "anchor " + r.Forge.Anchor + " -->"
+	return top + strings.TrimSpace(pipeline.ReportWithin(r, limit-utf8.RuneCountInString(top+bottom), Whole(r))) + bottom
+}
+
+// Whole says where the whole report is. The ref outlives any job's summary.
+func Whole(r *audit.Record) string {
+	return fmt.Sprintf("For the whole report, run `git fetch origin refs/pullwright/runs/%[1]s:refs/pullwright/runs/%[1]s` and `pullwright report %[1]s`.", r.RunID)
+}

@@ -1,0 +1,96 @@
+package post
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/pullwright/pullwright/bot/internal/forge"
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/pipeline"
+)
+
+// Status is the status comment of a run. pull is nil until there is one. A problem is why the job could not go on.
+func Status(r *audit.Record, pull *forge.Pull, problem error) string {
+	headline, detail := standing(r, pull)
+	if problem != nil {
+		headline, detail = "Stopped by an error", sentence(problem.Error())+" "+retry
+	}
+	parts := []string{strings.TrimSpace("**Pullwright: " + headline + ".** " + detail)}
+	if pull != nil {
+		parts = append(parts, fmt.Sprintf("Pull request: #%d", pull.Number))
+	}
+	if list := checklist(r); list != "" {
+		parts = append(parts, list)
+	}
+	return strings.Join(append(parts, "<sub>Run "+r.RunID+"</sub>"), "\n\n")
+}
+
+// NotStarted is the status comment where no run could begin.
+func NotStarted(why string) string { return "**Pullwright: Not started.** " + why }
+
+// Problem is an error for a comment, with the way to go on.
+func Problem(err error) string { return sentence(err.Error()) + " " + retry }
+
+const retry = "To go on, comment `/pullwright retry`."
+
+func sentence(untrusted string) string {
+	untrusted = strings.TrimRight(untrusted, ". \n")
+	if rest, ok := strings.CutPrefix(untrusted, "cannot "); ok {
+		untrusted = "Cannot " + rest
+	}
+	return pipeline.Plain(untrusted + ".")
+}
+
+func standing(r *audit.Record, pull *forge.Pull) (headline, detail string) {
+	headline, detail = r.Verdict()
+	detail = sentence(detail)
+	switch {
+	case pull != nil && pull.Merged:
+		return "Merged", ""
+	case pull != nil && !pull.Open:
+		return "Ended", "The pull request was closed. To start afresh, remove the label and add it again."
+	case r.Forge.Stopped:
+		return "Stopped", "A maintainer stopped the run. What was done is kept. " + retry
+	case r.Outcome == audit.Running:
+		return stage(r), "To stop it, comment `/pullwright stop`."
+	case r.Outcome == audit.NeedsInput && r.Stage1().Checkpoint == audit.Waiting:
+		return headline, detail + " To build it, comment `/pullwright approve`."
+	case r.Outcome == audit.NeedsInput:
+		return headline, detail
+	case !r.Finished():
+		return headline, detail + " " + retry
+	case len(r.Files) == 0:
+		return headline, detail + " Nothing was changed, so nothing was pushed. To try again, comment `/pullwright retry`, with a hint if you have one."
+	}
+	return headline, detail
+}
+
+func stage(r *audit.Record) string {
+	tasks, results := r.CurrentTasks(), r.CurrentResults()
+	switch pass := r.Stage1(); {
+	case pass.Refinement == nil:
+		return "Refining the request"
+	case pass.Plan == nil:
+		return "Planning"
+	case len(results) == len(tasks) && len(tasks) > 0 && results[len(tasks)-1].Status != audit.StatusRunning:
+		return "Checking the whole change"
+	case len(r.Revisions) > 0:
+		return "Revising"
+	}
+	return "Building"
+}
+
+func checklist(r *audit.Record) string {
+	var lines []string
+	for _, task := range r.Tasks() {
+		box, after := " ", ""
+		if result := r.Result(task.ID); result != nil && result.Done() {
+			box = "x"
+		} else if result != nil && result.Status != audit.StatusRunning {
+			after = " (" + pipeline.Plain(string(result.Status)) + ")"
+		}
+		lines = append(lines, fmt.Sprintf("- [%s] %s%s", box, pipeline.Plain(task.Title), after))
+	}
+	const most = 50
+	return strings.Join(lines[max(len(lines)-most, 0):], "\n")
+}
