@@ -93,9 +93,6 @@ func (m *Remote) git(ctx context.Context, e endpoint, doing, stdin string, args 
 	}
 	if !m.Prompt {
 		env = append(env, "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never")
-		if os.Getenv("SSH_ASKPASS") == "" { // ssh would be stopped for good as it reads the terminal
-			env = append(env, "SSH_ASKPASS=false", "SSH_ASKPASS_REQUIRE=force")
-		}
 	}
 	cmd := m.repo.gitCommand(settings, args...)
 	cmd.Env, cmd.Stdin, cmd.Terminal = append(cmd.Env, env...), []byte(stdin), m.Prompt
