@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/user"
 	"path/filepath"
 	"slices"
 
@@ -183,6 +184,9 @@ func open(job Job, record *audit.Record, version string) (*session, error) {
 func hidePrivate(r *run.Run, job Job) {
 	if home, err := os.UserHomeDir(); err == nil {
 		r.Hide(home+string(filepath.Separator), "~/")
+	}
+	if account, err := user.Current(); err == nil { // HOME may point elsewhere
+		r.Hide(account.HomeDir+string(filepath.Separator), "~/")
 	}
 	r.Hide(job.Repo.GitDir(), ".git")
 	r.Hide(job.Repo.Root(), "<repository>")

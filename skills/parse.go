@@ -66,7 +66,7 @@ func read(files fs.FS, name string) (Skill, error) {
 		Languages yaml.Node `yaml:"languages"`
 	}
 	if f.Compatibility.Decode(&compatibility) == nil {
-		skill.Languages = list(compatibility.Languages)
+		skill.Languages = append(skill.Languages, list(compatibility.Languages)...)
 	}
 	switch {
 	case f.SchemaVersion > formatVersion:

@@ -74,7 +74,8 @@ func (a *Asker) TestCommands() string {
 	return "Tests run with: " + text.Line(strings.Join(commands, "; "), 300)
 }
 
-// Section is one headed part of a prompt. It is empty if all its parts are.
+// Section is one headed part of a prompt. It is empty if all its parts are. The heading is bold because
+// a "#" line is also a comment in Python, and a small model then copies the prompt into its code.
 func Section(heading string, parts ...string) string {
 	var kept []string
 	for _, part := range parts {
@@ -85,7 +86,7 @@ func Section(heading string, parts ...string) string {
 	if len(kept) == 0 {
 		return ""
 	}
-	return "# " + heading + "\n" + strings.Join(kept, "\n") + "\n\n"
+	return "**" + heading + "**\n" + strings.Join(kept, "\n") + "\n\n"
 }
 
 // List is one line an item.

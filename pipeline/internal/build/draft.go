@@ -100,7 +100,17 @@ func (d *draft) writeFiles(ctx context.Context, part string, files []string) err
 	if d.failed != nil {
 		what = "correcting the code"
 	}
-	return d.ask(ctx, d.question(part, what), order{files: files, instruction: edit.Instructions, begin: d.fileToBegin(files)}, edit.Target{})
+	o := order{files: files, instruction: edit.Instructions, begin: d.fileToBegin(files)}
+	// A small model may repeat long instructions instead of following them. The other forms are explained
+	// where the form is open, and once a reply was refused or code may have to be removed.
+	plain := o.begin != "" && d.refused == nil && (d.failed == nil || d.failed.Tests != nil)
+	switch {
+	case plain && !d.exists(o.begin):
+		o.instruction = "For each file, write its path on a line, then its code in one fenced block. Write no examples or explanation."
+	case plain:
+		o.instruction = "Write the file's path on a line, then one fenced block with only the definitions that change, each complete. Write no examples or explanation."
+	}
+	return d.ask(ctx, d.question(part, what), o, edit.Target{})
 }
 
 // ask makes one call and applies its reply to the draft's tree, whole or not at all.

@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -101,15 +102,22 @@ func verdict(name, skill string, faults []string, passed string) audit.Check {
 	return audit.Check{Name: name, Skill: skill, Status: audit.StatusPassed, Detail: passed}
 }
 
-// isTestRunner lets tests import pytest in a project that declares nothing. Whatever else happens to be
-// installed on this machine is still a new dependency.
-func isTestRunner(language, name string) bool {
-	return language == libraries.Python && name == "pytest"
+// importable accepts, though nothing declares them, a module that a later task is to write, and pytest.
+// Whatever else happens to be installed on this machine is still a new dependency.
+func importable(r *run.Run, w Work) func(language, name string) bool {
+	return func(language, name string) bool {
+		planned := slices.ContainsFunc(r.Record.CurrentTasks(), func(task audit.Task) bool {
+			return slices.ContainsFunc(task.Files, func(file string) bool {
+				return slices.Contains(strings.Split(strings.TrimSuffix(file, path.Ext(file)), "/"), name)
+			})
+		})
+		return planned && !w.Finished || language == libraries.Python && name == "pytest"
+	}
 }
 
 func libraryRules(r *run.Run, w Work, written []string) audit.Check {
 	rules := r.Libraries()
-	faults := libraries.Check(rules, w.From, w.To, written, isTestRunner)
+	faults := libraries.Check(rules, w.From, w.To, written, importable(r, w))
 	if w.Finished {
 		for _, name := range libraries.Unused(rules, w.To, written) {
 			// A rule from the config holds for every request, also those that have no use for the library.

@@ -52,6 +52,14 @@ func (b *Bench) Tests(ctx context.Context, tree *gitops.Snapshot, demand Demand)
 	if slices.ContainsFunc(changed, func(file string) bool { return testguard.IsTest(file) && b.run.MayChangeTests(file) }) {
 		c.Missing = nil
 	}
+	// A file or package that failed to load stood for its tests. Once they have results of their own, those speak.
+	loaded := func(id string) bool {
+		return slices.ContainsFunc(now.Tests, func(t suite.Test) bool { return t.Unit == id && t.ID != id })
+	}
+	c.Fixed = slices.DeleteFunc(c.Fixed, func(id string) bool { return loaded(id) && len(c.Fixed) > 1 })
+	c.FailingBefore = slices.DeleteFunc(c.FailingBefore, func(id string) bool {
+		return loaded(id) && slices.ContainsFunc(now.Failing(), func(t suite.Test) bool { return t.Unit == id && slices.Contains(c.NewlyFailing, t.ID) })
+	})
 	var required []string
 	if demand.Finished {
 		required = b.required(c)

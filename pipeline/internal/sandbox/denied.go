@@ -11,8 +11,8 @@ import (
 const maxDenials = 8
 
 var (
-	fileTrouble    = regexp.MustCompile(`(?i)permission denied|not permitted|no such file|not found|cannot (open|find|access)|can't open|does not exist|read-only file|EACCES|ENOENT|EROFS|EPERM`)
-	networkTrouble = regexp.MustCompile(`(?i)connection refused|ECONNREFUSED|network is unreachable|ENETUNREACH|EAI_AGAIN|ENOTFOUND|name resolution|could(n't| not) (resolve|connect)|failed to connect|no such host|UnknownHost|protocol not supported|dial (tcp|udp)`)
+	fileTrouble    = regexp.MustCompile(`(?i)permission denied|not permitted|no such file|not found|cannot (open|find|access)|can't open|does not exist|read-only file|\bEACCES\b|\bENOENT\b|\bEROFS\b|\bEPERM\b`)
+	networkTrouble = regexp.MustCompile(`(?i)connection refused|\bECONNREFUSED\b|network is unreachable|\bENETUNREACH\b|\bEAI_AGAIN\b|\bENOTFOUND\b|name resolution|could(n't| not) (resolve|connect)|failed to connect|no such host|UnknownHost|protocol not supported|dial (tcp|udp)`)
 	notDownloaded  = regexp.MustCompile(`reading file://|offline mode|--offline|ENOTCACHED`)
 	sharedTrouble  = regexp.MustCompile(`SemLock|/dev/shm|/dev/ptmx|openpty|out of pty`)
 	pathPattern    = regexp.MustCompile(`'(/[^']+)'|"(/[^"]+)"|(?:^|[\s(=]|unix://)(/[^\s'":,;()]+)`)

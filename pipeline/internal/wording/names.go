@@ -16,7 +16,7 @@ var (
 	// referring words make the name after them something to look at, not to change.
 	referring = set(`see like from read reads reading load loads using use uses run runs running by as than with into
 		imports import calls g example produces outputs writes named called`)
-	linking   = set(`the a an file files module script new in of`)
+	linking   = set(`the a an one file files module script new in of`)
 	pathLike  = regexp.MustCompile(`[\w./-]*\w\.[A-Za-z]{1,5}\b`)
 	newSource = regexp.MustCompile(`^[\w/-]+\.(py|go|rs|java|js|jsx|ts|tsx|mjs|sh|sql|rb|c|cpp|h|md)$`)
 	product   = regexp.MustCompile(`(?i)^(node|next|nuxt|vue|react|express|three|d3|chart|nest)\.js$`)
@@ -60,15 +60,16 @@ func resolve(name string, tree repofs.Tree, known []string) (file string, exists
 
 var (
 	idPart       = regexp.MustCompile(`(?i)[\w.-]*test[\w.-]*`)
+	excusing     = regexp.MustCompile(`(?i)\b(ignore|unrelated|leave|out of scope|known to fail)\b`)
 	failingTests = regexp.MustCompile(`(?i)\b(failing|broken|red) (unit )?tests?\b|\btests? (that )?(is |are )?(now )?(fails?|failing|red)\b|\bmake (all )?(the )?tests? pass\b`)
 )
 
-// NamedTests returns the test ids whose function or file the request names.
+// NamedTests returns the test ids whose function or file the request names, other than to excuse it.
 func NamedTests(request string, ids []string) []string {
 	spoken := map[string]bool{}
-	for _, clause := range append(Demands(request), fenced.FindAllString(request, -1)...) {
+	for _, clause := range clauseEnd.Split(request, -1) {
 		for _, name := range idPart.FindAllString(clause, -1) {
-			spoken[strings.Trim(name, ".")] = true
+			spoken[strings.Trim(name, ".")] = !excusing.MatchString(clause)
 		}
 	}
 	for _, plain := range []string{"test", "tests", "Test", "Tests", "pytest", "unittest"} {

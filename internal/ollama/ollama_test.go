@@ -1,0 +1,34 @@
+package ollama
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestParseHost(t *testing.T) {
+	t.Setenv("OLLAMA_HOST", "0.0.0.0")
+	for host, want := range map[string]string{
+		"": "http://127.0.0.1:11434", "box": "http://box:11434", "box:1": "http://box:1", "https://box/llm": "https://box/llm", "[::1]": "http://[::1]:11434",
+	} {
+		if got, err := parseHost(host); err != nil || got.String() != want {
+			t.Errorf("%q: %v, %v", host, got, err)
+		}
+	}
+	if _, err := parseHost("ftp://box"); err == nil {
+		t.Error("ftp was accepted")
+	}
+}
+
+func TestLoops(t *testing.T) {
+	var table strings.Builder
+	for i := range 400 {
+		fmt.Fprintf(&table, "    case %d: return %d\n", i, i%3)
+	}
+	if loops(table.String()) || loops(strings.Repeat("0, ", 256)) {
+		t.Error("a table was taken for a loop")
+	}
+	if !loops("start\n" + strings.Repeat(table.String()[:500], 6)) {
+		t.Error("a repeated block was missed")
+	}
+}

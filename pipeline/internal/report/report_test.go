@@ -1,0 +1,117 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/renderer/html"
+	"pgregory.net/rapid"
+
+	"github.com/pullwright/pullwright/internal/audit"
+	_ "github.com/pullwright/pullwright/internal/seeded"
+)
+
+var update = flag.Bool("update", false, "rewrite golden files")
+
+// The records in testdata are of format version 1. They stay as they are, so they also show that old records open.
+func load(t rapid.TB, path string) *audit.Record {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var record audit.Record
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&record); err != nil {
+		t.Fatal(err)
+	}
+	return &record
+}
+
+func TestGoldenReports(t *testing.T) {
+	for _, name := range []string{"passed", "failed", "quarantined", "recovered"} {
+		got, golden := Markdown(load(t, filepath.Join("testdata", name+".json"))), filepath.Join("testdata", name+".md")
+		if *update {
+			if err := os.WriteFile(golden, []byte(got), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if want, _ := os.ReadFile(golden); got != string(want) {
+			t.Errorf("%s differs; run with -update and read the change. Got:\n%s", golden, got)
+		}
+	}
+}
+
+var tag = regexp.MustCompile(`</?[a-z0-9]+`)
+
+// structure renders as GitHub does, and returns the tags. Bare addresses are not linked, as that is harmless.
+func structure(t rapid.TB, markdown string) string {
+	var out bytes.Buffer
+	gfm := goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.TaskList), goldmark.WithRendererOptions(html.WithUnsafe()))
+	if err := gfm.Convert([]byte(markdown), &out); err != nil {
+		t.Fatal(err)
+	}
+	return strings.Join(tag.FindAllString(out.String(), -1), "")
+}
+
+func filled(t rapid.TB, s string) *audit.Record {
+	r := load(t, "testdata/passed.json")
+	r.Request.Title, r.Request.Text, r.Notices = s, s, []string{s}
+	pass := r.Stage1()
+	pass.Refinement.CoreObjective, pass.Refinement.ScopeIn, pass.Plan.Notes = s, []string{s}, []string{s}
+	pass.Rounds[0].Model, pass.Rounds[0].Critique.Feedback = s, []string{s}
+	for i := range pass.Plan.Tasks {
+		task := &pass.Plan.Tasks[i]
+		task.Title, task.Description, task.Files = s, s, []string{s}
+	}
+	for _, result := range r.Results {
+		for _, attempt := range result.Attempts {
+			attempt.Error, attempt.Diff = s, s
+		}
+	}
+	r.Files[0].Path, r.Final.Fixed, r.Final.Commands[0].Command, r.Final.Commands[0].Output = s, []string{s}, s, s
+	r.Review.Findings = []audit.Finding{{Severity: "critical", File: s, Quote: s, Problem: s, Suggestion: s}}
+	return r
+}
+
+func TestHostileTextStaysText(t *testing.T) {
+	want := structure(t, Markdown(filled(t, "x")))
+	pieces := rapid.SampledFrom([]string{
+		"|", `\|`, "`", "```", "~~~", "</details>", "<img src=x>", "![a](b)", `"`, "\n", "\n\n", "# ", "- ", "1. ", "**", "_", `\`, "<!--", "[x] ", "@bob ", "x", " ", "    ", "---", "> ",
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		hostile := strings.Join(rapid.SliceOfN(pieces, 1, 6).Draw(t, "before"), "") + "x" + strings.Join(rapid.SliceOfN(pieces, 0, 4).Draw(t, "after"), "")
+		markdown := Markdown(filled(t, hostile))
+		if got := structure(t, markdown); got != want {
+			t.Fatalf("%q changed the page's structure", hostile)
+		}
+		_, graph, _ := strings.Cut(markdown, "```mermaid\ngraph TD\n")
+		graph, _, _ = strings.Cut(graph, "\n```")
+		if !regexp.MustCompile("^(  n\\d(\\[\"[^\"`<>|\\\\\n]*\"]| --> n\\d)\n)+$").MatchString(graph + "\n") {
+			t.Fatalf("the graph is broken:\n%s", graph)
+		}
+	})
+}
+
+func TestWithinDropsWholeParts(t *testing.T) {
+	r := filled(t, strings.Repeat("é", 70_000))
+	if full := Markdown(r); Within(r, len(full), "See here.") != full {
+		t.Error("a report that fits was changed")
+	}
+	for _, limit := range []int{25_000, 15_000, 9000, 5000, 1500} {
+		got := Within(r, limit, "See here.")
+		whole := strings.Count(got, "<details>") == strings.Count(got, "</details>") && strings.Count(got, "```")%2 == 0
+		if utf8.RuneCountInString(got) > limit || !whole || !strings.HasPrefix(got, "# Passed") || !strings.Contains(got, "See here.") {
+			t.Errorf("at %d: %.300s", limit, got)
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package store
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/pullwright/pullwright/gitops"
+	"github.com/pullwright/pullwright/internal/audit"
+)
+
+func newRepo(t *testing.T) *gitops.Repo {
+	repo, err := gitops.Init(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { repo.Close() })
+	return repo
+}
+
+func TestLongTextsLeaveRunJSONAndComeBack(t *testing.T) {
+	repo := newRepo(t)
+	record := &audit.Record{
+		SchemaVersion: 1, RunID: "a1", Planning: []*audit.Planning{audit.NewPlanning("")},
+		Request: audit.Request{Text: strings.Repeat("long ", 9000)}, Calls: []audit.Call{{Reply: `{"$blob": "run.json"}`}},
+	}
+	first, err := Save(repo, record, "", nil, "Start")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, version, err := Load(repo, "a1"); err != nil || version != first || !reflect.DeepEqual(got, record) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	_, files, _ := repo.LoadRun("a1")
+	if main, _ := files.Read(mainFile); len(main) == 0 || len(main) > 3000 {
+		t.Errorf("run.json has %d bytes", len(main))
+	}
+	if _, err := Save(repo, record, "", nil, "Stale"); err == nil {
+		t.Error("a stale save overwrote the record")
+	}
+}
+
+func TestStoredForms(t *testing.T) {
+	for main, want := range map[string]string{
+		`{"schema_version":1,"run_id":"a1","planning":[{}],"request":{"text":{"$blob":"blobs/x"}}}`: "",
+		`{"schema_version":2,"run_id":"a1","planning":[{}]}`:                                        "update Pullwright",
+		`{"schema_version":1,"run_id":"b2","planning":[{}]}`:                                        "belongs to",
+		`{"schema_version":1,"run_id":"a1","planning":[null]}`:                                      "null",
+		`{"schema_version":1,"run_id":"a1"}`:                                                        "no planning",
+	} {
+		repo := newRepo(t)
+		if _, err := repo.SaveRun("a1", "", map[string][]byte{mainFile: []byte(main), "blobs/x": []byte("text")}, nil, "Start"); err != nil {
+			t.Fatal(err)
+		}
+		record, _, err := Load(repo, "a1")
+		if want == "" && (err != nil || record.Request.Text != "text") || want != "" && (err == nil || !strings.Contains(err.Error(), want)) {
+			t.Errorf("%s: %v", main, err)
+		}
+	}
+}
