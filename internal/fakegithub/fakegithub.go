@@ -25,6 +25,8 @@ const (
 	Bot = "github-actions[bot]"
 	// Maintainer is an admin from the start. Everyone else may only read; see SetPermission.
 	Maintainer = "maintainer"
+	// Nobody is the one login that has no account.
+	Nobody = "no-such-user"
 
 	personalPrefix = "ghp_fakeTokenOf_"
 )

@@ -104,7 +104,7 @@ func (s *Server) createRepository(o Options) {
 func (s *Server) commit(who, parent, message string, files map[string]string) string {
 	const scratch = "refs/fakegithub/scratch"
 	var script strings.Builder
-	fmt.Fprintf(&script, "commit %s\ncommitter %s <%[2]s@example.com> %d +0000\ndata %d\n%s\n", scratch, who, s.now().Unix(), len(message)+1, message)
+	fmt.Fprintf(&script, "commit %s\nmark :1\ncommitter %s <%[2]s@example.com> %d +0000\ndata %d\n%s\n", scratch, who, s.now().Unix(), len(message)+1, message)
 	if parent != "" {
 		fmt.Fprintf(&script, "from %s\n", parent)
 	}
@@ -117,8 +117,7 @@ func (s *Server) commit(who, parent, message string, files map[string]string) st
 		}
 	}
 	// The reset keeps the ref from being written.
-	marked := strings.Replace(script.String(), "\ncommitter", "\nmark :1\ncommitter", 1)
-	return s.git(marked+"\nget-mark :1\nreset "+scratch+"\n\n", "fast-import", "--quiet")
+	return s.git(script.String()+"\nget-mark :1\nreset "+scratch+"\n\n", "fast-import", "--quiet")
 }
 
 func (s *Server) commitTree(who, tree, message string, parents ...string) string {

@@ -191,6 +191,12 @@ func (d *description) translate(node any, definitions object) any {
 	}
 	if len(properties) > 0 && schema["additionalProperties"] == nil {
 		schema["additionalProperties"] = false
+		required, _ := schema["required"].([]any)
+		for _, name := range required { // a few are required but not described
+			if name := fmt.Sprint(name); properties[name] == nil {
+				properties[name] = object{}
+			}
+		}
 	}
 	for _, keyword := range []string{"items", "additionalProperties"} {
 		if inner, ok := schema[keyword]; ok {

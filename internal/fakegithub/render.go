@@ -104,7 +104,7 @@ func (s *Server) repoJSON(fork bool) object {
 func (s *Server) labelJSON(name string) object {
 	return object{
 		"id": idOf(name), "node_id": nodeID("LA", idOf(name)), "url": s.api("/labels/%s", url.PathEscape(name)), "name": name,
-		"color": "ededed", "default": false, "description": "", "archived_at": nil, "archived_by": nil,
+		"color": "ededed", "default": false, "description": "",
 	}
 }
 
@@ -126,7 +126,11 @@ func (s *Server) pageOf(issue *Issue) string {
 func (s *Server) sharedJSON(issue *Issue, kind, api string) object {
 	labels := []object{}
 	for _, name := range issue.Labels {
-		labels = append(labels, s.labelJSON(name))
+		label := s.labelJSON(name)
+		if kind == "PR" {
+			nulls(label, "archived_at archived_by")
+		}
+		labels = append(labels, label)
 	}
 	return object{
 		"id": issue.Number, "node_id": nodeID(kind, int64(issue.Number)), "number": issue.Number, "url": api, "html_url": s.pageOf(issue),

@@ -41,7 +41,7 @@ func (s *Server) getPermission(c *call) answer {
 	if c.login != Bot && !s.allowed(c.login, "contents: write") {
 		return refusal(http.StatusForbidden, "Must have push access to view collaborator permission.")
 	}
-	if login == "no-such-user" {
+	if login == Nobody {
 		return refusal(http.StatusNotFound, login+" is not a user")
 	}
 	user := s.userJSON(login)

@@ -12,7 +12,7 @@ const (
 	CICompleted     EventKind = "ci_completed"     // Run, and Number if the forge names a pull request
 	PullClosed      EventKind = "pull_closed"      // Number, Pull
 	Dispatched      EventKind = "dispatched"       // Ref, Inputs
-	OtherEvent      EventKind = "other"            // Repo and Sender may be empty
+	OtherEvent      EventKind = "other"            // only Name, and Repo.FullName if there is one
 )
 
 // Event is something that happened on a forge.
