@@ -63,7 +63,7 @@ func (a *app) handleEvent(ctx context.Context, action bot.Action, opts bot.Optio
 	a.screen.Close()
 	if p == nil && err == nil {
 		fmt.Fprintln(os.Stderr, "There was no run to advance.")
-		return appendTo("GITHUB_OUTPUT", "outcome=none\n")
+		return appendTo("GITHUB_OUTPUT", "outcome=\n")
 	}
 	if p == nil {
 		return errors.Join(err, appendTo("GITHUB_OUTPUT", "outcome=error\n"))

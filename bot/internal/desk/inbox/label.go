@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -50,14 +51,18 @@ func Labels(e forge.Event, label string) bool {
 // AsLabelled returns the issue with the text that its labeller saw: today's if nobody has edited it since, or else
 // that of the job's own event, if that is the labelling. The issue must have been read before this call.
 func (in *Inbox) AsLabelled(ctx context.Context, issue forge.Issue, labelled forge.LabelEvent, e forge.Event) (forge.Issue, error) {
-	if Labels(e, labelled.Label) && e.Sender.Login == labelled.Actor.Login && !e.Issue.Updated.Before(labelled.At.Add(-StampSlack)) {
-		return e.Issue, nil
+	own := Labels(e, labelled.Label) && e.Sender.Login == labelled.Actor.Login && !e.Issue.Updated.Before(labelled.At.Add(-StampSlack))
+	if own && e.Issue.Title == issue.Title && e.Issue.Body == issue.Body {
+		return issue, nil
 	}
 	edited, err := in.Forge.LastEdited(ctx, issue.Number)
-	if err == nil && !edited.Before(labelled.At) {
-		err = ErrEdited
+	if err == nil && edited.Before(labelled.At) {
+		return issue, nil
 	}
-	return issue, err
+	if own {
+		return e.Issue, nil
+	}
+	return issue, cmp.Or(err, ErrEdited)
 }
 
 // Request is an issue's text with the remarks made up to a moment. The keys are those of the remarks.
