@@ -31,7 +31,7 @@ func (m *Remote) Push(ctx context.Context, ref, from, to string) error {
 			"push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no",
 			"--force-with-lease="+ref+":"+from, "--", m.push.url, to+":"+ref)
 		failure, ok := errors.AsType[*gitError](err)
-		if !ok || failure.kind == ErrDenied {
+		if !ok || errors.Is(err, ErrDenied) {
 			return err
 		}
 		// Servers word a lost race in many ways, and a lost answer in none, so look at the ref.

@@ -47,7 +47,7 @@ var refusals = []struct {
 
 // explain words a failed try, and returns the pause that the server asks for, if it does.
 func (c *Client) explain(a action, err error) (*forge.Error, time.Duration) {
-	response, message := reply(err)
+	response, message := reply(err) //nolint:bodyclose // go-github has closed it
 	if response == nil {
 		return c.unanswered(a, err), 0
 	}

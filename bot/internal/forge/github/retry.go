@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"time"
@@ -47,7 +48,7 @@ func write[T any](ctx context.Context, c *Client, a action, try request[T], done
 			return none, ctx.Err()
 		}
 		failure, pause := c.explain(a, err)
-		if failure.Kind == forge.ErrUnavailable {
+		if errors.Is(failure, forge.ErrUnavailable) {
 			unsure = true
 			backoff := firstPause << (tries - 1)
 			pause = max(pause, backoff+rand.N(backoff/4))
