@@ -28,7 +28,7 @@ inputs:
 
 outputs:
   outcome:
-    description: passed, failed, needs_input, interrupted or error. Empty if the event called for no run.
+    description: passed, failed, needs_input, interrupted, error, or none if there was no run to advance.
     value: ${{ steps.run.outputs.outcome }}
   branch:
     description: The run's branch.
@@ -129,7 +129,7 @@ runs:
 
     - name: Run Pullwright
       id: run
-      if: steps.prepare.outputs.caches-only != 'true' && steps.check.outputs.work != 'false'
+      if: steps.prepare.outputs.caches-only != 'true' # some events, such as a stop, need no model
       shell: bash
       run: exec bash "$GITHUB_ACTION_PATH/.github/action/run.sh"
       env:

@@ -40,7 +40,7 @@ install() {
 start() {
   local pid host deadline=$((SECONDS + 120))
   : >"$log"
-  HOME=$temp OLLAMA_HOST=127.0.0.1:0 OLLAMA_NO_CLOUD=1 "$ollama" serve </dev/null >>"$log" 2>&1 &
+  HOME=$temp OLLAMA_HOST=127.0.0.1:0 OLLAMA_NO_CLOUD=1 nohup "$ollama" serve </dev/null >>"$log" 2>&1 &
   pid=$!
   echo $pid >"$pid_file"
   while kill -0 $pid 2>/dev/null && ((SECONDS < deadline)); do
