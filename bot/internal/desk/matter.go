@@ -64,6 +64,10 @@ func (m *matter) settle(ctx context.Context) (Outcome, error) {
 
 // close ends a job, and leaves the reason on the issue if that is an error.
 func (m *matter) close(ctx context.Context, err error) (Outcome, error) {
+	m.worked = m.worked && m.record != nil
+	if err == nil && m.worked && m.record.Finished() && m.record.Forge.Delivered != standing(m.record) {
+		err = ctx.Err()
+	}
 	if m.lost || errors.Is(err, errLost) {
 		m.notice("Another job moved this run on first, so this one stops.")
 		m.worked, err = m.worked && m.record.Forge.Delivered == standing(m.record), nil

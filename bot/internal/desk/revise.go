@@ -42,7 +42,7 @@ func (m *matter) revise(ctx context.Context, reason string, tasks []inbox.Task, 
 	for _, task := range tasks {
 		revision.Tasks = append(revision.Tasks, task.Task)
 	}
-	if m.moved() {
+	if m.moved() || m.record.Head == "" { // with no commit of its own, a run has its predecessor's pull request
 		revision.Tip = m.tip
 	}
 	job, err := m.continuing(ctx, func(r *audit.Record) {

@@ -129,7 +129,7 @@ func fromReviews(pull int, reviews []forge.Review, inline []forge.ReviewComment)
 	}
 	for _, comment := range inline {
 		verb, note, ok := words.Command(comment.Body)
-		if !ok || fixes[comment.Review] || !submitted[comment.Review] {
+		if !ok || fixes[comment.Review] || !submitted[comment.Review] || !comment.Edited.IsZero() {
 			continue
 		}
 		c := Command{Key: inlineKey(comment), Verb: verb, Note: note, By: comment.Author, At: comment.Created, On: pull, Thread: comment.Thread}

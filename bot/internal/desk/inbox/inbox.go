@@ -29,7 +29,7 @@ func (in *Inbox) MayStart(ctx context.Context, user forge.User) (bool, error) {
 		return known == true, nil
 	}
 	may, err := in.Forge.CanWrite(ctx, user.Login)
-	if in.Self == "" && errors.Is(err, forge.ErrPermission) { // a reader of a repository may not ask who writes to it
+	if in.Self == "" && (errors.Is(err, forge.ErrPermission) || errors.Is(err, forge.ErrBadToken)) { // a reader of a repository may not ask who writes to it
 		may, err = false, nil
 	}
 	if err == nil {

@@ -63,7 +63,20 @@ func Description(r *audit.Record, limit int, ciWaits bool) string {
 		bottom += fmt.Sprintf("Closes #%d\n\n", r.Forge.Issue)
 	}
 	bottom += markerStart + "anchor " + r.Forge.Anchor + " -->"
-	return top + strings.TrimSpace(pipeline.ReportWithin(r, limit-utf8.RuneCountInString(top+bottom), Whole(r))) + bottom
+	return top + report(r, limit-utf8.RuneCountInString(top+bottom)) + bottom
+}
+
+// report is inert even inside its fences, as nothing promises that a forge skips them when it looks for
+// issues to close. That makes it longer, so it may have to be cut again.
+func report(r *audit.Record, limit int) string {
+	for room := limit; ; {
+		inert := text.Inert(strings.TrimSpace(pipeline.ReportWithin(r, room, Whole(r))))
+		over := utf8.RuneCountInString(inert) - limit
+		if over <= 0 || room < limit/2 {
+			return inert
+		}
+		room -= max(over, limit/16)
+	}
 }
 
 // Whole says where the whole report is. The ref outlives any job's summary.
