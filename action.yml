@@ -28,7 +28,7 @@ inputs:
 
 outputs:
   outcome:
-    description: passed, failed, needs_input, interrupted, error, or none if there was no run to advance.
+    description: passed, failed, needs_input, interrupted or error. Empty if there was no run to advance.
     value: ${{ steps.run.outputs.outcome }}
   branch:
     description: The run's branch.
