@@ -123,6 +123,11 @@ type Command struct {
 	Seconds  float64 `json:"seconds"`
 }
 
+// Deferred reports whether the attempt left failing tests for a later task.
+func (a *Attempt) Deferred() bool {
+	return len(a.Checks) > 0 && a.Checks[len(a.Checks)-1].Status == StatusDeferred
+}
+
 // Holds reports whether nothing fails that must pass.
 func (t *TestRun) Holds() bool {
 	return len(t.NewlyFailing)+len(t.StillFailing)+len(t.Missing)+len(t.Broken) == 0
@@ -177,3 +182,6 @@ const (
 	FlagEditedTest = "existing test edited"
 	FlagNewTest    = "test written by the model"
 )
+
+// FormRewrite, among Attempt.Forms, says that a function was written anew without its old body in sight.
+const FormRewrite = "function written anew"

@@ -96,6 +96,10 @@ func (d *draft) write(ctx context.Context) (err error) {
 }
 
 func (d *draft) writeFiles(ctx context.Context, part string, files []string) error {
+	if o, ok := d.rewrite(files); ok {
+		d.forms = append(d.forms, audit.FormRewrite)
+		return d.ask(ctx, d.question(part, "writing "+o.focus+" anew"), o, edit.Target{Only: []string{o.focus}})
+	}
 	what := "writing the code"
 	if d.failed != nil {
 		what = "correcting the code"
@@ -124,7 +128,7 @@ func (d *draft) ask(ctx context.Context, q ask.Question, o order, target edit.Ta
 		return err
 	}
 	if fault := ask.Incomplete(call.Ending); fault != nil {
-		return &refusal{audit.CauseCutOff, fault.Error() + ": send a smaller edit, with only the definitions or lines that change"}
+		return &refusal{audit.CauseCutOff, fault.Error() + ": send less, only the code that is needed"}
 	}
 	applied, err := edit.Apply(call.Reply, target)
 	if errors.Is(err, edit.ErrNoChange) {

@@ -26,6 +26,15 @@ func (d *draft) exists(file string) bool {
 	return ok
 }
 
+// unwritten returns the files that the task is still to create. One that it has deleted is not among them.
+func (d *draft) unwritten(files []string) []string {
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		_, existed := d.from.Stat(file)
+		_, inBase := d.run.Base.Stat(file)
+		return existed || inBase || d.exists(file)
+	})
+}
+
 // blamed returns the repository's files that an error names. Some tools print a bare file name,
 // so that is also looked for beside the task's files.
 func (d *draft) blamed(output string) (files []string) {
@@ -122,11 +131,13 @@ func (d *draft) references(changing []string) (whole, outlined []string) {
 // fileToBegin returns the file whose block the reply is begun with, or "". That keeps a small model from
 // talking instead of coding, but it also decides the reply's form, so it is done only where the form is clear.
 func (d *draft) fileToBegin(files []string) string {
-	if wording.Removes(d.task.Title) || d.refused != nil && d.refused.Cause == audit.CauseBadEdit && d.refusalsInARow()%2 == 0 {
+	unwritten := d.unwritten(files)
+	removes := len(unwritten) < len(files) && wording.Removes(d.task.Title+" "+d.task.Description)
+	if removes || d.refused != nil && d.refused.Cause == audit.CauseBadEdit && d.refusalsInARow()%2 == 0 {
 		return ""
 	}
-	if i := slices.IndexFunc(files, func(file string) bool { return !d.exists(file) }); i >= 0 && defs.Language(files[i]) != "" {
-		return files[i]
+	if len(unwritten) > 0 && defs.Language(unwritten[0]) != "" {
+		return unwritten[0]
 	}
 	if len(files) > 1 {
 		files = slices.DeleteFunc(slices.Clone(files), func(file string) bool {

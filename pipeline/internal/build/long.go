@@ -27,7 +27,7 @@ func (d *draft) longFiles() []string {
 	if d.task.Kind == audit.KindTest || !cutOff && wording.LinesAsked(d.run.Words())*tokensPerLine <= d.run.Settings.Limits.ReplyTokens {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(d.task.Files), func(file string) bool { return d.exists(file) || defs.Language(file) == "" })
+	return slices.DeleteFunc(d.unwritten(d.task.Files), func(file string) bool { return defs.Language(file) == "" })
 }
 
 func (d *draft) writeLong(ctx context.Context, long []string) error {
@@ -35,7 +35,7 @@ func (d *draft) writeLong(ctx context.Context, long []string) error {
 		if d.exists(file) { // an earlier file's reply brought it along
 			continue
 		}
-		skeleton := order{files: []string{file}, begin: file, instruction: fmt.Sprintf(
+		skeleton := order{files: []string{file}, begin: file, skeleton: true, instruction: fmt.Sprintf(
 			"This is too long for one reply. Write only the skeleton of %s, in one fenced block: its imports, constants and types, "+
 				"and every function with its signature, a one-line comment and the body `%s`. Keep each function's job small.",
 			file, stubBodies[defs.Language(file)])}

@@ -3,6 +3,7 @@ package build
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -30,12 +31,19 @@ type order struct {
 	instruction string
 	focus       string
 	begin       string
+	// hide is a definition of that file that is not shown, and head its first lines, which go on the begun reply.
+	hide defs.Def
+	head string
+	// skeleton orders stubs, which the general instructions would contradict.
+	skeleton bool
 }
 
 // prompt fills in q, and tells target what the model was shown. What changes least comes first, for the server's cache.
 func (d *draft) prompt(ctx context.Context, q *ask.Question, o order, target *edit.Target) error {
 	if o.begin != "" && d.run.Settings.BeginReply {
-		q.Begun = o.begin + "\n```" + fenceLanguage(o.begin) + "\n"
+		q.Begun = o.begin + "\n```" + fenceLanguage(o.begin) + "\n" + o.head
+	} else if o.head != "" {
+		o.instruction += " It starts:\n" + text.Fence("", o.head)
 	}
 	opening := ask.Section("Statement", ask.Statement(*d.run.Record.Stage1().Refinement)) + ask.Section("Rules for these files", d.folderRules())
 	closing := d.trouble() + ask.Section("Your job", d.assignment(o)...)
@@ -45,7 +53,7 @@ func (d *draft) prompt(ctx context.Context, q *ask.Question, o order, target *ed
 		return err
 	}
 	query := cmp.Or(o.focus, strings.Join([]string{d.task.Title, d.task.Description, d.failure(), d.run.Words()}, "\n"))
-	s := &shelf{draft: d, query: query, room: room - framing, target: target}
+	s := &shelf{draft: d, order: o, query: query, room: room - framing, target: target}
 	whole, outlined := d.references(o.files)
 	own := s.show(slices.DeleteFunc(slices.Clone(o.files), func(file string) bool { return !d.exists(file) }), false)
 	references := append(s.show(whole, false), s.show(outlined, true)...)
@@ -88,23 +96,29 @@ func (d *draft) trouble() string {
 
 func (d *draft) assignment(o order) []string {
 	lines := []string{"Task: " + d.task.Title, d.task.Description}
+	if d.task.Kind == audit.KindTest {
+		lines = append(lines, "Write only the test. It must fail now, and pass after this later work:")
+		for _, later := range d.later() {
+			lines = append(lines, fmt.Sprintf("- %s (%s)", later.Description, strings.Join(later.Files, ", ")))
+		}
+	}
 	if d.strategy == audit.Repair {
 		lines = append(lines, "Find the cause of the failure above and change the code to mend it.")
 	}
 	if slices.ContainsFunc(o.files, testguard.IsTest) {
-		lines = append(lines, d.asker.TestCommands())
+		lines = append(lines, cmp.Or(d.asker.TestCommands(), "Tests use the language's standard library only."))
 	}
 	ids := d.task.Skills
-	if len(ids) == 0 {
+	if len(ids) == 0 && !o.skeleton {
 		ids = []string{generalSkill}
 	}
 	for _, id := range ids {
 		lines = append(lines, d.run.Instructions(id))
 	}
-	if missing := slices.DeleteFunc(slices.Clone(o.files), d.exists); len(missing) > 0 {
+	if missing := d.unwritten(o.files); len(missing) > 0 {
 		lines = append(lines, "Create: "+strings.Join(missing, ", "))
 	}
-	if d.refused != nil {
+	if d.refused != nil && (o.head == "" || d.refused.Cause != audit.CauseNoChange) {
 		lines = append(lines, "Your last reply could not be used: "+d.refused.Refusal)
 	}
 	return append(lines, o.instruction)
@@ -113,6 +127,7 @@ func (d *draft) assignment(o order) []string {
 // shelf hands out a prompt's remaining tokens to files.
 type shelf struct {
 	*draft
+	order  order
 	query  string
 	room   int
 	target *edit.Target
@@ -123,7 +138,11 @@ func (s *shelf) show(files []string, outline bool) (blocks []string) {
 	for i, file := range files {
 		source, err := s.tree.Read(file)
 		share := min(s.room/(len(files)-i)-framing, s.run.Settings.Limits.FileTokens)
-		if outline {
+		hidden := s.order.head != "" && file == s.order.begin
+		if hidden {
+			source = slices.Concat(source[:s.order.hide.Start], source[s.order.hide.End:])
+		}
+		if outline || hidden {
 			share = min(share, s.run.Settings.Limits.FileTokens/8)
 		}
 		content, whole := "", false
@@ -131,7 +150,7 @@ func (s *shelf) show(files []string, outline bool) (blocks []string) {
 			content, whole = defs.Excerpt(file, source, s.query, share)
 		}
 		label := file
-		if !whole {
+		if !whole || hidden {
 			label += " (in part)"
 			s.target.Partial = append(s.target.Partial, file)
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/defs"
 	"github.com/pullwright/pullwright/pipeline/internal/edit"
+	"github.com/pullwright/pullwright/pipeline/internal/testguard"
 	"github.com/pullwright/pullwright/pipeline/internal/wording"
 	"github.com/pullwright/pullwright/skills"
 )
@@ -22,9 +23,11 @@ const (
 	// newPath admits relative paths only, and a name that looks like a file's.
 	newPath = `^([.]?[A-Za-z0-9_][A-Za-z0-9_-]{0,40}/){0,8}([A-Za-z0-9_-]{0,50}([.][a-z][a-z0-9]{0,11}){1,3}|Makefile|Dockerfile|LICENSE)$`
 	// smallRequest is the most words that a request for one file may have and be offered only one task.
-	smallRequest = 150
-	outlineBytes = 1500
-	shownFailing = 12
+	// smallFault is the same for a report of a fault that names no file.
+	smallRequest  = 150
+	smallFault    = 60
+	outlineTokens = 450
+	shownFailing  = 12
 )
 
 var roleSkills = []string{"planning.problem_refiner", "planning.problem_critic", "planning.task_decomposer", "verification.code_reviewer"}
@@ -102,17 +105,16 @@ func (p *planner) resolve(file string) string {
 
 func sameFile(full, name string) bool { return full == name || strings.HasSuffix(full, "/"+name) }
 
+// outlines shows each located file whole if it is short, and otherwise its outline and best-matching parts.
+// Tests, and files that no longer fit, are only named.
 func (p *planner) outlines(tokens int) string {
 	var parts []string
 	for _, file := range p.located {
 		part := file
-		if data, err := p.run.Base.Read(file); err == nil && defs.Language(file) != "" {
-			outline := defs.Outline(file, data)
-			if len(outline) > outlineBytes {
-				outline, _ = defs.Excerpt(file, data, p.run.Words(), outlineBytes/3)
-			}
-			if whole := file + "\n" + text.Fence("", outline); strings.TrimSpace(outline) != "" && text.Tokens(whole) < tokens {
-				part = whole
+		if data, err := p.run.Base.Read(file); err == nil && !testguard.IsTest(file) {
+			excerpt, _ := defs.Excerpt(file, data, p.run.Words(), outlineTokens)
+			if shown := file + "\n" + text.Fence("", excerpt); strings.TrimSpace(excerpt) != "" && text.Tokens(shown) < tokens {
+				part = shown
 			}
 		}
 		tokens -= text.Tokens(part)
@@ -147,7 +149,8 @@ func (p *planner) job(previous *audit.Plan, rejected [][]string) string {
 // schema offers only what exists. Left free, a small model invents ids and splits one function into steps.
 func (p *planner) schema() json.RawMessage {
 	most := p.run.Settings.Limits.Tasks
-	if len(p.asked) == 1 && len(wording.Words(p.run.Words())) <= smallRequest {
+	oneFault := len(p.asked) == 0 && len(p.located) > 0 && wording.ReportsFault(p.run.Words())
+	if words := len(wording.Words(p.run.Words())); len(p.asked) == 1 && words <= smallRequest || oneFault && words <= smallFault {
 		most = 1
 	}
 	var ids []string

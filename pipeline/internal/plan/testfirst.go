@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,27 +12,31 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/testguard"
 )
 
+var entryPoint = regexp.MustCompile(`(^|/)(__init__|__main__|main|cli|index|setup)\.\w+$`)
+
 // testFirst returns a task that writes a failing test before the code, if the run should have one.
 func (p *planner) testFirst(plan *audit.Plan) (audit.Task, bool) {
-	var files, work []string
+	var files []string
 	for _, task := range plan.Tasks {
 		files = append(files, task.Files...)
-		work = append(work, task.Title+": "+task.Description)
 	}
 	mode := p.run.Settings.WriteTests
 	covered := p.run.Settings.Test != "" || len(plan.MustPass) > 0 || slices.ContainsFunc(files, testguard.IsTest)
 	if mode == settings.Never || mode == settings.Auto && covered {
 		return audit.Task{}, false
 	}
-	for _, source := range slices.DeleteFunc(slices.Clone(files), testguard.IsTest) {
+	// The last file of the plan is the likeliest to do what the request describes; entry points only call it.
+	sources := slices.DeleteFunc(slices.Clone(files), testguard.IsTest)
+	slices.Reverse(sources)
+	entryPoints := slices.DeleteFunc(slices.Clone(sources), func(file string) bool { return !entryPoint.MatchString(file) })
+	for _, source := range append(slices.DeleteFunc(sources, entryPoint.MatchString), entryPoints...) {
 		file := p.testFile(source, files)
 		if file == "" {
 			continue
 		}
 		return audit.Task{
 			ID: "t0", Kind: audit.KindTest, Title: "Test: " + p.run.Record.Request.Title, Files: []string{file},
-			Description: fmt.Sprintf("Write only a short test of %s that fails now and will pass after this later work:\n%s",
-				source, strings.Join(work, "\n")),
+			Description: "A short test of what the request asks for, written before the code.",
 		}, true
 	}
 	if mode == settings.Always {
@@ -60,7 +65,11 @@ func (p *planner) testFile(source string, planned []string) string {
 
 func (p *planner) testName(source, suffix string) string {
 	ext := path.Ext(source)
-	dir, stem := path.Dir(source), strings.TrimSuffix(path.Base(source), ext)+suffix
+	dir, stem := path.Dir(source), strings.TrimSuffix(path.Base(source), ext)
+	if strings.HasPrefix(stem, "__") && dir != "." {
+		stem = path.Base(dir)
+	}
+	stem += suffix
 	hasRunner := len(p.run.Record.Context.Commands) > 0
 	switch {
 	case ext == ".py":

@@ -26,8 +26,12 @@ func results(p *page, r *audit.Record) {
 				paths = append(paths, file.Path)
 			}
 		}
+		status := plain(string(result.Status))
+		if last := result.Last(); last != nil && last.Deferred() {
+			status += ", failing tests left to a later task"
+		}
 		rows = append(rows, []string{
-			plain(task.ID), plain(string(result.Status)), cmp.Or(codes(task.Skills), "general"), fmt.Sprintf("%.0f", result.Seconds()),
+			plain(task.ID), status, cmp.Or(codes(task.Skills), "general"), fmt.Sprintf("%.0f", result.Seconds()),
 			fmt.Sprint(result.Corrections()), codes(slices.Compact(slices.Sorted(slices.Values(paths)))), codes(each(result.Commits(), audit.Short)),
 		})
 	}

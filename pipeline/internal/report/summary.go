@@ -123,6 +123,9 @@ func taskConcerns(r *audit.Record) (lines []string) {
 	}
 	for _, result := range r.CurrentResults() {
 		id := plain(result.TaskID)
+		if slices.ContainsFunc(result.Attempts, func(a *audit.Attempt) bool { return slices.Contains(a.Forms, audit.FormRewrite) }) {
+			lines = append(lines, id+" wrote a function anew without seeing its old body. Check that nothing untested was lost.")
+		}
 		switch result.Status {
 		case audit.StatusFailed:
 			for _, attempt := range slices.Backward(result.Attempts) {

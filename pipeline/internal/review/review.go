@@ -37,7 +37,7 @@ func Advance(ctx context.Context, r *run.Run, asker *ask.Asker) error {
 		return err
 	}
 	job := ask.Section("Your job", r.Instructions("verification.code_reviewer"))
-	q := ask.Question{What: "reviewing the change", Role: settings.RoleReviewer, Prompt: job, Schema: schema(change.paths())}
+	q := ask.Question{What: "reviewing the change", Role: settings.RoleReviewer, Prompt: job, Schema: schema(change)}
 	room, _, err := asker.Room(ctx, q)
 	if err != nil {
 		return err
@@ -81,9 +81,10 @@ func keep(review *audit.Review, got reply, change change) {
 	}
 }
 
-func schema(paths []string) []byte {
+// schema offers a short diff fewer findings: a small model fills every place that it is given.
+func schema(c change) []byte {
 	finding := ask.Object(
-		ask.Field{Name: "file", Schema: ask.Enum(paths...)},
+		ask.Field{Name: "file", Schema: ask.Enum(c.paths()...)},
 		ask.Field{Name: "line", Schema: ask.Integer(1, 999999)},
 		ask.Field{Name: "quote", Schema: ask.String()},
 		ask.Field{Name: "problem", Schema: ask.String()},
@@ -91,7 +92,7 @@ func schema(paths []string) []byte {
 		ask.Field{Name: "severity", Schema: ask.Enum(severities...)},
 	)
 	return ask.Object(
-		ask.Field{Name: "findings", Schema: ask.Array(finding, 0, mostFindings)},
+		ask.Field{Name: "findings", Schema: ask.Array(finding, 0, min(mostFindings, 2+len(c)/20))},
 		ask.Field{Name: "follow_ups", Schema: ask.Array(ask.String(), 0, mostFollowUps)},
 	)
 }

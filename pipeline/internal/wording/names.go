@@ -105,3 +105,8 @@ var removing = regexp.MustCompile(`(?i)\b(delete|remove|rename|move|drop)\b`)
 
 // Removes reports whether s may ask to take away or move something.
 func Removes(s string) bool { return removing.MatchString(s) }
+
+var fault = regexp.MustCompile(`(?i)\b(fix|bug|fails?|failing|wrong|crash(es)?|panics?|broken|instead of|should (be|return|not))\b`)
+
+// ReportsFault reports whether a request reads like a bug report.
+func ReportsFault(request string) bool { return fault.MatchString(request) }

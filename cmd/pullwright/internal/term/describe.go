@@ -77,6 +77,9 @@ func attemptLines(taskID string, a *audit.Attempt, paint palette) []string {
 		return []string{fmt.Sprintf("%s: revert %s", id, audit.Short(a.Commit))}
 	}
 	lines := []string{fmt.Sprintf("%s: %s %s, checks %s", id, a.Step, audit.Short(a.Commit), paint.status(a.Status, string(a.Status)))}
+	if a.Deferred() {
+		lines[0] += ", failing tests left to a later task"
+	}
 	if a.Step == audit.StepCorrection {
 		for _, line := range excerpt(a.Diff, diffLines, "diff --git", "index ", "--- ") {
 			colour := paint.dim

@@ -35,6 +35,10 @@ func Ending(out *os.File, r *audit.Record, reportPath, repo string) {
 			lines = append(lines, fmt.Sprintf("  %d. %s", i+1, text.Line(question, 600)))
 		}
 	}
+	if r.Review != nil && len(r.Review.Findings) > 0 {
+		worst := r.Review.Findings[0]
+		lines = append(lines, fmt.Sprintf("Review: %s by the model, unchecked. The first (%s): %s", text.Count(len(r.Review.Findings), "finding"), text.Line(worst.Severity, 20), text.Line(worst.Problem, 160)))
+	}
 	if r.Head != "" {
 		lines = append(lines, fmt.Sprintf("Branch: %s (%s, %s)", text.Line(r.Branch, 200), text.Count(len(r.Commits()), "commit"), text.Count(len(r.Files), "file")))
 	}

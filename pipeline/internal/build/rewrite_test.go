@@ -1,0 +1,28 @@
+package build
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestHeadOf(t *testing.T) {
+	for _, c := range []struct{ file, head, body string }{
+		{"a.go", "// F does this: {\nfunc F(\n\ta int,\n) int { // why\n", "\t// note\n\treturn a\n}"},
+		{"a.py", "@cache\ndef f(a):\n    \"\"\"Do this:\n\n    >>> f(1)\n    \"\"\"\n", "    return a\n"},
+		{"a.js", "function f(a) {\n", "  return a\n}"},
+		{"a.go", "", "func F() int { return 1 }"},
+		{"a.py", "", "def f():\n" + strings.Repeat("    g()\n", rewriteLines+1)},
+	} {
+		if got := headOf(c.file, []byte(c.head+c.body)); got != c.head {
+			t.Errorf("got %q, want %q", got, c.head)
+		}
+	}
+}
+
+func TestSlug(t *testing.T) {
+	for title, want := range map[string]string{"Fix: a..b ~ [x]?.lock": "fix-a-b-x-lock", "修正": "7", strings.Repeat("abcdefg ", 9): "abcdefg-abcdefg-abcdefg-abcdefg-abcdefg"} {
+		if got := slug(title, "7"); got != want {
+			t.Errorf("%q: got %q", title, got)
+		}
+	}
+}
