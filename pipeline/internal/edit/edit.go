@@ -44,6 +44,9 @@ type Target struct {
 	AllowStubs bool
 	// Only names definitions that must now have real bodies. If it is set, other stubs are ignored.
 	Only []string
+	// Request is the text of the request and the task. Definitions that it asks to rename or remove
+	// may be left out of a reply, and then go.
+	Request string
 }
 
 // Result is what a reply changes.

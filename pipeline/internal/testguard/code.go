@@ -88,7 +88,7 @@ func scopeReasons(old, edited *source, sc *scope) []string {
 			i = slices.IndexFunc(candidates, func(c fact) bool { return c.kind == f.kind && subsequence(f.cells, c.cells) })
 		}
 		if i < 0 {
-			return []string{fmt.Sprintf("in %s, the %s %s is changed or removed; keep it and change the code instead", label, f.kind, old.show(f))}
+			return []string{fmt.Sprintf("in %s, the %s %s is changed or removed; keep it", label, f.kind, old.show(f))}
 		}
 		if f.kind == assertion {
 			if how := bypass(old.setting(was, f), edited.setting(is, candidates[i])); how != "" {

@@ -72,7 +72,7 @@ func contentReasons(file, old, edited string) []string {
 func fixtureReasons(file, old, edited string) []string {
 	was, is := word.FindAllString(old, -1), word.FindAllString(edited, -1)
 	if !subsequence(was, is) || goldenName.MatchString(path.Base(file)) && !slices.Equal(strings.Fields(old), strings.Fields(edited)) {
-		return []string{"existing test data is changed or removed; keep it and change the code instead"}
+		return []string{"existing test data is changed or removed; keep it"}
 	}
 	return nil
 }
