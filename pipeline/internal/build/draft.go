@@ -120,6 +120,7 @@ func (d *draft) writeFiles(ctx context.Context, part string, files []string) err
 // ask makes one call and applies its reply to the draft's tree, whole or not at all.
 func (d *draft) ask(ctx context.Context, q ask.Question, o order, target edit.Target) error {
 	target.Tree, target.Files = d.tree, o.files
+	target.Request = strings.Join([]string{d.run.Asked(), d.task.Title, d.task.Description}, "\n\n")
 	if err := d.prompt(ctx, &q, o, &target); err != nil {
 		return err
 	}
@@ -170,7 +171,7 @@ func (d *draft) permit(applied edit.Result) error {
 		if change.Delete {
 			after = nil
 		}
-		if reasons := testguard.Weakened(change.Path, before, after); len(reasons) > 0 && !d.run.MayChangeTests(change.Path) {
+		if reasons := testguard.Forbidden(d.run.Asked(), change.Path, before, after); len(reasons) > 0 {
 			return fmt.Errorf("existing tests may not be weakened (%s): change the code instead", strings.Join(reasons, "; "))
 		}
 	}

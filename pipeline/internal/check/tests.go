@@ -49,7 +49,7 @@ func (b *Bench) Tests(ctx context.Context, tree *gitops.Snapshot, demand Demand)
 	if err != nil {
 		return nil, "", err
 	}
-	if slices.ContainsFunc(changed, func(file string) bool { return testguard.IsTest(file) && b.run.MayChangeTests(file) }) {
+	if slices.ContainsFunc(changed, func(file string) bool { return testguard.IsTest(file) && testguard.MayVanish(b.run.Asked(), file) }) {
 		c.Missing = nil
 	}
 	// A file or package that failed to load stood for its tests. Once they have results of their own, those speak.

@@ -3,8 +3,10 @@
 package edit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/pullwright/pullwright/internal/repofs"
@@ -12,7 +14,8 @@ import (
 
 // Instructions tells a model how to answer.
 const Instructions = "For each file, write its path on a line, then one fenced code block with the whole new file or, " +
-	"for existing Go, Python, JavaScript or TypeScript, only the changed definitions, complete. " +
+	"for existing Go, Python, JavaScript or TypeScript, only the changed definitions, complete: " +
+	"omitted ones are kept. " +
 	"To edit other files or remove code, the block holds:\n" +
 	"<<<<<<< SEARCH\nold lines\n=======\nnew lines\n>>>>>>> REPLACE\n" +
 	"To delete or move a file, write a line `DELETE path` or `RENAME old -> new`."
@@ -77,6 +80,11 @@ func Apply(reply string, t Target) (Result, error) {
 	}
 	if err := w.checkOnly(); err != nil {
 		return Result{}, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(w.files)) {
+		if err := cmp.Or(w.files[name].checkRetired(), w.checkCopies(w.files[name])); err != nil {
+			return Result{}, err
+		}
 	}
 	changes, err := w.changes()
 	if err != nil {

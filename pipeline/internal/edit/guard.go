@@ -85,8 +85,29 @@ func elides(c *code, start int, line string, existing bool) bool {
 	if ellipsis.MatchString(bracketed) && (comment || c.language == "" || bracketed == words) {
 		return bareEllipsis(c, start, comment, existing)
 	}
+	if comment && isRemark(c, start, line, bracketed, existing) {
+		return false
+	}
 	dotted := strings.HasPrefix(bracketed, "... ") || strings.HasPrefix(bracketed, "…")
 	return (comment || dotted || c.language == "" && bracketed != words) && (elisionHint.MatchString(bracketed) || elisionPhrase.MatchString(bracketed))
+}
+
+var (
+	clauseStart = regexp.MustCompile(`(?i)^(?:\.\.\.|…) ?(?:and )?(?:then|or|but|unless|because|if|when|otherwise|until|which|while|except|so that)\b(?: \S+){3}`)
+	keptWord    = regexp.MustCompile(`(?i)\b(?:unchanged|omitted|existing|brevity|as before|as above|here|code|logic|implementation)\b|(?:the same|\.\.\.|…)\W*$`)
+)
+
+// isRemark reports a comment whose ellipsis belongs to its prose: it goes on with a clause or, in a
+// new file, it lies within a longer comment, as a line of an example does.
+func isRemark(c *code, start int, line, words string, existing bool) bool {
+	if clauseStart.MatchString(words) && !keptWord.MatchString(words) {
+		return true
+	}
+	if existing || c.language == "" || c.mask[start] != defs.InComment {
+		return false
+	}
+	before, after := strings.TrimRight(c.mask[:start], " \t"), strings.TrimLeft(c.mask[min(start+len(line), len(c.mask)):], " \t\n")
+	return strings.HasSuffix(before, "\x01\n") && strings.HasPrefix(after, "\x01")
 }
 
 // bareEllipsis judges a line that is only "...". As all of a Python body, it is a matter for checkStubs.

@@ -81,7 +81,7 @@ func TestNoChange(t *testing.T) {
 }
 
 func TestInstructions(t *testing.T) {
-	if words := len(strings.Fields(Instructions)); words >= 70 {
+	if words := len(strings.Fields(Instructions)); words >= 80 {
 		t.Errorf("the instructions have %d words", words)
 	}
 	if result, err := (row{have: files{"a.py": "N = 1\n", "path": "x\n"}, reply: Instructions}).apply(); err == nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/repofs"
+	"github.com/pullwright/pullwright/pipeline/internal/testguard"
 )
 
 // workspace holds the files that a reply has touched so far.
@@ -17,6 +18,7 @@ type workspace struct {
 	entries []repofs.Entry
 	files   map[string]*file
 	forms   []string
+	intent  testguard.Intent
 }
 
 // file is one file while it is edited. Its text is UTF-8 and every line ends in "\n".
@@ -29,6 +31,7 @@ type file struct {
 	unreadable error
 	partial    bool              // the model has not seen all of it
 	versions   map[string]string // what earlier blocks gave for each definition
+	retired    []string          // the definitions that went because the request asks for it
 }
 
 func newWorkspace(t Target) (*workspace, error) {
@@ -36,7 +39,7 @@ func newWorkspace(t Target) (*workspace, error) {
 	if err != nil {
 		return nil, fmt.Errorf("list the repository's files: %w", err)
 	}
-	return &workspace{Target: t, entries: entries, files: map[string]*file{}}, nil
+	return &workspace{Target: t, entries: entries, files: map[string]*file{}, intent: testguard.Asked(t.Request)}, nil
 }
 
 func (w *workspace) isFolder(name string) bool {

@@ -94,6 +94,12 @@ func (w *workspace) writeCode(f *file, body string) (text, form string, err erro
 	if err := f.checkVersions(reply); err != nil {
 		return "", "", err
 	}
+	text, form, err = w.combine(f, w.retire(f, old, reply), reply)
+	return w.withoutStaleImports(old, reply, text), form, err
+}
+
+// combine takes a block as the whole file if that loses nothing, and merges it otherwise.
+func (w *workspace) combine(f *file, old, reply *code) (text, form string, err error) {
 	if !f.partial && !w.ignoresStubs(old, reply) && isWhole(old, reply) {
 		text, err = whole(old, reply)
 		return text, formWhole, err

@@ -14,7 +14,6 @@ import (
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline/internal/store"
-	"github.com/pullwright/pullwright/pipeline/internal/testguard"
 	"github.com/pullwright/pullwright/skills"
 )
 
@@ -95,8 +94,8 @@ func (r *Run) Words() string {
 	return words
 }
 
-// MayChangeTests reports whether people have asked for changes to the existing tests of a file.
-func (r *Run) MayChangeTests(file string) bool {
+// Asked is Words and the follow-up requests. Only this can permit a change to existing tests.
+func (r *Run) Asked() string {
 	said := r.Words()
 	for _, task := range r.Record.Tasks() {
 		if task.Kind == audit.KindRevision {
@@ -104,7 +103,7 @@ func (r *Run) MayChangeTests(file string) bool {
 			said += "\n\n" + prose
 		}
 	}
-	return testguard.Permitted(said, file)
+	return said
 }
 
 // Escalate records a switch to the escalation model.

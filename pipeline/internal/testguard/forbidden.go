@@ -39,11 +39,8 @@ func MayVanish(request, file string) bool {
 // MovedTo is the new path of a test file that is named after a file or module which the request
 // renames, or "". If an edit deletes the one and adds the other, give Forbidden the new one as after.
 func MovedTo(request, file string) string {
-	in := Asked(request)
-	for _, r := range in.renames() {
-		if moved := path.Join(path.Dir(file), renameWithin(path.Base(file), r)); moved != file && IsTest(file) && IsTest(moved) {
-			return moved
-		}
+	if moved := path.Join(path.Dir(file), Asked(request).Retitled(path.Base(file))); moved != file && IsTest(file) && IsTest(moved) {
+		return moved
 	}
 	return ""
 }

@@ -99,6 +99,9 @@ func (in *Intent) add(verb, objects string) {
 func nameIn(phrase string) string {
 	words := strings.Fields(phraseEnd.Split(phrase, 2)[0])
 	for len(words) > 1 && (article.MatchString(words[0]) || kindWord.MatchString(words[0]) || strings.HasSuffix(words[0], "'s")) {
+		if words[0] == "A" && kindWord.MatchString(words[1]) {
+			break // "the A type"
+		}
 		words = words[1:]
 	}
 	if len(words) > 1 && kindWord.MatchString(words[len(words)-1]) {
@@ -107,7 +110,7 @@ func nameIn(phrase string) string {
 	if len(words) == 2 && (words[0] == "test" || words[0] == "legacy") && sourceFile.MatchString(words[1]) {
 		words = words[1:]
 	}
-	if len(words) != 1 {
+	if len(words) != 1 || words[0] == "test" || words[0] == "tests" { // "its test" names no code
 		return ""
 	}
 	if name := strings.Trim(words[0], "':"); plainName.MatchString(name) {
@@ -135,9 +138,22 @@ func (in Intent) NewName(definition string) string {
 	return ""
 }
 
-// Drops reports whether a definition is to leave its file, or to lose its name.
-func (in Intent) Drops(definition string) bool {
-	named := func(name string) bool { return means(name, definition) }
+// Retitled is the name or title of a test, such as test_calc, once it follows the renames.
+func (in Intent) Retitled(title string) string {
+	for _, r := range in.renames() {
+		title = renameWithin(title, r)
+	}
+	return title
+}
+
+// Drops reports whether a definition is to leave the file, or to lose its name.
+func (in Intent) Drops(file, definition string) bool {
+	named := func(name string) bool { return definition != "" && means(name, definition) }
+	if slices.ContainsFunc(in.Moved, func(r Rename) bool {
+		return named(r.From) && (identifier(r.To) == identifier("/"+file) || strings.HasPrefix(definition, r.To+"."))
+	}) {
+		return false // it has arrived
+	}
 	return slices.ContainsFunc(in.Removed, named) ||
 		slices.ContainsFunc(slices.Concat(in.Renamed, in.Moved, in.Replaced), func(r Rename) bool { return named(r.From) })
 }
