@@ -10,12 +10,11 @@ import (
 	"runtime"
 	"runtime/debug"
 
+	"github.com/pullwright/pullwright/bot/internal/models"
 	"github.com/pullwright/pullwright/bot/internal/spec"
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
-	"github.com/pullwright/pullwright/internal/ollama"
-	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline"
 	"github.com/pullwright/pullwright/skills"
 )
@@ -102,7 +101,7 @@ func Resume(ctx context.Context, opts Options, id, note string) (*Result, error)
 	}
 	job := pipeline.Job{Repo: repo}
 	if pipeline.CanAdvance(record, note) {
-		local, err := loadLocal(repo, record.RunID)
+		local, err := recall(repo, record)
 		if err != nil {
 			return nil, err
 		}
@@ -121,9 +120,9 @@ func result(repo *gitops.Repo, record *audit.Record) *Result {
 	return &Result{Record: record, ReportPath: pipeline.ReportPath(repo, record.RunID)}
 }
 
-// newJob gathers today's settings, skills and model server. It fails before a run begins if one is wrong.
-func newJob(ctx context.Context, repo *gitops.Repo, base string, opts Options, local *localState) (pipeline.Job, error) {
-	job := pipeline.Job{Repo: repo, Approve: opts.Approve, Emit: local.saveOnce(repo, opts.Emit)}
+// offlineJob gathers today's settings and skills.
+func offlineJob(repo *gitops.Repo, base string, opts Options, local *localState) (pipeline.Job, error) {
+	job := pipeline.Job{Repo: repo, Approve: opts.Approve, Emit: opts.Emit}
 	repoFile, err := committedConfig(repo, base)
 	if err != nil {
 		return job, err
@@ -139,35 +138,28 @@ func newJob(ctx context.Context, repo *gitops.Repo, base string, opts Options, l
 	if job.Skills, job.Notices, err = skills.Load(projectSkills, job.Settings.Skills...); err != nil {
 		return job, err
 	}
-	client, err := ollama.New(job.Settings)
-	if err != nil {
-		return job, err
-	}
-	serverVersion, err := client.Version(ctx)
-	if err != nil {
-		return job, err
-	}
-	job.Server, job.Private = client, client.Names()
-	job.Tools = map[string]string{"pullwright": Version(), "ollama": serverVersion, "system": runtime.GOOS + "/" + runtime.GOARCH}
-	return job, ensureModels(ctx, client, job.Settings, opts)
+	return job, nil
 }
 
-func ensureModels(ctx context.Context, client *ollama.Client, s settings.Settings, opts Options) error {
-	for _, model := range s.AllModels() {
-		_, err := client.Window(ctx, model)
-		if errors.Is(err, ollama.ErrMissingModel) && opts.MayPull != nil && opts.MayPull(ctx, model) {
-			err = client.Pull(ctx, model, func(status string, done, total int64) {
-				opts.Emit(event.Pulling{Model: model, Status: status, Done: done, Total: total})
-			})
-			if err == nil {
-				_, err = client.Window(ctx, model)
-			}
-		}
-		if err != nil {
-			return err
+// newJob is offlineJob with the model servers. It fails before a run begins if one is wrong.
+func newJob(ctx context.Context, repo *gitops.Repo, base string, opts Options, local *localState) (pipeline.Job, error) {
+	job, err := offlineJob(repo, base, opts, local)
+	if err != nil {
+		return job, err
+	}
+	job.Emit = local.saveOnce(repo, opts.Emit)
+	servers, err := models.New(job.Settings)
+	if err != nil {
+		return job, err
+	}
+	job.Server, job.Private = servers, servers.Private()
+	job.Tools = map[string]string{"pullwright": Version(), "system": runtime.GOOS + "/" + runtime.GOARCH}
+	if servers.Ollama != nil {
+		if job.Tools["ollama"], err = servers.Ollama.Version(ctx); err != nil {
+			return job, err
 		}
 	}
-	return nil
+	return job, servers.Ensure(ctx, opts.MayPull, opts.Emit)
 }
 
 // Locate ranks the base's files for a request, best first, with no model.
@@ -195,4 +187,3 @@ func Version() string {
 	}
 	return "development build"
 }
-

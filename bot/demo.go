@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pullwright/pullwright/bot/internal/models"
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/ollama"
@@ -37,16 +38,16 @@ func Demo(ctx context.Context, opts Options) (result *Result, dir string, err er
 	if err != nil {
 		return nil, "", err
 	}
-	client, err := ollama.New(s)
+	servers, err := models.New(s)
 	if err != nil {
 		return nil, "", err
 	}
-	stop, err := ensureServer(ctx, client, opts.Emit)
+	stop, err := ensureServer(ctx, servers.Ollama, opts.Emit)
 	if err != nil {
 		return nil, "", err
 	}
 	defer stop()
-	if err := ensureModels(ctx, client, s, opts); err != nil {
+	if err := servers.Ensure(ctx, opts.MayPull, opts.Emit); err != nil {
 		return nil, "", err
 	}
 	if opts.Repo, err = makeDemo(ctx, opts.Repo); err != nil {
@@ -58,7 +59,9 @@ func Demo(ctx context.Context, opts Options) (result *Result, dir string, err er
 }
 
 func ensureServer(ctx context.Context, client *ollama.Client, emit func(event.Event)) (stop func(), err error) {
-	_, err = client.Version(ctx)
+	if client != nil {
+		_, err = client.Version(ctx)
+	}
 	if !errors.Is(err, ollama.ErrUnreachable) || !client.Local() {
 		return func() {}, err
 	}

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/bot/internal/config"
+	"github.com/pullwright/pullwright/bot/internal/models"
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/internal/ollama"
 	"github.com/pullwright/pullwright/internal/proc"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/text"
@@ -85,21 +85,24 @@ func (d *doctor) settings(repo *gitops.Repo, opts Options) (settings.Settings, b
 }
 
 func (d *doctor) models(ctx context.Context, s settings.Settings) {
-	client, err := ollama.New(s)
-	version := ""
-	if err == nil {
-		version, err = client.Version(ctx)
-	}
+	servers, err := models.New(s)
 	if err != nil {
-		if _, installed := proc.Find("ollama"); !installed {
-			err = fmt.Errorf("%w; %s", err, installOllama)
-		}
-		d.add("ollama", "problem", "%v", err)
+		d.add("model", "problem", "%v", err)
 		return
 	}
-	d.add("ollama", "ok", "%s at %s", version, client.Host())
+	if client := servers.Ollama; client != nil {
+		version, err := client.Version(ctx)
+		if err != nil {
+			if _, installed := proc.Find("ollama"); !installed {
+				err = fmt.Errorf("%w; %s", err, installOllama)
+			}
+			d.add("ollama", "problem", "%v", err)
+			return
+		}
+		d.add("ollama", "ok", "%s at %s", version, client.Host())
+	}
 	for _, model := range s.AllModels() {
-		if window, err := client.Window(ctx, model); err != nil {
+		if window, err := servers.Window(ctx, model); err != nil {
 			d.add("model", "problem", "%v", err)
 		} else {
 			d.add("model", "ok", "%s, with a context of %d tokens", model, window)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pullwright/pullwright/bot/internal/config"
 	"github.com/pullwright/pullwright/gitops"
+	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline"
@@ -29,6 +30,23 @@ type localState struct {
 
 func localPath(repo *gitops.Repo, id string) string {
 	return filepath.Join(filepath.Dir(pipeline.ReportPath(repo, id)), "local.json")
+}
+
+// recall is loadLocal for a run whose base is to give the config. A record from elsewhere may bring any commit with it,
+// and so any command. Its base must therefore be one that this clone's own branches have.
+func recall(repo *gitops.Repo, record *audit.Record) (*localState, error) {
+	if _, err := os.Stat(localPath(repo, record.RunID)); err == nil || record.Base == "" {
+		return loadLocal(repo, record.RunID)
+	}
+	for _, ref := range []string{"", "refs/heads/" + record.BaseName, "refs/remotes/origin/HEAD"} {
+		if tip, _, err := repo.Resolve(ref); err == nil && tip != "" {
+			if known, _ := repo.IsAncestor(record.Base, tip); known {
+				return &localState{}, nil
+			}
+		}
+	}
+	return nil, fmt.Errorf("run %s comes from another clone, and its base %s is not in the history of HEAD, so the config there is not trusted: "+
+		"pull or check out the branch that it started from", record.RunID, audit.Short(record.Base))
 }
 
 func loadLocal(repo *gitops.Repo, id string) (*localState, error) {

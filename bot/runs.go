@@ -1,11 +1,14 @@
 package bot
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/bot/internal/digest"
+	"github.com/pullwright/pullwright/bot/internal/stats"
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
@@ -20,6 +23,23 @@ func Runs(opts Options) ([]*audit.Record, error) {
 	}
 	defer repo.Close()
 	return list(repo, func(err error) { opts.Emit(event.Notice{Text: err.Error()}) })
+}
+
+// StatsRow is one row of Stats.
+type StatsRow = stats.Row
+
+// Stats adds up the repository's runs. A record that cannot be read gets a notice.
+func Stats(opts Options) (stats.Stats, error) {
+	repo, err := gitops.Open(opts.Repo)
+	if err != nil {
+		return stats.Stats{}, err
+	}
+	defer repo.Close()
+	runs, unreadable, err := digest.All(repo)
+	for _, err := range unreadable {
+		opts.Emit(event.Notice{Text: err.Error()})
+	}
+	return stats.Of(runs), err
 }
 
 // Find returns the run whose id starts with id, or the latest if id is "".
@@ -47,15 +67,11 @@ func list(repo *gitops.Repo, unreadable func(error)) (records []*audit.Record, e
 
 func find(repo *gitops.Repo, id string) (*audit.Record, error) {
 	if id == "" {
-		none := errors.New("this repository has no runs: start one with `pullwright run`")
-		records, err := list(repo, func(err error) { none = err })
-		if len(records) == 0 && err == nil {
-			err = none
+		runs, unreadable, err := digest.All(repo)
+		if len(runs) == 0 {
+			return nil, cmp.Or(err, errors.Join(unreadable...), errors.New("this repository has no runs: start one with `pullwright run`"))
 		}
-		if err != nil {
-			return nil, err
-		}
-		return records[0], nil
+		return pipeline.Load(repo, runs[0].RunID)
 	}
 	ids, err := repo.RunIDs()
 	if err != nil {

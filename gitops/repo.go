@@ -5,6 +5,7 @@
 package gitops
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -23,6 +24,7 @@ type Repo struct {
 	root      string
 	gitDir    string // holds this work tree's HEAD
 	commonDir string // holds objects and refs
+	shadowed  string // for a shadow, the commonDir of the repository that it stands in for
 	config    gitconfig.Config
 	objects   *objects.Store
 	trees     treeCache
@@ -67,7 +69,7 @@ func (r *Repo) Close() error { return r.objects.Close() }
 func (r *Repo) Root() string { return r.root }
 
 // GitDir is the Git directory that all work trees of the repository share.
-func (r *Repo) GitDir() string { return r.commonDir }
+func (r *Repo) GitDir() string { return cmp.Or(r.shadowed, r.commonDir) }
 
 func realPath(path string) (string, error) {
 	path, err := filepath.Abs(path)

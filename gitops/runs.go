@@ -3,6 +3,8 @@ package gitops
 import (
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -24,6 +26,30 @@ func (r *Repo) SaveRun(id, previous string, files map[string][]byte, keep []stri
 	if !isRunID(id) {
 		return "", fmt.Errorf("%.60q is not a valid run id; use letters, digits and hyphens", id)
 	}
+	conflict := errorLike(fs.ErrExist, "another process changed the record of run %s; let it finish, then resume the run", id)
+	return r.saveFiles(runPrefix+id, append([]string{previous}, keep...), files, message, conflict)
+}
+
+// saveFiles moves a ref from the first of parents to a new commit that holds exactly files.
+func (r *Repo) saveFiles(ref string, parents []string, files map[string][]byte, message string, conflict error) (string, error) {
+	commit, err := r.CommitFiles(parents, files, message)
+	if err != nil {
+		return "", err
+	}
+	err = r.swapRef(ref, commit, func(current string) error {
+		if strings.EqualFold(current, parents[0]) {
+			return nil
+		}
+		return conflict
+	})
+	if err != nil {
+		return "", err
+	}
+	return commit, nil
+}
+
+// CommitFiles stores a commit that holds exactly files, for Pullwright's own refs. Parents that are "" are left out.
+func (r *Repo) CommitFiles(parents []string, files map[string][]byte, message string) (string, error) {
 	changes := make([]repofs.Change, 0, len(files))
 	for path, data := range files {
 		changes = append(changes, repofs.Change{Path: path, Data: data})
@@ -32,20 +58,7 @@ func (r *Repo) SaveRun(id, previous string, files map[string][]byte, keep []stri
 	if err != nil {
 		return "", err
 	}
-	commit, err := r.commit(tree, append([]string{previous}, keep...), message, time.Now())
-	if err != nil {
-		return "", err
-	}
-	err = r.swapRef(runPrefix+id, commit, func(current string) error {
-		if strings.EqualFold(current, previous) {
-			return nil
-		}
-		return errorLike(fs.ErrExist, "another process changed the record of run %s; let it finish, then resume the run", id)
-	})
-	if err != nil {
-		return "", err
-	}
-	return commit, nil
+	return r.commit(tree, parents, message, time.Now())
 }
 
 // LoadRun returns the latest commit of a run's record, and its files. An unknown run gives an
@@ -75,4 +88,24 @@ func (r *Repo) RunIDs() ([]string, error) {
 		}
 	}
 	return ids, err
+}
+
+// RunCommits maps each run to the latest commit of its record. Unlike LoadRun on each, it reads the packed refs once.
+// A broken ref maps to "".
+func (r *Repo) RunCommits() (map[string]string, error) {
+	commits := map[string]string{}
+	loose, _ := os.ReadDir(filepath.Join(r.commonDir, runPrefix)) // the folder is optional
+	for _, entry := range loose {
+		if id := entry.Name(); isRunID(id) && !entry.IsDir() {
+			commits[id], _, _ = r.followRef(runPrefix + id)
+		}
+	}
+	// In this order, a ref that git gc packs meanwhile is not missed.
+	err := r.eachPackedRef(func(name, commit string) {
+		id, isRun := strings.CutPrefix(name, runPrefix)
+		if _, known := commits[id]; isRun && !known && isRunID(id) {
+			commits[id] = commit
+		}
+	})
+	return commits, err
 }

@@ -105,7 +105,7 @@ func Resume(ctx context.Context, job Job, id, note string) (*audit.Record, error
 // checkCommands keeps a run from going on without the test command that it was started with.
 func checkCommands(job Job, record *audit.Record) error {
 	if record.Settings.Test != "" && job.Settings.Test == "" {
-		return fmt.Errorf("run %s had a test command, and a record's commands are never run: pass it again with --test", record.RunID)
+		return fmt.Errorf("run %s had the test command %.200q, and a record's commands are never run: if you trust it, pass it again with --test", record.RunID, record.Settings.Test)
 	}
 	return nil
 }
@@ -116,6 +116,8 @@ func CanAdvance(record *audit.Record, note string) bool {
 }
 
 func drive(ctx context.Context, job Job, record *audit.Record, version string) (*audit.Record, error) {
+	running, job, done := metered(ctx, job)
+	defer done()
 	s, err := open(job, record, version)
 	if err != nil {
 		return nil, err
@@ -137,16 +139,17 @@ func drive(ctx context.Context, job Job, record *audit.Record, version string) (
 		return nil, err
 	}
 
-	record.Outcome, record.Reason, err = s.advance(ctx)
+	record.Outcome, record.Reason, err = s.advance(running)
 	switch {
-	case err != nil && ctx.Err() != nil:
+	case err != nil && running.Err() != nil:
 		record.Outcome, record.Reason, err = audit.Interrupted, "The run was stopped. What was done is kept.", nil
-		if cause := context.Cause(ctx); !errors.Is(cause, context.Canceled) {
+		if cause := context.Cause(running); !errors.Is(cause, context.Canceled) {
 			record.Reason = s.run.Scrub(cause.Error())
 		}
 	case err != nil:
 		record.Outcome, record.Reason = audit.Errored, s.run.Scrub(err.Error())
 	}
+	s.learn()
 	if saveErr := s.run.Save("End: " + string(record.Outcome)); saveErr != nil {
 		record.Outcome, record.Reason, err = audit.Errored, s.run.Scrub(saveErr.Error()), errors.Join(err, saveErr)
 	}

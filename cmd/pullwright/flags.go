@@ -20,7 +20,7 @@ type flags struct {
 
 // settingFlags are short for --set KEY=VALUE.
 var settingFlags = []struct{ name, key, usage string }{
-	{"model", "model", "the Ollama model `NAME` (default qwen3.5:9b)"},
+	{"model", "model", "the model's `NAME` in Ollama, or openai:NAME for another server (default qwen3.5:9b)"},
 	{"escalation-model", "models.escalation", "a stronger model, by `NAME`, for when the first one is stuck"},
 	{"test", "test", "a shell `CMD` that must exit 0 in the end (default: the repository's own tests)"},
 	{"skills", "skills", "a `DIR` of more skills (repeatable)"},

@@ -111,6 +111,7 @@ type Call struct {
 	Model       string    `json:"model"`
 	Temperature float64   `json:"temperature"`
 	Seed        int       `json:"seed"`
+	Window      int       `json:"context_tokens,omitempty"`
 	PromptHash  string    `json:"prompt_sha256"`
 	Reply       string    `json:"reply"`
 	Ending      string    `json:"ending"`

@@ -40,6 +40,8 @@ func Start(script, logDir string) *Server {
 	mux.HandleFunc("POST /api/show", s.show)
 	mux.HandleFunc("POST /api/pull", s.pull)
 	mux.HandleFunc("POST /api/chat", s.chat)
+	mux.HandleFunc("GET /v1/models", openAIModels)
+	mux.HandleFunc("POST /v1/chat/completions", s.openAIChat)
 	s.Server = httptest.NewServer(mux)
 	return s
 }

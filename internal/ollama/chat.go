@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 	"time"
 
@@ -13,28 +12,11 @@ import (
 	"github.com/pullwright/pullwright/internal/llm"
 )
 
-const (
-	// chatTries bounds the tries of a call that the server drops or is too busy for.
-	chatTries  = 3
-	retryPause = 300 * time.Millisecond
-	// keepAlive keeps the model loaded while a long test suite runs between two calls.
-	keepAlive = 30 * time.Minute
-)
+// keepAlive keeps the model loaded while a long test suite runs between two calls.
+const keepAlive = 30 * time.Minute
 
-var (
-	errUnfinished = errors.New("the reply was aborted before its end")
-	errEnough     = errors.New("the reply will not end")
-)
-
-// timeoutError is a limit that ran out. Waiting as long again would not help, so it is not retried.
-type timeoutError struct {
-	what, setting string
-	limit         time.Duration
-}
-
-func (e timeoutError) Error() string {
-	return fmt.Sprintf("the model %s %s: raise timeouts.%s, or choose a smaller model", e.what, e.limit, e.setting)
-}
+// endings has no entry for a reply that the server ended to load or unload a model.
+var endings = map[string]string{"length": llm.CutOff, "stop": llm.Complete, "": llm.Complete}
 
 // Chat sends one request, and tries again where the fault may pass.
 func (c *Client) Chat(ctx context.Context, req llm.Request, onText func(string)) (llm.Reply, error) {
@@ -42,25 +24,22 @@ func (c *Client) Chat(ctx context.Context, req llm.Request, onText func(string))
 	if err != nil {
 		return llm.Reply{}, err
 	}
-	for try := 1; ; try++ {
-		reply, err := c.stream(ctx, chatRequest(req, window), req.MaxTokens, onText)
-		if err == nil {
-			return reply, c.checkAllRead(req, reply)
-		}
-		if _, timedOut := errors.AsType[timeoutError](err); timedOut {
-			return llm.Reply{}, err
-		}
-		status := statusOf(err)
-		final := status != 0 && status < 500 && status != http.StatusTooManyRequests
-		if final || try == chatTries {
-			return llm.Reply{}, c.explain(ctx, err, req.Model)
-		}
-		select {
-		case <-ctx.Done():
-			return llm.Reply{}, ctx.Err()
-		case <-time.After(time.Duration(try) * retryPause):
-		}
+	reply, err := llm.Stream{
+		Limits: c.settings.Timeouts, MaxTokens: req.MaxTokens, OnText: onText, Status: statusOf,
+		Send: func(ctx context.Context, add func(llm.Chunk) error) error {
+			return c.send(ctx, chatRequest(req, window), add)
+		},
+	}.Read(ctx)
+	if errors.Is(err, llm.ErrTimeout) {
+		return llm.Reply{}, err
+	} else if err != nil {
+		return llm.Reply{}, c.explain(ctx, err, req.Model)
 	}
+	// An older server ignores truncate:false. Version 0.30.0 leaves cached tokens out of its count.
+	if err := llm.Truncated(req, reply); err != nil && c.version != "0.30.0" {
+		return reply, fmt.Errorf("%w: update Ollama, or lower limits.context_tokens to the size that it allows", err)
+	}
+	return reply, nil
 }
 
 // chatRequest turns truncation off: by default the server silently drops the start of a long prompt.
@@ -82,54 +61,16 @@ func chatRequest(req llm.Request, window int) *api.ChatRequest {
 	}
 }
 
-// stream reads one reply under the three time limits, and cancels one that will not end.
-func (c *Client) stream(ctx context.Context, req *api.ChatRequest, maxTokens int, onText func(string)) (llm.Reply, error) {
-	limits := c.settings.Timeouts
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	after := func(limit time.Duration, what, setting string) *time.Timer {
-		return time.AfterFunc(limit, func() { cancel(timeoutError{what, setting, limit}) })
-	}
-	defer after(limits.Reply, "did not finish its reply in", "reply").Stop()
-	silence := after(limits.FirstToken, "sent no first token in", "first_token")
-	defer func() { silence.Stop() }()
-
-	got := collector{maxTokens: maxTokens}
-	err := c.api.Chat(ctx, req, func(chunk api.ChatResponse) error {
-		if piece := chunk.Message.Thinking + chunk.Message.Content; piece != "" {
-			silence.Stop()
-			silence = after(limits.Idle, "went silent in mid-reply for", "idle")
-			onText(piece)
+func (c *Client) send(ctx context.Context, req *api.ChatRequest, add func(llm.Chunk) error) error {
+	err := c.api.Chat(ctx, req, func(got api.ChatResponse) error {
+		chunk := llm.Chunk{Text: got.Message.Content, Thinking: got.Message.Thinking}
+		if got.Done {
+			chunk.Ending, chunk.Read, chunk.Written = endings[got.DoneReason], got.PromptEvalCount, got.EvalCount
 		}
-		return got.add(chunk)
+		return add(chunk)
 	})
 	if err != nil && strings.Contains(err.Error(), "token repeat limit") {
-		got.reply.Ending = llm.Repeating
+		return add(llm.Chunk{Ending: llm.Repeating})
 	}
-	switch {
-	case got.reply.Ending != "":
-		got.reply.Text = got.text.String()
-		return got.reply, nil
-	case ctx.Err() != nil:
-		return llm.Reply{}, context.Cause(ctx)
-	case err != nil:
-		return llm.Reply{}, err
-	default:
-		return llm.Reply{}, errUnfinished
-	}
-}
-
-// checkAllRead catches an older server that ignored truncate:false. Words are a floor for tokens,
-// and truncation leaves half a window, so only a count that is large yet far under the floor is suspect.
-func (c *Client) checkAllRead(req llm.Request, reply llm.Reply) error {
-	if c.version == "0.30.0" { // this version leaves cached tokens out of its count
-		return nil
-	}
-	words := strings.Fields(req.System + " " + req.User)
-	floor := max(len(words), len(strings.Join(words, " "))/8)
-	if reply.Read >= 256 && reply.Read < floor*3/4 && floor-reply.Read > 500 {
-		return fmt.Errorf("the server read only %d tokens of a prompt of at least %d, so it truncated the prompt: "+
-			"update Ollama, or lower limits.context_tokens to the size that it allows", reply.Read, floor)
-	}
-	return nil
+	return err
 }

@@ -6,14 +6,12 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 
 	"github.com/ollama/ollama/api"
 
+	"github.com/pullwright/pullwright/internal/llm"
 	"github.com/pullwright/pullwright/internal/text"
 )
-
-var overflowWording = regexp.MustCompile(`(?i)context (length|size|window)|exceeds|too long`)
 
 // statusOf returns the HTTP status behind an error, or 0.
 func statusOf(err error) int {
@@ -40,7 +38,7 @@ func (c *Client) explain(ctx context.Context, err error, model string) error {
 		return fmt.Errorf("the model %s %w: run `ollama pull %s`, add --pull, or choose another with --model", model, ErrMissingModel, model)
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return fmt.Errorf("the Ollama server refused access (%s): check its sign-in, or the proxy in front of it", message)
-	case status == http.StatusBadRequest && overflowWording.MatchString(message):
+	case status == http.StatusBadRequest && llm.Overflows(message):
 		return fmt.Errorf("the prompt does not fit the context of %s (%s): shorten the request, lower limits.file_tokens, or raise limits.context_tokens", model, message)
 	default:
 		return fmt.Errorf("the Ollama server failed (%s): see its log, and check that OLLAMA_HOST points at Ollama", message)

@@ -12,6 +12,7 @@ type Settings struct {
 	Model       string      `yaml:"model" json:"model" required:"true"`
 	Models      Models      `yaml:"models" json:"models"`
 	Ollama      Ollama      `yaml:"ollama" json:"-" private:"true"`
+	OpenAI      OpenAI      `yaml:"openai" json:"-" private:"true"`
 	Skills      []string    `yaml:"skills" json:"-" private:"true"`
 	Sandbox     Sandbox     `yaml:"sandbox" json:"-" private:"true"`
 	Test        string      `yaml:"test" json:"test,omitempty"`
@@ -28,6 +29,8 @@ type Settings struct {
 	Seed        int         `yaml:"seed" json:"seed" min:"0"`
 	Critic      Critic      `yaml:"critic" json:"critic"`
 	Limits      Limits      `yaml:"limits" json:"limits"`
+	Budget      Budget      `yaml:"budget" json:"-"`
+	Lessons     bool        `yaml:"lessons" json:"lessons"`
 	Timeouts    Timeouts    `yaml:"timeouts" json:"-"`
 	Temperature Temperature `yaml:"temperature" json:"temperature"`
 }
@@ -46,6 +49,12 @@ type Models struct {
 type Ollama struct {
 	Host       string `yaml:"host"`
 	AllowCloud bool   `yaml:"allow_cloud"`
+}
+
+// OpenAI is the server for models whose names start with "openai:".
+type OpenAI struct {
+	URL    string `yaml:"url"`
+	APIKey string `yaml:"api_key"`
 }
 
 // The values of Sandbox.Mode and Settings.WriteTests.
@@ -115,6 +124,13 @@ type Limits struct {
 	FileTokens      int `yaml:"file_tokens" json:"file_tokens"`
 }
 
+// Budget is what a run may spend each time that it is started or resumed. Tokens are those read and written.
+type Budget struct {
+	Time   time.Duration `yaml:"time"`
+	Tokens int           `yaml:"tokens"`
+	Calls  int           `yaml:"calls"`
+}
+
 // Timeouts are generous because a CPU can read a long prompt for a quarter of an hour before it writes.
 type Timeouts struct {
 	FirstToken time.Duration `yaml:"first_token"`
@@ -145,6 +161,8 @@ func Default() Settings {
 			Corrections: 3, TestCorrections: 1, Retries: 3, PlanAttempts: 3, Tasks: 8, Sections: 80, LocatedFiles: 8,
 			ContextTokens: 16384, ReplyTokens: 4096, DataTokens: 2048, FileTokens: 4000,
 		},
+		Budget:      Budget{Time: 12 * time.Hour, Tokens: 2_000_000, Calls: 400},
+		Lessons:     true,
 		Timeouts:    Timeouts{FirstToken: 40 * time.Minute, Idle: 3 * time.Minute, Reply: 90 * time.Minute, Check: 10 * time.Minute},
 		Temperature: Temperature{Critic: 0, Data: 0.1, Code: 0.2, Fresh: 0.7},
 	}

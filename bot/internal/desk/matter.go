@@ -56,6 +56,9 @@ func (m *matter) settle(ctx context.Context) (Outcome, error) {
 		if s != nil && err == nil {
 			err = s.do(ctx)
 		}
+		if s == nil && err == nil && m.merged() {
+			m.exchangeLessons(ctx)
+		}
 		if s == nil || err != nil || m.lost || ctx.Err() != nil {
 			return m.close(ctx, err)
 		}

@@ -28,6 +28,10 @@ const (
 func (m *matter) job(ctx context.Context, base string, f *audit.Forge) (pipeline.Job, error) {
 	job, err := m.NewJob(ctx, base)
 	m.private = job.Private
+	if err == nil && job.Settings.Lessons && !m.tried[lessonsKey] {
+		m.tried[lessonsKey] = true
+		m.exchangeLessons(ctx)
+	}
 	job.Settings.Seed += f.Runs - 1 // with the same seed, another try would be the same try
 	return job, err
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,6 +20,9 @@ import (
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 )
+
+// ErrUnrecorded ends a replay that needs a model.
+var ErrUnrecorded = errors.New("the record has no reply to the call")
 
 // Asker joins a run to a model server.
 type Asker struct {
@@ -65,11 +69,18 @@ func (a *Asker) Text(ctx context.Context, q Question) (audit.Call, error) {
 	if call, ok := a.recorded(q.Key); ok {
 		return call, nil
 	}
+	if a.run.Replaying {
+		return audit.Call{}, fmt.Errorf("%w %s", ErrUnrecorded, q.Key)
+	}
 	req, err := a.request(ctx, q)
 	if err != nil {
 		return audit.Call{}, err
 	}
 	hash, err := a.keepPrompt(q.Key, req)
+	if err != nil {
+		return audit.Call{}, err
+	}
+	window, err := a.server.Window(ctx, req.Model)
 	if err != nil {
 		return audit.Call{}, err
 	}
@@ -80,7 +91,7 @@ func (a *Asker) Text(ctx context.Context, q Question) (audit.Call, error) {
 		return audit.Call{}, err
 	}
 	call := audit.Call{
-		Key: q.Key, Role: string(q.Role), Model: req.Model, Temperature: req.Temperature, Seed: req.Seed,
+		Key: q.Key, Role: string(q.Role), Model: req.Model, Temperature: req.Temperature, Seed: req.Seed, Window: window,
 		PromptHash: hash, Reply: joinBegun(q.Begun, reply.Text), Ending: reply.Ending,
 		Tokens: audit.Tokens{Read: reply.Read, Written: reply.Written}, At: run.Now(), Seconds: run.Since(start),
 	}

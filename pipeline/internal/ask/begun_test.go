@@ -5,8 +5,8 @@ import "testing"
 func TestJoinBegun(t *testing.T) {
 	const begun = "a.py\n```python\n"
 	for reply, continues := range map[string]bool{
-		"x = 1\n```\nDone.":                       true,
-		"x = 1\n":                                 true,
+		"x = 1\n```\nDone.": true,
+		"x = 1\n":           true,
 		"x = 1\n```\nb.py\n```python\ny = 2\n```": true,
 		"a.py\n```python\nx = 1\n```":             false,
 		"Sure:\n```\nx = 1\n```":                  false,

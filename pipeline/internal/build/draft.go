@@ -31,6 +31,7 @@ type draft struct {
 	failed, refused *audit.Attempt
 	tree            *gitops.Snapshot
 	forms           []string
+	lesson          string
 }
 
 // newDraft chooses how to try next: repair while the error changes, then start afresh, then escalate.

@@ -62,6 +62,7 @@ func (j *job) attempt(ctx context.Context) error {
 	}
 	err = d.write(ctx)
 	tree := d.tree
+	attempt.Lesson = d.lesson
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		tree, err = nil, j.refuse(ctx, attempt, refused)
 	} else if err == nil {

@@ -58,7 +58,9 @@ func (d *draft) prompt(ctx context.Context, q *ask.Question, o order, target *ed
 	own := s.show(slices.DeleteFunc(slices.Clone(o.files), func(file string) bool { return !d.exists(file) }), false)
 	references := append(s.show(whole, false), s.show(outlined, true)...)
 	target.Shown = append(whole, outlined...)
-	q.Prompt = opening + ask.Section("Files for reference", references...) + ask.Section("Files to change", own...) + closing
+	opening += ask.Section("Files for reference", references...) + ask.Section("Files to change", own...)
+	q.Prompt = opening + closing
+	q.Prompt = opening + d.quoteLesson(ctx, *q) + closing
 	return nil
 }
 

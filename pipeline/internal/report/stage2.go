@@ -108,7 +108,11 @@ func attemptLine(a *audit.Attempt) string {
 	for _, check := range a.Checks {
 		checks = append(checks, fmt.Sprintf("%s %s", check.Name, check.Status))
 	}
-	return fmt.Sprintf("%s (%s, %s), %s. %s.", plain(a.Step), plain(a.Strategy), code(a.Model), code(audit.Short(a.Commit)), plain(strings.Join(checks, ", ")))
+	line := fmt.Sprintf("%s (%s, %s), %s. %s.", plain(a.Step), plain(a.Strategy), code(a.Model), code(audit.Short(a.Commit)), plain(strings.Join(checks, ", ")))
+	if a.Lesson != "" {
+		line += " The model was shown the lesson " + code(a.Lesson) + "."
+	}
+	return line
 }
 
 func files(p *page, r *audit.Record) {

@@ -29,6 +29,8 @@ type Run struct {
 	Publish func(record *audit.Record, commit string) error
 	// Version is the commit of the record's ref that Record was read from, or last saved as.
 	Version string
+	// Replaying forbids model calls.
+	Replaying bool
 
 	kept    string
 	clock   time.Time

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -9,7 +10,7 @@ import (
 	"github.com/pullwright/pullwright/internal/audit"
 )
 
-func newRepo(t *testing.T) *gitops.Repo {
+func newRepo(t testing.TB) *gitops.Repo {
 	repo, err := gitops.Init(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
@@ -56,5 +57,26 @@ func TestStoredForms(t *testing.T) {
 		if want == "" && (err != nil || record.Request.Text != "text") || want != "" && (err == nil || !strings.Contains(err.Error(), want)) {
 			t.Errorf("%s: %v", main, err)
 		}
+	}
+}
+
+// BenchmarkSave adds one reply to a record that has 30, with 10 attempts and their diffs.
+func BenchmarkSave(b *testing.B) {
+	repo, result := newRepo(b), &audit.Result{TaskID: "t1"}
+	record := &audit.Record{SchemaVersion: 1, RunID: "a1", Results: []*audit.Result{result}}
+	long := func(n int) string { return strings.Repeat(fmt.Sprintln("a line of code, number", n), 80) }
+	for n := range 30 {
+		record.Calls = append(record.Calls, audit.Call{Key: fmt.Sprint("coder/t1/attempt", n), Reply: long(n)})
+		if n < 10 {
+			result.Attempts = append(result.Attempts, &audit.Attempt{Diff: "+" + long(n), Checks: make([]audit.Check, 4), Tests: &audit.TestRun{}})
+		}
+	}
+	version, err := Save(repo, record, "", nil, "Start")
+	for n := 30; b.Loop(); n++ {
+		if err != nil {
+			b.Fatal(err)
+		}
+		record.Calls[0].Reply = long(n)
+		version, err = Save(repo, record, version, nil, "Call")
 	}
 }

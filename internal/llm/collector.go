@@ -1,11 +1,8 @@
-package ollama
+package llm
 
 import (
+	"errors"
 	"strings"
-
-	"github.com/ollama/ollama/api"
-
-	"github.com/pullwright/pullwright/internal/llm"
 )
 
 const (
@@ -14,9 +11,11 @@ const (
 	loopBytes   = 1500
 	loopRepeats = 5
 	loopPeriod  = 1200
-	// bytesPerToken is more than any tokenizer averages; it caps a server that ignores num_predict.
+	// bytesPerToken is more than any tokenizer averages; it caps a server that ignores the limit.
 	bytesPerToken = 24
 )
+
+var errEnough = errors.New("the reply will not end")
 
 // collector builds a reply from its chunks. The reply's Ending stays empty until it has one.
 type collector struct {
@@ -24,31 +23,31 @@ type collector struct {
 	text      strings.Builder
 	received  int
 	looked    int
-	reply     llm.Reply
+	reply     Reply
 }
 
-func (c *collector) add(chunk api.ChatResponse) error {
-	c.text.WriteString(chunk.Message.Content)
-	c.received += len(chunk.Message.Content) + len(chunk.Message.Thinking)
-	if chunk.Done {
-		c.reply.Read, c.reply.Written = chunk.PromptEvalCount, chunk.EvalCount
-		switch chunk.DoneReason {
-		case "length":
-			c.reply.Ending = llm.CutOff
-		case "stop", "":
-			c.reply.Ending = llm.Complete
-		}
+func (c *collector) add(chunk Chunk) error {
+	c.text.WriteString(chunk.Text)
+	c.received += len(chunk.Text) + len(chunk.Thinking)
+	if chunk.Read+chunk.Written > 0 {
+		c.reply.Read, c.reply.Written = chunk.Read, chunk.Written
+	} else if chunk.Text+chunk.Thinking != "" {
+		c.reply.Written++
+	}
+	if chunk.Ending != "" {
+		c.reply.Ending = chunk.Ending
+	}
+	if c.reply.Ending != "" {
 		return nil
 	}
-	c.reply.Written++
 	if c.received > c.maxTokens*bytesPerToken {
-		c.reply.Ending = llm.CutOff
+		c.reply.Ending = CutOff
 		return errEnough
 	}
 	if c.text.Len()-c.looked >= 128 {
 		c.looked = c.text.Len()
 		if loops(c.text.String()) {
-			c.reply.Ending = llm.Repeating
+			c.reply.Ending = Repeating
 			return errEnough
 		}
 	}

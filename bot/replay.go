@@ -1,0 +1,30 @@
+package bot
+
+import (
+	"context"
+
+	"github.com/pullwright/pullwright/gitops"
+	"github.com/pullwright/pullwright/pipeline"
+)
+
+// Replay does a run again from its recorded replies, the latest if id is "", and compares the two. It needs no model.
+func Replay(ctx context.Context, opts Options, id string) (*pipeline.Replayed, error) {
+	repo, err := gitops.Open(opts.Repo)
+	if err != nil {
+		return nil, err
+	}
+	defer repo.Close()
+	record, err := find(repo, id)
+	if err != nil {
+		return nil, err
+	}
+	local, err := recall(repo, record)
+	if err != nil {
+		return nil, err
+	}
+	job, err := offlineJob(repo, record.Base, opts, local)
+	if err != nil {
+		return nil, err
+	}
+	return pipeline.Replay(ctx, job, record.RunID)
+}

@@ -1,0 +1,73 @@
+package pipeline
+
+import (
+	"context"
+	"time"
+
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/llm"
+	"github.com/pullwright/pullwright/internal/settings"
+	"github.com/pullwright/pullwright/internal/text"
+)
+
+// spent is why a budget stopped a run, in the words of its record.
+type spent struct{ amount, key string }
+
+func (s spent) Error() string {
+	return "The budget of " + s.amount + " is spent. What was done is kept: resuming gives the run as much again, and budget." + s.key + " sets it."
+}
+
+// meter stands before the model server, and stops the run when a budget is spent. Time is up at once; a call that
+// has begun is never cut short for tokens, as they would be lost.
+type meter struct {
+	llm.Server
+	budget        settings.Budget
+	stop          context.CancelCauseFunc
+	calls, tokens int
+	deadline      time.Time
+	timer         *time.Timer
+}
+
+// metered returns the job and the context of a run that keeps to its budgets. Call done when it has ended.
+func metered(ctx context.Context, job Job) (_ context.Context, _ Job, done func()) {
+	ctx, stop := context.WithCancelCause(ctx)
+	m := &meter{Server: job.Server, budget: job.Settings.Budget, stop: stop}
+	m.deadline = time.Now().Add(m.budget.Time)
+	m.timer = time.AfterFunc(m.budget.Time, func() { stop(spent{m.budget.Time.String(), "time"}) })
+	job.Server = m
+	if approve := job.Approve; approve != nil {
+		job.Approve = func(ctx context.Context, pass *audit.Planning) (bool, string, error) {
+			defer m.pause()()
+			return approve(ctx, pass)
+		}
+	}
+	return ctx, job, func() {
+		m.timer.Stop()
+		stop(nil)
+	}
+}
+
+// pause stops the clock while a person thinks.
+func (m *meter) pause() (resume func()) {
+	left := time.Until(m.deadline)
+	m.timer.Stop()
+	return func() {
+		m.deadline = time.Now().Add(left)
+		m.timer.Reset(left)
+	}
+}
+
+func (m *meter) Chat(ctx context.Context, req llm.Request, onText func(string)) (llm.Reply, error) {
+	switch {
+	case m.calls >= m.budget.Calls:
+		m.stop(spent{text.Count(m.budget.Calls, "model call"), "calls"})
+	case m.tokens >= m.budget.Tokens:
+		m.stop(spent{text.Count(m.budget.Tokens, "token"), "tokens"})
+	}
+	if err := ctx.Err(); err != nil {
+		return llm.Reply{}, err
+	}
+	reply, err := m.Server.Chat(ctx, req, onText)
+	m.calls, m.tokens = m.calls+1, m.tokens+reply.Read+reply.Written
+	return reply, err
+}

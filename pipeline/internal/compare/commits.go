@@ -1,0 +1,74 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/pullwright/pullwright/gitops"
+	"github.com/pullwright/pullwright/internal/audit"
+)
+
+// Commits holds a record against the commits that it names, and against its branch where this clone has that.
+// The notes say what the record does not cover.
+func Commits(repo *gitops.Repo, r *audit.Record) (notes []string, difference *audit.Difference) {
+	tip := r.Base
+	for _, result := range r.Results {
+		for _, a := range result.Attempts {
+			if a.Commit == "" {
+				continue
+			}
+			if tree := treeOf(repo, a.Commit); tree != a.Tree {
+				step := fmt.Sprintf("%s, attempt %d: the tree of commit %s", result.TaskID, a.Number, audit.Short(a.Commit))
+				return nil, &audit.Difference{Step: step, Recorded: a.Tree, Replayed: tree}
+			}
+			tip = a.Commit
+		}
+	}
+	if r.Head == "" && tip == r.Base {
+		return nil, nil
+	}
+	if r.Head != tip && !slices.Contains(r.Adopted, r.Head) {
+		return nil, &audit.Difference{Step: "the head", Recorded: cmp.Or(r.Head, "none"), Replayed: tip}
+	}
+	if len(r.Adopted) > 0 {
+		notes = append(notes, "The run went on from commits by people. Those were tested, and not made again.")
+	}
+	branches := []string{"refs/heads/" + r.Branch, "refs/remotes/origin/" + r.Branch}
+	if r.Forge != nil {
+		branches = []string{"refs/remotes/origin/" + r.Forge.Branch, branches[0]}
+	}
+	for _, branch := range branches {
+		at, _, err := repo.Resolve(branch)
+		if err != nil || at == "" {
+			continue
+		}
+		if at == r.Head {
+			return notes, nil
+		}
+		if holds, _ := repo.IsAncestor(r.Head, at); holds {
+			return append(notes, fmt.Sprintf("%s has commits after %s, which the record does not cover.", branch, audit.Short(r.Head))), nil
+		}
+		if lags, _ := repo.IsAncestor(at, r.Head); lags && !r.Finished() {
+			return notes, nil
+		}
+		return nil, &audit.Difference{Step: "the branch " + branch, Recorded: r.Head, Replayed: at}
+	}
+	return append(notes, fmt.Sprintf("This clone has no branch %s: see that the one you review is at %s.", r.Branch, audit.Short(r.Head))), nil
+}
+
+func treeOf(repo *gitops.Repo, commit string) string {
+	tree, err := repo.Snapshot(commit)
+	if err != nil {
+		return "no such commit"
+	}
+	return tree.Hash()
+}
+
+// Heads compares the files that a run and its replay ended with.
+func Heads(repo *gitops.Repo, recorded, again *audit.Record) *audit.Difference {
+	if want, got := treeOf(repo, recorded.Head), treeOf(repo, again.Head); want != got {
+		return &audit.Difference{Step: "the head's tree", Recorded: want, Replayed: got}
+	}
+	return nil
+}

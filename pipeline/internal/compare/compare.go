@@ -1,0 +1,129 @@
+// Package compare holds a record against its replay and against its commits. Times, tools' output and commit ids
+// differ from one run to the next, so they are left out.
+package compare
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/pullwright/pullwright/internal/audit"
+)
+
+// claim is one thing that a record says. commit marks the last claim about a commit.
+type claim struct {
+	step, value string
+	commit      bool
+}
+
+// SoFar compares the steps that a replay has finished. same counts the commits that agree.
+func SoFar(recorded, again *audit.Record) (same int, difference *audit.Difference) {
+	want, got := claims(recorded), claims(again)
+	for i := range min(len(want), len(got)) {
+		switch {
+		case want[i].step != got[i].step:
+			return same, &audit.Difference{Step: want[i].step, Recorded: want[i].value, Replayed: got[i].step + ": " + got[i].value}
+		case want[i].value != got[i].value:
+			return same, &audit.Difference{Step: want[i].step, Recorded: want[i].value, Replayed: got[i].value}
+		case want[i].commit:
+			same++
+		}
+	}
+	return same, nil
+}
+
+// Whole compares a replay that has ended. It may have gone further than a run that was stopped.
+func Whole(recorded, again *audit.Record) (same int, difference *audit.Difference) {
+	if same, difference = SoFar(recorded, again); difference != nil {
+		return same, difference
+	}
+	want, got := claims(recorded), claims(again)
+	switch {
+	case len(got) < len(want):
+		return same, &audit.Difference{Step: want[len(got)].step, Recorded: want[len(got)].value, Replayed: "no such step"}
+	case !recorded.Finished():
+		return same, nil
+	case len(got) > len(want):
+		return same, &audit.Difference{Step: got[len(want)].step, Recorded: "no such step", Replayed: got[len(want)].value}
+	}
+	want, got = ending(recorded), ending(again)
+	for i := range want {
+		if want[i].value != got[i].value {
+			return same, &audit.Difference{Step: want[i].step, Recorded: want[i].value, Replayed: got[i].value}
+		}
+	}
+	return same, nil
+}
+
+// claims lists what a record says of its finished steps, in order. A later save only adds to the list.
+func claims(r *audit.Record) (all []claim) {
+	pass := r.Stage1()
+	for _, round := range pass.Rounds {
+		all = append(all, claim{step: fmt.Sprintf("round %d of refining", round.Number), value: show([]any{round.Candidate, round.Violations, round.Critique})})
+	}
+	if pass.Plan == nil {
+		return all
+	}
+	all = append(all, claim{step: "the refinement", value: show([]any{pass.Breaker, pass.Refinement})},
+		claim{step: "the plan", value: show([]any{pass.Plan.Tasks, pass.Plan.MustPass})})
+	for _, result := range r.Results {
+		for _, a := range result.Attempts {
+			step := fmt.Sprintf("%s, attempt %d: ", result.TaskID, a.Number)
+			all = append(all, claim{step: step + "the tree", value: cmp.Or(a.Tree, "none")}, claim{step: step + "the checks", value: checks(a)},
+				claim{step: step + "the tests", value: tests(a.Tests)}, claim{step: step + "the diff", value: a.Diff, commit: a.Commit != ""})
+		}
+	}
+	return all
+}
+
+func ending(r *audit.Record) []claim {
+	var statuses []string
+	for _, result := range r.Results {
+		statuses = append(statuses, result.TaskID+" "+string(result.Status))
+	}
+	tested := "none"
+	if r.Final != nil {
+		tested = r.Final.Tree
+	}
+	var findings []audit.Finding
+	if r.Review != nil {
+		findings = r.Review.Findings
+	}
+	return []claim{
+		{step: "the tasks' results", value: strings.Join(statuses, ", ")}, {step: "the whole suite", value: tests(r.Final)},
+		{step: "the tested tree", value: tested}, {step: "the changed files", value: show(r.Files)}, {step: "the review", value: show(findings)},
+		{step: "the outcome", value: fmt.Sprintf("%s, tests %s", r.Outcome, r.Tests)},
+	}
+}
+
+// checks names only the check that failed, as one that needs a tool is skipped where that is absent.
+func checks(a *audit.Attempt) string {
+	said := a.Step + " " + string(a.Status)
+	for _, check := range a.Checks {
+		if check.Status == audit.StatusFailed || check.Status == audit.StatusDeferred {
+			said += fmt.Sprintf(" (%s %s)", check.Name, check.Status)
+		}
+	}
+	return said
+}
+
+func tests(t *audit.TestRun) string {
+	if t == nil {
+		return "not run"
+	}
+	said := fmt.Sprintf("%s, with %d passing", t.Result, t.Passed)
+	for i, ids := range [][]string{t.Fixed, t.Added, t.NewlyFailing, t.StillFailing, t.FailingBefore, t.Missing, t.Broken, t.Untested} {
+		if len(ids) > 0 {
+			label := []string{"fixed", "added", "newly failing", "had to pass", "failing before", "missing", "broken", "untested"}[i]
+			said += "; " + label + ": " + strings.Join(ids, ", ")
+		}
+	}
+	return said
+}
+
+// show makes a list that is empty equal to one that is absent, as a stored record does.
+func show(value any) string {
+	data, _ := json.Marshal(value) // parts of a record always marshal
+	return strings.ReplaceAll(string(data), "null", "[]")
+}

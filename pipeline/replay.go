@@ -1,0 +1,156 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/llm"
+	"github.com/pullwright/pullwright/internal/settings"
+	"github.com/pullwright/pullwright/pipeline/internal/ask"
+	"github.com/pullwright/pullwright/pipeline/internal/compare"
+	"github.com/pullwright/pullwright/pipeline/internal/store"
+)
+
+// Replayed is what a replay found. Steps counts the commits whose trees and checks came out the same.
+// Difference is nil if all did. Tests is how the tests did this time.
+type Replayed struct {
+	Record     *audit.Record
+	Steps      int
+	Tests      string
+	Difference *audit.Difference
+	Notes      []string
+}
+
+// Replay does a run again from its recorded replies and compares it with its record. It calls no model, needs the
+// sandbox, and writes no object or ref to the repository. The job's Server is not used.
+func Replay(ctx context.Context, job Job, id string) (*Replayed, error) {
+	record, _, err := store.Load(job.Repo, id)
+	if err != nil {
+		return nil, err
+	}
+	if job.Settings.Sandbox.Mode == settings.Off {
+		return nil, errors.New("a replay runs code from a record, so it needs the sandbox: leave out --sandbox off, and grant what the checks need")
+	}
+	if err := checkCommands(job, record); err != nil {
+		return nil, err
+	}
+	found := &Replayed{Record: record, Tests: audit.TestsNone}
+	if found.Notes, found.Difference = compare.Commits(job.Repo, record); found.Difference != nil {
+		return found, nil
+	}
+	dir, err := os.MkdirTemp("", "pullwright-replay-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	if job.Repo, err = job.Repo.Shadow(dir); err != nil {
+		return nil, err
+	}
+	defer job.Repo.Close()
+	return found, found.redo(ctx, job)
+}
+
+func (found *Replayed) redo(ctx context.Context, job Job) (err error) {
+	recorded, again := found.Record, blank(found.Record)
+	if job.Settings, err = replaySettings(job.Settings, recorded.Settings); err != nil {
+		return err
+	}
+	job.Server, job.Approve, job.Unattended = recordedWindows{record: recorded}, nil, true
+	errDiffers := errors.New("the replay differs")
+	job.Publish = func(*audit.Record, string) error {
+		if found.Steps, found.Difference = compare.SoFar(recorded, again); found.Difference != nil {
+			return errDiffers
+		}
+		return nil
+	}
+	s, err := open(job, again, "")
+	if err != nil {
+		return err
+	}
+	defer s.bench.Close()
+	s.run.Replaying = true
+	if again.Settings.Test != recorded.Settings.Test {
+		found.Notes = append(found.Notes, fmt.Sprintf("The test command was %q here, and %q in the record.", again.Settings.Test, recorded.Settings.Test))
+	}
+	again.Outcome, err = s.redoRounds(ctx, recorded)
+	found.Tests = again.Tests
+	switch {
+	case errors.Is(err, errDiffers):
+	case errors.Is(err, ask.ErrUnrecorded) && recorded.Finished():
+		found.Difference = &audit.Difference{Step: "a model call", Recorded: "no such call", Replayed: err.Error()}
+	case err == nil || errors.Is(err, ask.ErrUnrecorded):
+		if found.Steps, found.Difference = compare.Whole(recorded, again); found.Difference == nil && recorded.Finished() {
+			found.Difference = compare.Heads(job.Repo, recorded, again)
+		}
+	default:
+		return err
+	}
+	return nil
+}
+
+// redoRounds advances the run, and then each of its revisions.
+func (s *session) redoRounds(ctx context.Context, recorded *audit.Record) (audit.Outcome, error) {
+	again := s.run.Record
+	for {
+		outcome, _, err := s.advance(ctx)
+		if err != nil || len(again.Revisions) == len(recorded.Revisions) {
+			return outcome, err
+		}
+		round := recorded.Revisions[len(again.Revisions)]
+		if len(round.Tasks) > 0 {
+			if first := recorded.Result(round.Tasks[0].ID); first != nil && slices.Contains(recorded.Adopted, first.From) {
+				adopt(again, first.From)
+			}
+		}
+		again.Revisions = append(again.Revisions, round)
+		again.Final, again.Review, again.Tests = nil, nil, audit.TestsNone
+	}
+}
+
+// blank keeps of a record only what came from outside the run: people's words and the model's replies.
+// Earlier passes of stage 1 stay as they are, since nothing was built from them.
+func blank(r *audit.Record) *audit.Record {
+	earlier := slices.Clone(r.Planning[:len(r.Planning)-1])
+	return &audit.Record{
+		SchemaVersion: r.SchemaVersion, RunID: r.RunID, Outcome: audit.Running, Tests: audit.TestsNone, StartedAt: r.StartedAt,
+		Base: r.Base, BaseName: r.BaseName, Request: r.Request, PlanOnly: len(r.Results) == 0, Tools: maps.Clone(r.Tools),
+		Planning: append(earlier, audit.NewPlanning(r.Stage1().Note)), Calls: r.Calls,
+	}
+}
+
+// replaySettings takes from the record the numbers that shaped the run. Commands, libraries, protected paths and
+// the sandbox stay today's.
+func replaySettings(s, recorded settings.Settings) (settings.Settings, error) {
+	s.Model, s.Models, s.Notes, s.Seed = recorded.Model, recorded.Models, recorded.Notes, recorded.Seed
+	s.WriteTests, s.Review, s.BeginReply = recorded.WriteTests, recorded.Review, recorded.BeginReply
+	s.Critic, s.Limits, s.Temperature = recorded.Critic, recorded.Limits, recorded.Temperature
+	s.Approve, s.Lessons = false, false
+	l := s.Limits
+	if min(l.Corrections, l.TestCorrections, l.Retries, l.PlanAttempts, l.Tasks, l.Sections, l.LocatedFiles,
+		l.ContextTokens, l.ReplyTokens, l.DataTokens, l.FileTokens, s.Critic.Rounds, s.Critic.Questions) < 1 {
+		return s, errors.New("the record has a limit under 1, which no run can have: it is damaged, or was not written by Pullwright")
+	}
+	return s, nil
+}
+
+// recordedWindows stands where the model server was. How much of a file the model saw decides how its reply applies.
+type recordedWindows struct {
+	llm.Server // nil: a replay makes no call
+	record     *audit.Record
+}
+
+func (w recordedWindows) Window(_ context.Context, model string) (int, error) {
+	window := 0
+	for _, call := range w.record.Calls {
+		if call.Model == model {
+			window = max(call.Window, 0)
+		}
+	}
+	return cmp.Or(window, w.record.Settings.Limits.ContextTokens), nil
+}
