@@ -75,7 +75,11 @@ func keep(review *audit.Review, got reply, change change) {
 		switch {
 		case !found || f.Problem == "":
 			review.Dropped++
-		case !slices.Contains(review.Findings, f):
+			continue
+		case line.mark == '-': // a small model often reports the very fault that the change mends
+			f.Problem = "On a line that this change removes: " + f.Problem
+		}
+		if !slices.Contains(review.Findings, f) {
 			review.Findings = append(review.Findings, f)
 		}
 	}
