@@ -3,12 +3,12 @@ package bot
 import (
 	"errors"
 	"io/fs"
-	"strings"
-	"testing/fstest"
+	"os"
 
 	"github.com/pullwright/pullwright/bot/internal/config"
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/repofs"
+	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/skills"
 )
 
@@ -25,28 +25,40 @@ func committedConfig(repo *gitops.Repo, commit string) ([]byte, error) {
 	return data, err
 }
 
-// committedSkills returns the skills folder of a commit, or nil.
-func committedSkills(repo *gitops.Repo, commit string) (fs.FS, error) {
+// committedSkills loads the skills of a run, which takes the repository's from a commit.
+func committedSkills(repo *gitops.Repo, commit string, s settings.Settings) (library *skills.Library, warnings []string, err error) {
 	tree, err := repo.Snapshot(commit)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	entries, err := tree.Files()
-	if err != nil {
-		return nil, err
+	sources := skillSources(s)
+	if sources.Repository, err = repofs.FS(tree); err != nil {
+		return nil, nil, err
 	}
-	files := fstest.MapFS{}
-	for _, entry := range entries {
-		name, inside := strings.CutPrefix(entry.Path, skills.ProjectDir+"/")
-		if inside && entry.Mode != repofs.Symlink && strings.HasSuffix(strings.ToLower(name), "skill.md") {
-			files[name] = &fstest.MapFile{}
-			if files[name].Data, err = tree.Read(entry.Path); err != nil {
-				return nil, err
-			}
+	return sources.Load()
+}
+
+// currentSkills loads the skills with the repository's as they are in the work tree, committed or not. repo may be nil.
+func currentSkills(repo *gitops.Repo, s settings.Settings) (library *skills.Library, warnings []string, err error) {
+	sources := skillSources(s)
+	switch {
+	case repo == nil:
+	case repo.Root() != "":
+		sources.Repository = repofs.Folder(repo.Root())
+	default:
+		head, _, err := repo.Resolve("")
+		if err != nil {
+			return nil, nil, err
 		}
+		return committedSkills(repo, head, s)
 	}
-	if len(files) == 0 {
-		return nil, nil
+	return sources.Load()
+}
+
+func skillSources(s settings.Settings) skills.Sources {
+	sources := skills.Sources{Dirs: s.Skills}
+	if home, err := os.UserHomeDir(); err == nil && s.HomeSkills {
+		sources.Home = home
 	}
-	return files, nil
+	return sources
 }

@@ -1,28 +1,27 @@
-// Package skills loads the instructions that a run gives its model: the built-in library, and the user's own.
+// Package skills loads the instructions and programs that a run gives its tasks: the built-in library, and the user's own.
 package skills
 
 import (
-	"embed"
-	"fmt"
 	"io/fs"
 	"maps"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/pullwright/pullwright/internal/proc"
+	"github.com/pullwright/pullwright/skills/internal/contract"
 )
 
-//go:embed planning implementation verification
-var builtIn embed.FS
+// The values of Skill.Mode.
+const (
+	LLMOnly            = "llm_only"
+	DeterministicOnly  = "deterministic_only"
+	LLMWithPostprocess = "llm_with_postprocess"
+)
 
-// ProjectDir is where a repository keeps its own skills.
-const ProjectDir = ".pullwright/skills"
+// BuiltIn is the Source of the skills that come with Pullwright.
+const BuiltIn = "built-in"
 
-// maxDepth keeps a folder that was named by mistake from being walked for long.
-const maxDepth = 6
-
-// Skill is one SKILL.md.
+// Skill is one SKILL.md and its folder.
 type Skill struct {
 	ID          string   `json:"id"`
 	Name        string   `json:"name"`
@@ -32,70 +31,44 @@ type Skill struct {
 	Tags        []string `json:"tags"`
 	// Languages limits the skill to tasks that write a file in one of them. Empty means any.
 	Languages []string `json:"languages,omitempty"`
-	Mode      string   `json:"mode"`
-	// Source is "built-in", or the file's path.
+	// Tools are the programs that must be on PATH.
+	Tools []string `json:"required_system_tools,omitempty"`
+	Mode  string   `json:"mode"`
+	// Entrypoint and Validator are programs that exist in Files: a path, or "path.py:function". Either may be empty.
+	Entrypoint string `json:"entrypoint,omitempty"`
+	Validator  string `json:"deterministic_validator,omitempty"`
+	// Contracts lists those that are enforced: "input", "output".
+	Contracts []string `json:"contracts,omitempty"`
+	// Source is BuiltIn, or the file's path.
 	Source string `json:"source"`
 	// Body is the instructions.
 	Body string `json:"-"`
+	// Files is the skill's folder. No link leads out of it.
+	Files fs.FS `json:"-"`
+
+	contracts map[string]*contract.Contract
+}
+
+// Breach says how a JSON document breaks the skill's "input" or "output" contract. It is nil if there is no such contract.
+func (s Skill) Breach(which string, document []byte) error {
+	if c := s.contracts[which]; c != nil {
+		return c.Check(document)
+	}
+	return nil
+}
+
+// MissingTools lists the Tools that are not on PATH.
+func (s Skill) MissingTools() []string {
+	return slices.DeleteFunc(slices.Clone(s.Tools), func(tool string) bool {
+		_, found := proc.Find(tool)
+		return found
+	})
 }
 
 // Library is a set of skills with distinct ids.
 type Library struct {
-	byID map[string]Skill
-}
-
-// Load reads the built-in skills, then those of a repository's ProjectDir, which may be nil, then every
-// SKILL.md under dirs. A later skill replaces an earlier one with its id. A malformed skill is skipped
-// with a warning; a folder that is missing is an error.
-func Load(project fs.FS, dirs ...string) (library *Library, warnings []string, err error) {
-	library = &Library{byID: map[string]Skill{}}
-	warnings = library.add(builtIn, func(string) string { return "built-in" })
-	if project != nil {
-		warnings = append(warnings, library.add(project, func(name string) string { return path.Join(ProjectDir, name) })...)
-	}
-	for _, dir := range dirs {
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-			return nil, nil, fmt.Errorf("the skills folder %s does not exist: name a folder that holds SKILL.md files", dir)
-		}
-		warnings = append(warnings, library.add(os.DirFS(dir), func(name string) string { return filepath.Join(dir, name) })...)
-	}
-	return library, warnings, nil
-}
-
-func (l *Library) add(files fs.FS, source func(name string) string) (warnings []string) {
-	names := find(files, ".", maxDepth)
-	if len(names) == 0 {
-		return []string{fmt.Sprintf("%s holds no SKILL.md", source("."))}
-	}
-	seen := map[string]string{}
-	for _, name := range names {
-		skill, err := read(files, name)
-		if first, twice := seen[skill.ID]; twice && err == nil {
-			err = fmt.Errorf("%s already has the id %s; give one of them another", first, skill.ID)
-		}
-		if err != nil {
-			warnings = append(warnings, fmt.Sprintf("skipped the skill %s: %v", source(name), err))
-			continue
-		}
-		skill.Source = source(name)
-		seen[skill.ID], l.byID[skill.ID] = skill.Source, skill
-	}
-	return warnings
-}
-
-// find lists the skill files under dir. Unlike fs.WalkDir it follows links, which is how skills are often installed.
-func find(files fs.FS, dir string, depth int) (names []string) {
-	entries, _ := fs.ReadDir(files, dir) // a plain file, or a folder that cannot be read, holds no skill
-	for _, entry := range entries {
-		name := path.Join(dir, entry.Name())
-		switch {
-		case strings.EqualFold(entry.Name(), "SKILL.md"):
-			names = append(names, name)
-		case depth > 0 && !entry.Type().IsRegular() && entry.Name() != ".git" && entry.Name() != "node_modules":
-			names = append(names, find(files, name, depth-1)...)
-		}
-	}
-	return names
+	byID     map[string]Skill
+	findings []Finding
 }
 
 // Get finds a skill by id.
@@ -106,5 +79,22 @@ func (l *Library) Get(id string) (Skill, bool) {
 
 // All lists the skills by id.
 func (l *Library) All() []Skill {
-	return slices.SortedFunc(maps.Values(l.byID), func(a, b Skill) int { return strings.Compare(a.ID, b.ID) })
+	all := make([]Skill, 0, len(l.byID))
+	for _, id := range slices.Sorted(maps.Keys(l.byID)) {
+		all = append(all, l.byID[id])
+	}
+	return all
+}
+
+// Findings lists what is wrong with the files that were read, also with those that were skipped or replaced.
+func (l *Library) Findings() []Finding {
+	findings := slices.Clone(l.findings)
+	for _, skill := range l.All() {
+		if missing := skill.MissingTools(); len(missing) > 0 {
+			findings = append(findings, Finding{Source: skill.Source, Severity: warning,
+				Message: "it needs " + strings.Join(missing, ", ") + " on PATH, and is not used until then"})
+		}
+	}
+	slices.SortStableFunc(findings, func(a, b Finding) int { return strings.Compare(a.Source, b.Source) })
+	return findings
 }

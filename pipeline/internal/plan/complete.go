@@ -2,25 +2,22 @@ package plan
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
 	"github.com/pullwright/pullwright/pipeline/internal/libraries"
+	"github.com/pullwright/pullwright/pipeline/internal/skill"
+	"github.com/pullwright/pullwright/pipeline/internal/testguard"
 	"github.com/pullwright/pullwright/pipeline/internal/wording"
-	"github.com/pullwright/pullwright/skills"
 )
+
+const testSkill = "implementation.test_writer"
 
 // complete adds to a valid plan what code can decide.
 func (p *planner) complete(plan *audit.Plan) {
-	for i := range plan.Tasks {
-		task := &plan.Tasks[i]
-		task.Skills = slices.DeleteFunc(task.Skills, func(id string) bool {
-			skill, _ := p.run.Skills.Get(id)
-			return !fits(skill, task.Files)
-		})
+	for i, task := range plan.Tasks {
+		plan.Tasks[i].Skills = p.fitting(task)
 	}
 	plan.MustPass = p.mustPass(plan.MustPass)
 	if test, ok := p.testFirst(plan); ok {
@@ -50,16 +47,14 @@ func (p *planner) mustPass(adopted []string) []string {
 	return must
 }
 
-// fits reports whether a skill is for the language, or the extension, of one of the files.
-func fits(skill skills.Skill, files []string) bool {
-	if len(skill.Languages) == 0 || len(files) == 0 {
-		return true
+// fitting drops the skills that a small planner gave a task twice, or for files that it does not write.
+func (p *planner) fitting(task audit.Task) []string {
+	kept := task.Skills[:0]
+	for _, id := range task.Skills {
+		offer, _ := p.offer(id)
+		if skill.Fits(offer.Languages, task.Files) && !slices.Contains(kept, id) && (id != testSkill || slices.ContainsFunc(task.Files, testguard.IsTest)) {
+			kept = append(kept, id)
+		}
 	}
-	return slices.ContainsFunc(files, func(file string) bool {
-		return slices.ContainsFunc(skill.Languages, func(language string) bool {
-			language = strings.ToLower(language)
-			known := slices.Contains([]string{defs.Go, "python", "javascript", "typescript"}, language)
-			return language == defs.Language(file) || "."+language == path.Ext(file) || !known && defs.Language(file) == ""
-		})
-	})
+	return kept
 }

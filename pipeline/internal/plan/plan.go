@@ -11,6 +11,7 @@ import (
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
+	"github.com/pullwright/pullwright/pipeline/internal/skill"
 	"github.com/pullwright/pullwright/pipeline/internal/testguard"
 	"github.com/pullwright/pullwright/pipeline/internal/wording"
 )
@@ -23,7 +24,8 @@ type planner struct {
 	asker   *ask.Asker
 	located []string
 	// asked are the files that the request asks to change.
-	asked []string
+	asked  []string
+	offers []audit.Offer
 }
 
 // Advance gives the latest pass a plan, unless it has one.
@@ -39,6 +41,10 @@ func Advance(ctx context.Context, r *run.Run, asker *ask.Asker) error {
 	p.asked = slices.DeleteFunc(wording.FilesToChange(r.Words(), r.Base, p.located), func(file string) bool {
 		return r.CheckPath(r.Base, file) != nil
 	})
+	var err error
+	if p.offers, err = p.shortlist(); err != nil {
+		return err
+	}
 	plan, err := p.negotiate(ctx)
 	if err != nil {
 		return err
@@ -81,7 +87,7 @@ func (p *planner) faults(tasks []audit.Task) []string {
 	var planned []string
 	for _, task := range tasks {
 		for _, id := range task.Skills {
-			if !slices.Contains(p.skillIDs(), id) {
+			if _, ok := p.offer(id); !ok {
 				faults = append(faults, fmt.Sprintf("%s recommends the unknown skill %s", task.ID, id))
 			}
 		}
@@ -112,9 +118,9 @@ func (p *planner) oneTask() audit.Task {
 		files = files[:min(len(files), fallbackFiles)]
 	}
 	task := audit.Task{ID: "t1", Title: p.run.Record.Request.Title, Description: "Do the whole request.", Files: files}
-	for _, skill := range p.offered() {
-		if len(skill.Languages) > 0 && len(files) > 0 && fits(skill, files) {
-			task.Skills = append(task.Skills, skill.ID)
+	for _, offer := range p.offers { // code runs only where a planner asked for it
+		if len(offer.Languages) > 0 && len(files) > 0 && skill.Fits(offer.Languages, files) && !offer.Code && len(task.Skills) < taskSkills {
+			task.Skills = append(task.Skills, offer.ID)
 		}
 	}
 	return task

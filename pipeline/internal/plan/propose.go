@@ -16,7 +16,6 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/edit"
 	"github.com/pullwright/pullwright/pipeline/internal/testguard"
 	"github.com/pullwright/pullwright/pipeline/internal/wording"
-	"github.com/pullwright/pullwright/skills"
 )
 
 const (
@@ -28,9 +27,8 @@ const (
 	smallFault    = 60
 	outlineTokens = 450
 	shownFailing  = 12
+	taskSkills    = 3
 )
-
-var roleSkills = []string{"planning.problem_refiner", "planning.problem_critic", "planning.task_decomposer", "verification.code_reviewer"}
 
 type planReply struct {
 	Tasks []struct {
@@ -43,10 +41,6 @@ type planReply struct {
 	} `json:"tasks"`
 	Notes    ask.Lines `json:"audit_notes"`
 	MustPass ask.Lines `json:"must_pass"`
-}
-
-func (p *planner) offered() []skills.Skill {
-	return slices.DeleteFunc(p.run.Skills.All(), func(s skills.Skill) bool { return slices.Contains(roleSkills, s.ID) })
 }
 
 func (p *planner) skillIDs() (ids []string) {
@@ -158,12 +152,16 @@ func (p *planner) schema() json.RawMessage {
 		ids = append(ids, fmt.Sprintf("t%d", i+1))
 	}
 	known := slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.located, p.asked))))
+	recommended := ask.Array(ask.String(), 0, 0)
+	if offered := p.skillIDs(); len(offered) > 0 {
+		recommended = ask.Array(ask.Enum(offered...), 0, taskSkills)
+	}
 	task := ask.Object(
 		ask.Field{Name: "task_id", Schema: ask.Enum(ids...)},
 		ask.Field{Name: "title", Schema: ask.String()},
 		ask.Field{Name: "files", Schema: ask.Array(ask.EnumOrPattern(known, newPath), 1, 8)},
 		ask.Field{Name: "description", Schema: ask.String()},
-		ask.Field{Name: "recommended_skills", Schema: ask.Array(ask.Enum(p.skillIDs()...), 0, 3)},
+		ask.Field{Name: "recommended_skills", Schema: recommended},
 		ask.Field{Name: "dependencies", Schema: ask.Array(ask.Enum(ids...), 0, most-1)},
 	)
 	fields := []ask.Field{{Name: "tasks", Schema: ask.Array(task, 1, most)}, {Name: "audit_notes", Schema: ask.Array(ask.String(), 0, 3)}}

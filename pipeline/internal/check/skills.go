@@ -1,0 +1,131 @@
+package check
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/pipeline/internal/sandbox"
+	"github.com/pullwright/pullwright/pipeline/internal/skill"
+	"github.com/pullwright/pullwright/skills"
+)
+
+// BrokenSkill names the check that fails where a skill itself is at fault.
+const BrokenSkill = "broken skill"
+
+// Program runs a skill's program in the sandbox, in a checkout of the work so far. Only what it prints counts: the next
+// sync undoes what it writes there. A *skill.Fault is the skill's own; any other error is this machine's.
+func (b *Bench) Program(ctx context.Context, s skills.Skill, program, step string, w Work) (skill.Output, error) {
+	changed, err := Changed(w.From, w.To)
+	if err != nil {
+		return skill.Output{}, err
+	}
+	input, err := skill.NewInput(step, b.run.Words(), w.Task, w.To, changed).Encode(s)
+	if err == nil {
+		err = b.ready(ctx)
+	}
+	if err == nil {
+		err = b.scratch.Sync(w.To)
+	}
+	if err != nil {
+		return skill.Output{}, err
+	}
+	dir, err := os.MkdirTemp("", "pullwright-skill-")
+	if err != nil {
+		return skill.Output{}, err
+	}
+	defer os.RemoveAll(dir)
+	if dir, err = filepath.EvalSymlinks(dir); err != nil {
+		return skill.Output{}, err
+	}
+	b.run.Hide(dir, "<skill>")
+	if err := skill.Copy(s.Files, dir); err != nil {
+		return skill.Output{}, fmt.Errorf("cannot copy the skill %s to the sandbox: %w", s.ID, err)
+	}
+	args := skill.Command(dir, program)
+	if args == nil {
+		return skill.Output{}, &skill.Fault{ID: s.ID, Reason: "is broken: " + program + " is no program; start it with a #! line"}
+	}
+	b.run.Emit(event.Working{What: w.Task.ID + ": running " + s.ID})
+	result, err := b.box.Run(ctx, sandbox.Command{
+		Args: args, Stdin: input, ReadOnly: []string{dir},
+		Env: []string{"PULLWRIGHT_SKILL_DIR=" + dir, "PYTHONDONTWRITEBYTECODE=1", "PYTHONHASHSEED=0", "PYTHONUTF8=1"},
+	})
+	if err != nil {
+		return skill.Output{}, fmt.Errorf("cannot run %s of the skill %s: %w", program, s.ID, err)
+	}
+	result.Stderr = b.run.Scrub(result.Stderr)
+	return skill.Decode(s, program, step, result)
+}
+
+// Skills runs the checks that skills bring, until one fails: those of the task's own, and of every verification skill that fits it.
+func (b *Bench) Skills(ctx context.Context, w Work) (checks []audit.Check, err error) {
+	changed, err := Changed(w.From, w.To)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range b.run.Skills.All() {
+		if !slices.Contains(w.Task.Skills, s.ID) && (!skill.Verifies(s) || !skill.Fits(s.Languages, changed)) {
+			continue
+		}
+		found, err := b.skillChecks(ctx, s, w, changed)
+		if fault, ok := errors.AsType[*skill.Fault](err); ok {
+			found = append(found, verdict(BrokenSkill, s.ID, []string{b.run.Scrub(fault.Error())}, ""))
+		} else if err != nil {
+			return nil, err
+		}
+		if checks = append(checks, found...); Failure(checks) != nil {
+			break
+		}
+	}
+	return checks, nil
+}
+
+func (b *Bench) skillChecks(ctx context.Context, s skills.Skill, w Work, changed []string) (checks []audit.Check, err error) {
+	if missing := s.MissingTools(); len(missing) > 0 && skill.HasCode(s) {
+		b.run.Notice("The checks of the skill %s did not run: install %s.", s.ID, strings.Join(missing, ", "))
+		return []audit.Check{{Name: "validator of " + s.ID, Skill: s.ID, Status: audit.StatusSkipped, Detail: "not installed: " + strings.Join(missing, ", ")}}, nil
+	}
+	if s.Entrypoint == "" && slices.Contains(s.Contracts, "output") { // with no handler, the output is the model's
+		written, err := json.Marshal(skill.Output{Files: skill.Read(w.To, changed)})
+		if err != nil {
+			return nil, err
+		}
+		var faults []string
+		if breach := s.Breach("output", written); breach != nil {
+			faults = []string{b.run.Scrub("The files break the skill's contract: " + breach.Error())}
+		}
+		checks = append(checks, verdict("contract of "+s.ID, s.ID, faults, ""))
+	}
+	programs := []string{s.Validator}
+	if skill.Verifies(s) && s.Entrypoint != s.Validator {
+		programs = append(programs, s.Entrypoint)
+	}
+	for _, program := range programs {
+		if program == "" || Failure(checks) != nil {
+			continue
+		}
+		out, err := b.Program(ctx, s, program, skill.Validate, w)
+		if err != nil {
+			return checks, err
+		}
+		checks = append(checks, b.Verdict("validator", s, out))
+	}
+	return checks, nil
+}
+
+// Verdict is the check that a program's output amounts to.
+func (b *Bench) Verdict(kind string, s skills.Skill, out skill.Output) audit.Check {
+	var faults []string
+	for _, fault := range out.Errors {
+		faults = append(faults, b.run.Scrub(fault))
+	}
+	return verdict(kind+" of "+s.ID, s.ID, faults, "")
+}

@@ -1,0 +1,77 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/pipeline/internal/skill"
+	"github.com/pullwright/pullwright/skills"
+)
+
+var roleSkills = []string{"planning.problem_refiner", "planning.problem_critic", "planning.task_decomposer", "verification.code_reviewer"}
+
+// topFiles is how many located files say which languages a request is about.
+const topFiles = 3
+
+// shortlist returns the skills on offer in this pass. They depend on this machine and on other runs,
+// so they are chosen once and then taken from the record.
+func (p *planner) shortlist() ([]audit.Offer, error) {
+	record, most := p.run.Record, p.run.Settings.Limits.Skills
+	list := audit.Shortlist{Pass: len(record.Planning)}
+	if i := slices.IndexFunc(record.Shortlists, func(l audit.Shortlist) bool { return l.Pass == list.Pass }); i >= 0 {
+		return record.Shortlists[i].Skills, nil
+	}
+	candidates := slices.DeleteFunc(p.run.Skills.All(), func(s skills.Skill) bool { return slices.Contains(roleSkills, s.ID) })
+	ranked, err := p.rank(candidates, most)
+	if err != nil {
+		return nil, err
+	}
+	for _, offer := range ranked {
+		if len(list.Skills) == most {
+			break
+		}
+		s, _ := p.run.Skills.Get(offer.ID)
+		if missing := s.MissingTools(); len(missing) > 0 {
+			p.run.Notice("The skill %s was not offered to the planner: install %s to use it.", s.ID, strings.Join(missing, ", "))
+		} else {
+			list.Skills = append(list.Skills, offer)
+		}
+	}
+	list.Of = len(candidates)
+	record.Shortlists = append(record.Shortlists, list)
+	return list.Skills, nil
+}
+
+// rank leaves a few skills as they are, and so reads no other run's record.
+func (p *planner) rank(candidates []skills.Skill, most int) (offers []audit.Offer, err error) {
+	if len(candidates) <= most {
+		for _, s := range candidates {
+			offers = append(offers, skill.Offer(s))
+		}
+		return offers, nil
+	}
+	past, err := skill.Past(p.run.Repo)
+	if err != nil {
+		return nil, err
+	}
+	request := p.run.Words() + "\n" + p.run.Record.Stage1().Refinement.CoreObjective
+	return skill.Rank(candidates, request, slices.Concat(p.asked, p.located[:min(len(p.located), topFiles)]), past), nil
+}
+
+func (p *planner) offer(id string) (audit.Offer, bool) {
+	if i := slices.IndexFunc(p.offers, func(o audit.Offer) bool { return o.ID == id }); i >= 0 {
+		return p.offers[i], true
+	}
+	return audit.Offer{}, false
+}
+
+// offered are the shortlisted skills that this machine has, for a new call.
+func (p *planner) offered() (found []skills.Skill) {
+	for _, offer := range p.offers {
+		if s, ok := p.run.Skills.Get(offer.ID); ok {
+			found = append(found, s)
+		}
+	}
+	return found
+}

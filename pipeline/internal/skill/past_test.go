@@ -1,0 +1,80 @@
+package skill
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/pullwright/pullwright/gitops"
+)
+
+// history makes a repository with n packed runs of one task each. Only the latest recentRuns had the skill "new", and every third passed.
+func history(t testing.TB, n int) *gitops.Repo {
+	var stream strings.Builder
+	for i := range n {
+		id, used, status := fmt.Sprintf("%08x", uint32(i)*2654435761), "old", "failed"
+		if i >= n-recentRuns {
+			used = "new"
+		}
+		if i%3 == 0 {
+			status = "passed"
+		}
+		record := fmt.Sprintf(`{"schema_version": 1, "run_id": %q, "planning": [{"plan": {"tasks": [{"task_id": "t1", "recommended_skills": [%q]}]}}],`+
+			`"results": [{"task_id": "t1", "status": %q}]}`, id, used, status)
+		fmt.Fprintf(&stream, "commit refs/pullwright/runs/%s\ncommitter T <t@example.com> %d +0000\ndata 0\nM 644 inline run.json\ndata %d\n%s\n", id, 1e9+i, len(record), record)
+	}
+	dir := t.TempDir()
+	for _, args := range []string{"init -q", "fast-import --quiet", "pack-refs --all"} {
+		git := exec.Command("git", strings.Fields(args)...)
+		git.Dir, git.Stdin = dir, strings.NewReader(stream.String())
+		if out, err := git.CombinedOutput(); err != nil {
+			t.Fatalf("git %s: %v\n%s", args, err, out)
+		}
+	}
+	repo, err := gitops.Open(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { repo.Close() })
+	return repo
+}
+
+func TestPastCountsRecentRunsOnly(t *testing.T) {
+	repo := history(t, 90)
+	for _, cache := range []string{"missing", "warm", "torn"} {
+		if cache == "torn" {
+			if err := os.WriteFile(filepath.Join(repo.GitDir(), "pullwright", "cache", "run-times.json"), []byte("{"), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if past, err := Past(repo); err != nil || len(past) != 1 || past["new"] != (Tally{Tasks: 30, Passed: 10}) {
+			t.Errorf("cache %s: %v, %v", cache, past, err)
+		}
+	}
+}
+
+// BenchmarkPast counts past success among 10,000 runs, with no cache and with a full one.
+func BenchmarkPast(b *testing.B) {
+	repo := history(b, 10_000)
+	b.Run("cold", func(b *testing.B) {
+		for b.Loop() {
+			os.RemoveAll(filepath.Join(repo.GitDir(), "pullwright"))
+			if _, err := Past(repo); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+	for range 10 {
+		_, _ = Past(repo)
+	}
+	b.Run("warm", func(b *testing.B) {
+		for b.Loop() {
+			if past, err := Past(repo); err != nil || past["new"].Tasks != recentRuns {
+				b.Fatal(past, err)
+			}
+		}
+	})
+}
