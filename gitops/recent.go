@@ -1,12 +1,10 @@
 package gitops
 
 import (
-	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 const (
@@ -48,8 +46,18 @@ func (r *Repo) RecentRunIDs(n int) ([]string, error) {
 		}
 		saveRunTimes(file, times)
 	}
-	slices.SortFunc(ids, func(a, b string) int { return cmp.Or(cmp.Compare(times[b], times[a]), strings.Compare(a, b)) })
-	return ids[:min(len(ids), n)], nil
+	var recent []string
+	for _, id := range ids {
+		at, place := times[id], len(recent)
+		for place > 0 && times[recent[place-1]] < at {
+			place--
+		}
+		if place < n {
+			recent = slices.Insert(recent, place, id)
+			recent = recent[:min(len(recent), n)]
+		}
+	}
+	return recent, nil
 }
 
 // timeRuns reads packed-refs once, where readRef would for each run. A run that cannot be read counts as the oldest.

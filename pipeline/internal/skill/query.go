@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/pullwright/pullwright/pipeline/internal/wording"
 )
@@ -13,23 +14,44 @@ import (
 // query finds a request's words in other texts.
 type query struct {
 	terms map[string]int
-	// known spares stemming a word twice, which is most of the cost among a thousand skills.
-	known map[string][]int
+	// Stemming is most of the cost among a thousand skills. starts spares it for a word that begins like none
+	// of the request's, and known for one that was seen before.
+	starts map[uint32]bool
+	known  map[string][]int
 }
 
 func newQuery(request string) *query {
-	q := &query{terms: map[string]int{}, known: map[string][]int{}}
-	for i, stem := range slices.Compact(slices.Sorted(slices.Values(stems(strings.ReplaceAll(request, "_", " "))))) {
+	q := &query{terms: map[string]int{}, starts: map[uint32]bool{}, known: map[string][]int{}}
+	request = strings.ReplaceAll(request, "_", " ")
+	for _, word := range wording.Words(request) {
+		q.starts[startOf(word)] = true
+	}
+	q.starts[0] = true
+	for i, stem := range slices.Compact(slices.Sorted(slices.Values(stems(request)))) {
 		q.terms[stem] = i
 	}
 	return q
+}
+
+// startOf is a word's first three letters, which its stem keeps. It is 0 for a word that is not all ASCII.
+func startOf(word string) (start uint32) {
+	for i := range len(word) {
+		if word[i] >= utf8.RuneSelf {
+			return 0
+		} else if i < 3 {
+			start = start<<8 | uint32(word[i]|0x20)
+		}
+	}
+	return start
 }
 
 // stems takes off two endings, so that "migrations" meets "migration", and "queries" "query".
 func stems(s string) (all []string) {
 	for once := range wording.Stems(s) {
 		for twice := range wording.Stems(once) {
-			twice = strings.TrimRight(twice, "s")
+			if bare := strings.TrimRight(twice, "s"); len(bare) >= 3 {
+				twice = bare
+			}
 			if len(twice) > 3 && strings.HasSuffix(twice, "y") {
 				twice = twice[:len(twice)-1] + "i"
 			}
@@ -42,6 +64,9 @@ func stems(s string) (all []string) {
 // match raises the weight of each of the query's terms that s has to at least weight, and counts the words of s.
 func (q *query) match(s string, weight float64, weights map[int]float64) (words int) {
 	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r) }) {
+		if words++; !q.starts[startOf(word)] {
+			continue
+		}
 		terms, ok := q.known[word]
 		if !ok {
 			for _, stem := range stems(word) {
@@ -54,7 +79,6 @@ func (q *query) match(s string, weight float64, weights map[int]float64) (words 
 		for _, term := range terms {
 			weights[term] = max(weights[term], weight)
 		}
-		words++
 	}
 	return words
 }

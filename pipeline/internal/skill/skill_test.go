@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -51,7 +52,7 @@ func TestRank(t *testing.T) {
 }
 
 func TestWordsMeetAcrossEndings(t *testing.T) {
-	for _, pair := range []string{"migration migrations", "query queries", "test Testing", "class classes", "fix fixes", "table tables", "setting settings", "cache caching"} {
+	for _, pair := range []string{"migration migrations", "query queries", "test Testing", "class classes", "fix fixes", "table tables", "setting settings", "cache caching", "Go GO", "表 表格"} {
 		if a, b, _ := strings.Cut(pair, " "); newQuery(a).scores([]document{{text: b}})[0] == 0 {
 			t.Errorf("%s: %v, %v", pair, stems(a), stems(b))
 		}
@@ -126,7 +127,7 @@ func BenchmarkShortlist(b *testing.B) {
 		all[i] = loaded[i%len(loaded)]
 		all[i].ID += fmt.Sprint("-", i)
 		for os.Getenv("PULLWRIGHT_TEST_SKILLS") == "" && len(all[i].Description) < 300 {
-			all[i].Description += fmt.Sprint(" word", random.IntN(5000))
+			all[i].Description += " " + strconv.FormatUint(uint64(random.IntN(5000))*2654435761%(36*36*36*36*36*36), 36)
 		}
 		past[all[i].ID] = Tally{Tasks: i % 7, Passed: i % 7 / 2}
 	}
