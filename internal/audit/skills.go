@@ -20,7 +20,7 @@ type Offer struct {
 	Passed    int      `json:"passed,omitempty"`
 }
 
-// FormHandler, among Attempt.Forms, says that a skill's handler changed files.
+// FormHandler is among Attempt.Forms where a skill's handler changed files.
 const FormHandler = "skill handler"
 
 // CauseSkill is the Attempt.Cause where a skill itself is at fault, which no correction can mend.

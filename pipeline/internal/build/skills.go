@@ -80,7 +80,7 @@ func (d *draft) writeWith(ctx context.Context, chosen []skills.Skill, attempt *a
 	}
 	if handled && (!d.hasModelSkill() || within(d.task.Files, changed)) {
 		attempt.Model = ""
-	} else if err := d.askModel(ctx, chosen); err != nil {
+	} else if err := d.askModel(ctx); err != nil {
 		// The handlers' work stands if the model has nothing to add to it.
 		if refused, ok := errors.AsType[*refusal](err); !ok || !handled || refused.cause != audit.CauseNoChange {
 			return err
@@ -89,7 +89,7 @@ func (d *draft) writeWith(ctx context.Context, chosen []skills.Skill, attempt *a
 	return d.postprocess(ctx, chosen)
 }
 
-func (d *draft) askModel(ctx context.Context, chosen []skills.Skill) error {
+func (d *draft) askModel(ctx context.Context) error {
 	room, _, err := d.asker.Room(ctx, d.question("", ""))
 	if err != nil {
 		return err

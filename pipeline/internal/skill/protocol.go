@@ -89,17 +89,17 @@ func (in Input) Encode(s skills.Skill) ([]byte, error) {
 // Decode reads how a program ended. One that exits with an error has said why on standard error, and that is
 // an Output with Errors, since the model's code may be the cause. Any error is a *Fault.
 func Decode(s skills.Skill, program, step string, result proc.Result) (out Output, err error) {
-	fault := func(format string, args ...any) (Output, error) {
-		return Output{}, &Fault{s.ID, "is broken: " + program + " " + fmt.Sprintf(format, args...)}
+	fault := func(format string, args ...any) error {
+		return &Fault{s.ID, "is broken: " + program + " " + fmt.Sprintf(format, args...)}
 	}
 	stdout, stderr := strings.TrimSpace(result.Stdout), strings.TrimSpace(result.Stderr)
 	switch {
 	case result.TimedOut:
-		return fault("did not end in time; make it faster, or raise timeouts.check")
+		return Output{}, fault("did not end in time; make it faster, or raise timeouts.check")
 	case result.Truncated:
-		return fault("wrote too much; make it write less, or raise sandbox.output_bytes")
+		return Output{}, fault("wrote too much; make it write less, or raise sandbox.output_bytes")
 	case slices.Contains([]int{cannotLoad, notExecutable, notFound}, result.ExitCode):
-		return fault("cannot run: %s", stderr[strings.LastIndexByte(stderr, '\n')+1:])
+		return Output{}, fault("cannot run: %s", stderr[strings.LastIndexByte(stderr, '\n')+1:])
 	case result.ExitCode != 0:
 		if json.Unmarshal([]byte(stdout), &out) == nil && len(out.Errors) > 0 {
 			return Output{Errors: out.Errors}, nil
@@ -109,18 +109,18 @@ func Decode(s skills.Skill, program, step string, result proc.Result) (out Outpu
 	document := []byte(cmp.Or(stdout, "{}"))
 	var fields map[string]json.RawMessage
 	if !utf8.Valid(document) || json.Unmarshal(document, &fields) != nil || json.Unmarshal(document, &out) != nil {
-		return fault(`wrote %q; write one JSON object, such as {"files": {"PATH": "TEXT"}, "errors": []}, and logs to standard error`, text.Line(stdout, 60))
+		return Output{}, fault(`wrote %q; write one JSON object, such as {"files": {"PATH": "TEXT"}, "errors": []}, and logs to standard error`, text.Line(stdout, 60))
 	}
 	contracted := program == s.Entrypoint && slices.Contains(s.Contracts, "output")
 	if contracted && len(out.Errors) == 0 {
 		if err := s.Breach("output", document); err != nil {
-			return fault("breaks its output contract: %v", err)
+			return Output{}, fault("breaks its output contract: %v", err)
 		}
 	}
 	// A field that is not understood, such as "valid": false, must not count as a pass.
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		if name != "errors" && (step == Validate || name != "files" && !contracted) {
-			return fault(`wrote the field %.40q; a handler writes "files" and "errors", and a validator only "errors"`, name)
+			return Output{}, fault(`wrote the field %.40q; a handler writes "files" and "errors", and a validator only "errors"`, name)
 		}
 	}
 	return out, nil
