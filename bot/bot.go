@@ -17,7 +17,6 @@ import (
 	"github.com/pullwright/pullwright/internal/ollama"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline"
-	"github.com/pullwright/pullwright/skills"
 )
 
 // ErrUsage marks an error in the caller's flags.
@@ -132,11 +131,7 @@ func newJob(ctx context.Context, repo *gitops.Repo, base string, opts Options, l
 		return job, err
 	}
 	job.Unattended = os.Getenv("CI") == "true"
-	projectSkills, err := committedSkills(repo, base)
-	if err != nil {
-		return job, err
-	}
-	if job.Skills, job.Notices, err = skills.Load(projectSkills, job.Settings.Skills...); err != nil {
+	if job.Skills, job.Notices, err = committedSkills(repo, base, job.Settings); err != nil {
 		return job, err
 	}
 	client, err := ollama.New(job.Settings)
@@ -195,4 +190,3 @@ func Version() string {
 	}
 	return "development build"
 }
-

@@ -19,7 +19,6 @@ import (
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/internal/toolchain"
 	"github.com/pullwright/pullwright/pipeline"
-	"github.com/pullwright/pullwright/skills"
 )
 
 // Diagnosis is one line of the doctor's answer. Status is "ok", "warning" or "problem"; only a problem stops a run.
@@ -71,7 +70,7 @@ func (d *doctor) settings(repo *gitops.Repo, opts Options) (settings.Settings, b
 	}
 	var warnings []string
 	if err == nil {
-		_, warnings, err = skills.Load(nil, s.Skills...)
+		_, warnings, err = currentSkills(repo, s)
 	}
 	if err != nil {
 		d.add("settings", "problem", "%v", err)

@@ -66,6 +66,7 @@ type Record struct {
 	Files   []File    `json:"files,omitempty"`
 	Review  *Review   `json:"review,omitempty"`
 
+	Shortlists   []Shortlist   `json:"shortlists,omitempty"`
 	ModelChanges []ModelChange `json:"model_changes,omitempty"`
 	Calls        []Call        `json:"calls,omitempty"`
 }

@@ -13,6 +13,7 @@ type Settings struct {
 	Models      Models      `yaml:"models" json:"models"`
 	Ollama      Ollama      `yaml:"ollama" json:"-" private:"true"`
 	Skills      []string    `yaml:"skills" json:"-" private:"true"`
+	HomeSkills  bool        `yaml:"home_skills" json:"-" private:"true"`
 	Sandbox     Sandbox     `yaml:"sandbox" json:"-" private:"true"`
 	Test        string      `yaml:"test" json:"test,omitempty"`
 	Lint        string      `yaml:"lint" json:"lint,omitempty"`
@@ -113,6 +114,8 @@ type Limits struct {
 	ReplyTokens     int `yaml:"reply_tokens" json:"reply_tokens"`
 	DataTokens      int `yaml:"data_tokens" json:"data_tokens"`
 	FileTokens      int `yaml:"file_tokens" json:"file_tokens"`
+	Skills          int `yaml:"skills" json:"skills"`
+	SkillTokens     int `yaml:"skill_tokens" json:"skill_tokens"`
 }
 
 // Timeouts are generous because a CPU can read a long prompt for a quarter of an hour before it writes.
@@ -139,11 +142,13 @@ func Default() Settings {
 		WriteTests: Auto,
 		Review:     true,
 		BeginReply: true,
+		HomeSkills: true,
 		Seed:       1,
 		Critic:     Critic{PassScore: 8, MinDimension: 5, RecoverScore: 6, Rounds: 3, ObjectiveWords: 5, Questions: 5},
 		Limits: Limits{
 			Corrections: 3, TestCorrections: 1, Retries: 3, PlanAttempts: 3, Tasks: 8, Sections: 80, LocatedFiles: 8,
 			ContextTokens: 16384, ReplyTokens: 4096, DataTokens: 2048, FileTokens: 4000,
+			Skills: 12, SkillTokens: 1500,
 		},
 		Timeouts:    Timeouts{FirstToken: 40 * time.Minute, Idle: 3 * time.Minute, Reply: 90 * time.Minute, Check: 10 * time.Minute},
 		Temperature: Temperature{Critic: 0, Data: 0.1, Code: 0.2, Fresh: 0.7},

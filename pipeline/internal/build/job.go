@@ -22,6 +22,7 @@ type job struct {
 	task   audit.Task
 	result *audit.Result
 	from   *gitops.Snapshot
+	skills skillWork
 }
 
 // step makes one attempt, or ends the task.
@@ -38,6 +39,8 @@ func (j *job) step(ctx context.Context) error {
 		return nil
 	case j.task.Kind == audit.KindLibraries:
 		return j.addLibraries(ctx)
+	case j.stoppedBySkill() != "":
+		return j.giveUp(j.stoppedBySkill())
 	case j.refusalsInARow() >= limits.Retries:
 		return j.giveUp(j.whyRefused())
 	case len(j.committed()) > limits.Corrections:
@@ -60,7 +63,7 @@ func (j *job) attempt(ctx context.Context) error {
 	if d.escalated {
 		j.run.Escalate("task "+j.task.ID, settings.RoleCoder, "corrections stalled")
 	}
-	err = d.write(ctx)
+	err = d.produce(ctx, attempt)
 	tree := d.tree
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		tree, err = nil, j.refuse(ctx, attempt, refused)

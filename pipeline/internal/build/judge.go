@@ -17,6 +17,9 @@ import (
 func (j *job) judge(ctx context.Context, attempt *audit.Attempt, tree *gitops.Snapshot) (err error) {
 	attempt.Checks, err = check.Static(ctx, j.run, check.Work{Task: j.task, From: j.from, To: tree, Finished: j.finishes()})
 	if err == nil && check.Failure(attempt.Checks) == nil {
+		err = j.validate(ctx, attempt, tree)
+	}
+	if err == nil && check.Failure(attempt.Checks) == nil {
 		err = j.test(ctx, attempt, tree)
 	}
 	if failed := check.Failure(attempt.Checks); failed != nil {

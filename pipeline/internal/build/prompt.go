@@ -85,7 +85,7 @@ func (d *draft) trouble() string {
 	}
 	if d.failed != nil {
 		if failed := check.Failure(d.failed.Checks); failed != nil && !slices.Contains(d.task.Skills, failed.Skill) {
-			parts = append(parts, d.run.Instructions(failed.Skill))
+			parts = append(parts, d.instructions(failed.Skill))
 		}
 		if generated := d.generatedTests(); mentions(d.failed.Error, generated) {
 			parts = append(parts, generated[0]+" was generated and may itself be wrong. The request decides.")
@@ -112,9 +112,7 @@ func (d *draft) assignment(o order) []string {
 	if len(ids) == 0 && !o.skeleton {
 		ids = []string{generalSkill}
 	}
-	for _, id := range ids {
-		lines = append(lines, d.run.Instructions(id))
-	}
+	lines = append(lines, d.instructions(ids...))
 	if missing := d.unwritten(o.files); len(missing) > 0 {
 		lines = append(lines, "Create: "+strings.Join(missing, ", "))
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/pullwright/pullwright/internal/repofs"
+	"github.com/pullwright/pullwright/internal/skilldirs"
 )
 
 // Match is a file and the evidence that a request concerns it.
@@ -67,7 +68,7 @@ func candidates(entries []repofs.Entry, attrs attributes, q *query) []*file {
 	all := make([]file, len(entries))
 	files := make([]*file, 0, len(entries))
 	for i, entry := range entries {
-		if entry.Mode == repofs.Submodule {
+		if entry.Mode == repofs.Submodule || skilldirs.Holds(entry.Path) {
 			continue
 		}
 		all[i] = file{Entry: entry, role: roleOf(entry.Path, attrs)}

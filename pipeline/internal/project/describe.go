@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/repofs"
+	"github.com/pullwright/pullwright/internal/skilldirs"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
@@ -39,6 +40,7 @@ func Describe(tree repofs.Tree) (Info, error) {
 	if err != nil {
 		return Info{}, err
 	}
+	files = skilldirs.Without(files)
 	own := ownFiles(files)
 	info := Info{Languages: languages(own), Layout: layout(own), Files: len(files), Names: tinyNames(files)}
 	if info.Dependencies, err = dependencies(tree, own, info.Languages); err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/pullwright/pullwright/gitops"
+	"github.com/pullwright/pullwright/internal/skilldirs"
 	"github.com/pullwright/pullwright/pipeline/internal/edit"
 )
 
@@ -20,7 +21,7 @@ func (r *Run) CheckPath(tree *gitops.Snapshot, file string) error {
 	if err := edit.CheckPath(file); err != nil {
 		return err
 	}
-	if covers(alwaysProtected, file) {
+	if covers(alwaysProtected, file) || skilldirs.Holds(file) {
 		return fmt.Errorf("%s is protected, as are workflows, CODEOWNERS and Pullwright's config and skills: leave it for a person to change", file)
 	}
 	if covers(r.Settings.Protected, file) {

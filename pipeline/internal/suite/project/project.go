@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/repofs"
+	"github.com/pullwright/pullwright/internal/skilldirs"
 )
 
 // Kind is a project's toolchain.
@@ -121,7 +122,7 @@ func foreign(dir string) bool {
 			return true
 		}
 	}
-	return strings.Contains(dir, "{{")
+	return strings.Contains(dir, "{{") || skilldirs.Holds(dir)
 }
 
 func (r *Repo) add(kind Kind, dir string) *Project {
