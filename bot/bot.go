@@ -16,7 +16,6 @@ import (
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/pipeline"
-	"github.com/pullwright/pullwright/skills"
 )
 
 // ErrUsage marks an error in the caller's flags.
@@ -131,11 +130,7 @@ func offlineJob(repo *gitops.Repo, base string, opts Options, local *localState)
 		return job, err
 	}
 	job.Unattended = os.Getenv("CI") == "true"
-	projectSkills, err := committedSkills(repo, base)
-	if err != nil {
-		return job, err
-	}
-	if job.Skills, job.Notices, err = skills.Load(projectSkills, job.Settings.Skills...); err != nil {
+	if job.Skills, job.Notices, err = committedSkills(repo, base, job.Settings); err != nil {
 		return job, err
 	}
 	return job, nil

@@ -113,14 +113,15 @@ func (s *session) redoRounds(ctx context.Context, recorded *audit.Record) (audit
 	}
 }
 
-// blank keeps of a record only what came from outside the run: people's words and the model's replies.
+// blank keeps of a record only what came from outside the run: people's words, the model's replies, and the skills
+// that earlier runs' success put on the shortlist.
 // Earlier passes of stage 1 stay as they are, since nothing was built from them.
 func blank(r *audit.Record) *audit.Record {
 	earlier := slices.Clone(r.Planning[:len(r.Planning)-1])
 	return &audit.Record{
 		SchemaVersion: r.SchemaVersion, RunID: r.RunID, Outcome: audit.Running, Tests: audit.TestsNone, StartedAt: r.StartedAt,
 		Base: r.Base, BaseName: r.BaseName, Request: r.Request, PlanOnly: len(r.Results) == 0, Tools: maps.Clone(r.Tools),
-		Planning: append(earlier, audit.NewPlanning(r.Stage1().Note)), Calls: r.Calls,
+		Planning: append(earlier, audit.NewPlanning(r.Stage1().Note)), Calls: r.Calls, Shortlists: r.Shortlists,
 	}
 }
 
@@ -133,7 +134,7 @@ func replaySettings(s, recorded settings.Settings) (settings.Settings, error) {
 	s.Approve, s.Lessons = false, false
 	l := s.Limits
 	if min(l.Corrections, l.TestCorrections, l.Retries, l.PlanAttempts, l.Tasks, l.Sections, l.LocatedFiles,
-		l.ContextTokens, l.ReplyTokens, l.DataTokens, l.FileTokens, s.Critic.Rounds, s.Critic.Questions) < 1 {
+		l.ContextTokens, l.ReplyTokens, l.DataTokens, l.FileTokens, l.Skills, l.SkillTokens, s.Critic.Rounds, s.Critic.Questions) < 1 {
 		return s, errors.New("the record has a limit under 1, which no run can have: it is damaged, or was not written by Pullwright")
 	}
 	return s, nil

@@ -14,6 +14,7 @@ type Settings struct {
 	Ollama      Ollama      `yaml:"ollama" json:"-" private:"true"`
 	OpenAI      OpenAI      `yaml:"openai" json:"-" private:"true"`
 	Skills      []string    `yaml:"skills" json:"-" private:"true"`
+	HomeSkills  bool        `yaml:"home_skills" json:"-" private:"true"`
 	Sandbox     Sandbox     `yaml:"sandbox" json:"-" private:"true"`
 	Test        string      `yaml:"test" json:"test,omitempty"`
 	Lint        string      `yaml:"lint" json:"lint,omitempty"`
@@ -122,6 +123,8 @@ type Limits struct {
 	ReplyTokens     int `yaml:"reply_tokens" json:"reply_tokens"`
 	DataTokens      int `yaml:"data_tokens" json:"data_tokens"`
 	FileTokens      int `yaml:"file_tokens" json:"file_tokens"`
+	Skills          int `yaml:"skills" json:"skills"`
+	SkillTokens     int `yaml:"skill_tokens" json:"skill_tokens"`
 }
 
 // Budget is what a run may spend each time that it is started or resumed. Tokens are those read and written.
@@ -155,11 +158,13 @@ func Default() Settings {
 		WriteTests: Auto,
 		Review:     true,
 		BeginReply: true,
+		HomeSkills: true,
 		Seed:       1,
 		Critic:     Critic{PassScore: 8, MinDimension: 5, RecoverScore: 6, Rounds: 3, ObjectiveWords: 5, Questions: 5},
 		Limits: Limits{
 			Corrections: 3, TestCorrections: 1, Retries: 3, PlanAttempts: 3, Tasks: 8, Sections: 80, LocatedFiles: 8,
 			ContextTokens: 16384, ReplyTokens: 4096, DataTokens: 2048, FileTokens: 4000,
+			Skills: 12, SkillTokens: 1500,
 		},
 		Budget:      Budget{Time: 12 * time.Hour, Tokens: 2_000_000, Calls: 400},
 		Lessons:     true,
