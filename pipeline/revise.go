@@ -37,6 +37,9 @@ func Revise(ctx context.Context, job Job, id string, revision Revision) (*audit.
 	if err := checkCommands(job, record); err != nil {
 		return nil, err
 	}
+	if revision.Tip != record.Head && slices.Contains(record.Commits(), revision.Tip) { // a person dropped the commits after it
+		goOnFrom(record, revision.Tip)
+	}
 	adopt(record, revision.Tip)
 	round := &audit.Revision{Reason: text.Line(revision.Reason, 300)}
 	for _, asked := range revision.Tasks {
@@ -98,11 +101,16 @@ func filesFor(ctx context.Context, job Job, record *audit.Record, task audit.Tas
 	return files[:min(len(files), revisionFiles)], err
 }
 
-// adopt makes a commit that people added the run's head. No tree from before it is ever restored, as that would undo their work.
+// adopt makes a commit that people added the run's head.
 func adopt(record *audit.Record, tip string) {
 	if tip == "" || tip == record.Head || tip == record.Base && record.Head == "" || slices.Contains(record.Commits(), tip) {
 		return
 	}
+	goOnFrom(record, tip)
+}
+
+// goOnFrom moves the run's head. No tree from before is ever restored, as that would undo people's work.
+func goOnFrom(record *audit.Record, tip string) {
 	record.Head, record.Final, record.Adopted = tip, nil, append(record.Adopted, tip)
 	record.Branch = cmp.Or(record.Branch, record.Request.Branch)
 	for _, result := range record.Results {

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -55,15 +54,15 @@ func (a *app) finishPublished(p *bot.Published, err error) error {
 	if p == nil {
 		return a.finish(nil, err)
 	}
-	out := os.Stdout
-	if a.flags.json {
-		out = os.Stderr
-	}
 	printErr := a.finish(&p.Result, err)
 	if err != nil || !p.Record.Finished() {
-		fmt.Fprintf(out, "To go on to the pull request, add --pr: pullwright resume %s --pr\n", p.Record.RunID)
+		a.offerPull(p.Record.RunID)
 	} else if p.PullURL != "" {
-		fmt.Fprintln(out, "Pull request:", text.Line(p.PullURL, 500))
+		fmt.Fprintln(a.prose(), "Pull request:", text.Line(p.PullURL, 500))
 	}
 	return printErr
+}
+
+func (a *app) offerPull(id string) {
+	fmt.Fprintf(a.prose(), "To go on to the pull request, add --pr: pullwright resume %s --pr\n", id)
 }

@@ -24,6 +24,7 @@ func (a *app) planCommand() *cobra.Command {
 
 func (a *app) startCommand(c *cobra.Command, planOnly bool) *cobra.Command {
 	c.Flags().StringVar(&a.flags.branch, "branch", "", "the new branch's `NAME` (default pullwright/<title>)")
+	c.Flags().BoolVar(&a.flags.dirty, "dirty", false, "start from your files as they are, uncommitted work included")
 	c.RunE = func(c *cobra.Command, args []string) error {
 		request := a.request(args)
 		request.PlanOnly = planOnly
@@ -43,6 +44,26 @@ func (a *app) resumeCommand() *cobra.Command {
 	}
 	c.Flags().StringVarP(&a.flags.message, "message", "m", "", "your answer to its questions, or an amendment to its plan, as `TEXT`")
 	return a.addForgeFlags(a.addRunFlags(a.addRepoFlags(c)))
+}
+
+func (a *app) reviseCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:     "revise [RUN] -m TEXT",
+		Short:   "Ask a passed or failed run for more, on top of its branch",
+		Example: `  pullwright revise -m "Return an empty string for None"`,
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(c *cobra.Command, args []string) error {
+			result, err := bot.Revise(c.Context(), a.options(c), first(args), a.flags.message)
+			err = a.finish(result, err)
+			if result != nil && result.Record.Forge != nil {
+				a.offerPull(result.Record.RunID)
+			}
+			return err
+		},
+	}
+	c.Flags().StringVarP(&a.flags.message, "message", "m", "", "what to change, as `TEXT`")
+	c.Flags().BoolVar(&a.flags.pull, "pull", false, "download a missing model without asking")
+	return addSettingFlags(a.addRepoFlags(c))
 }
 
 func (a *app) demoCommand() *cobra.Command {
@@ -73,10 +94,17 @@ func (a *app) finish(result *bot.Result, err error) error {
 		a.screen.Error(err.Error())
 		a.exit = max(a.exit, exitError)
 	}
+	term.Ending(a.prose(), result.Record, result.ReportPath, a.flags.repo)
 	if a.flags.json {
-		term.Ending(os.Stderr, result.Record, result.ReportPath, a.flags.repo)
 		return printJSON(result.Record)
 	}
-	term.Ending(os.Stdout, result.Record, result.ReportPath, a.flags.repo)
 	return nil
+}
+
+// prose is where a result goes that is for people: stdout, unless JSON has that.
+func (a *app) prose() *os.File {
+	if a.flags.json {
+		return os.Stderr
+	}
+	return os.Stdout
 }

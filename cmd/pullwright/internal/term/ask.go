@@ -18,6 +18,12 @@ func (s *Screen) Confirm(ctx context.Context, question string) bool {
 	return ok && (answer == "" || strings.HasPrefix("yes", strings.ToLower(answer)))
 }
 
+// ConfirmLoss asks a question whose default answer is no.
+func (s *Screen) ConfirmLoss(ctx context.Context, question string) bool {
+	answer, ok := s.ask(ctx, nil, text.Line(question, 200)+" [y/N] ")
+	return ok && answer != "" && strings.HasPrefix("yes", strings.ToLower(answer))
+}
+
 // Approve is the checkpoint: accept the plan, amend it with a note, or stop.
 func (s *Screen) Approve(ctx context.Context, pass *audit.Planning) (accept bool, note string, err error) {
 	for lines := append([]string{""}, planLines(pass, s.paint)...); ; lines = nil {

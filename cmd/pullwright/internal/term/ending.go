@@ -52,11 +52,9 @@ func Ending(out *os.File, r *audit.Record, reportPath, repo string) {
 }
 
 func next(r *audit.Record, waits bool, repo string) []string {
-	git, where := "git", ""
-	if repo != "." {
-		git, where = "git -C "+quote(repo), " --repo "+quote(repo)
-	}
-	resume, report := "pullwright resume "+r.RunID+where, "pullwright report "+r.RunID+where
+	_, where := elsewhere(repo)
+	command := func(name string) string { return "pullwright " + name + " " + r.RunID + where }
+	resume, revise := command("resume"), command("revise")+` -m "WHAT TO CHANGE"`
 	switch {
 	case waits:
 		return []string{resume + "   # build this plan", resume + ` -m "NOTE"   # amend it`}
@@ -65,12 +63,18 @@ func next(r *audit.Record, waits bool, repo string) []string {
 	case !r.Finished():
 		return []string{resume}
 	case r.Head == "":
-		return []string{report}
-	case r.Base == "":
-		return []string{git + " log -p " + quote(r.Branch), report}
+		return []string{command("report"), revise}
 	default:
-		return []string{git + " diff " + quote(audit.Short(r.Base)+".."+r.Branch), report}
+		return []string{command("diff") + "    # see the change", command("apply") + "   # put it into your files", revise, command("report")}
 	}
+}
+
+// elsewhere returns the git command and our own flag for a repository that may not be the current folder's.
+func elsewhere(repo string) (git, flag string) {
+	if repo == "." {
+		return "git", ""
+	}
+	return "git -C " + quote(repo), " --repo " + quote(repo)
 }
 
 func quote(word string) string {

@@ -1,0 +1,84 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/pullwright/pullwright/gitops"
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/pipeline/internal/run"
+	"github.com/pullwright/pullwright/pipeline/internal/store"
+)
+
+// LoadAt reads the record that a commit holds, such as a fetched one.
+func LoadAt(repo *gitops.Repo, commit string) (*audit.Record, error) {
+	return store.LoadAt(repo, commit)
+}
+
+// Busy reports whether a process on this machine is advancing the run.
+func Busy(repo *gitops.Repo, id string) bool {
+	if _, err := os.Stat(run.Dir(repo, id)); err != nil {
+		return false
+	}
+	unlock, err := lock(repo, id)
+	if err == nil {
+		unlock()
+	}
+	return err != nil
+}
+
+// Forget deletes a run's record and its local files, if the record is still at version. Before that, and while
+// nothing can advance the run, it calls first, whose error keeps the record.
+func Forget(ctx context.Context, repo *gitops.Repo, id, version string, first func() error) error {
+	unlock, err := lock(repo, id)
+	if err != nil {
+		return err
+	}
+	now, _, err := repo.LoadRun(id)
+	if err == nil && now != version {
+		err = fmt.Errorf("run %s has moved on since it was listed", id)
+	}
+	if err == nil {
+		err = first()
+	}
+	if err == nil {
+		err = repo.DeleteRun(ctx, id, version)
+	}
+	if unlock(); err != nil { // Windows cannot delete an open file
+		return err
+	}
+	return os.RemoveAll(run.Dir(repo, id))
+}
+
+// CacheBytes is the size of the caches that the repository's runs share.
+func CacheBytes(repo *gitops.Repo) (size int64) {
+	walkCaches(repo, func(_ string, info fs.FileInfo) {
+		if !info.IsDir() {
+			size += info.Size()
+		}
+	})
+	return size
+}
+
+// DropCaches deletes those caches. No run may be at work.
+func DropCaches(repo *gitops.Repo) error {
+	walkCaches(repo, func(path string, info fs.FileInfo) {
+		if info.IsDir() && info.Mode().Perm()&0o700 != 0o700 { // as in Go's module cache
+			_ = os.Chmod(path, 0o700) // if this fails, so does the removal
+		}
+	})
+	return os.RemoveAll(run.CacheDir(repo, ""))
+}
+
+// walkCaches follows no link, and passes over what it cannot read.
+func walkCaches(repo *gitops.Repo, visit func(path string, info fs.FileInfo)) {
+	_ = filepath.WalkDir(run.CacheDir(repo, ""), func(path string, _ fs.DirEntry, _ error) error {
+		if info, err := os.Lstat(path); err == nil {
+			visit(path, info)
+		}
+		return nil
+	})
+}
