@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/text"
@@ -80,24 +82,34 @@ func leftOver(record *audit.Record, asked []audit.Task) (tasks []audit.Task) {
 	return tasks
 }
 
-// filesFor chooses files for a task that names none: those of a task that failed, or else the run's own
-// files and the located ones, by how well they match.
+// filesFor chooses files for a task that names none: those of a task that failed, or else the best match,
+// any that its text names, the run's own files and the other matches, in that order.
 func filesFor(ctx context.Context, job Job, record *audit.Record, task audit.Task) ([]string, error) {
 	for _, earlier := range record.CurrentTasks() {
 		if result := record.Result(earlier.ID); result != nil && result.Status == audit.StatusFailed && len(earlier.Files) > 0 {
 			return earlier.Files, nil
 		}
 	}
-	located, err := Locate(ctx, job.Repo, cmp.Or(record.Head, record.Base), task.Title+"\n"+task.Description, revisionFiles)
-	var files []string
-	for _, file := range located {
-		files = append(files, file.Path)
+	tip := cmp.Or(record.Head, record.Base)
+	tree, err := job.Repo.Snapshot(tip)
+	if err != nil {
+		return nil, err
+	}
+	located, err := Locate(ctx, job.Repo, tip, task.Title+"\n"+task.Description, revisionFiles)
+	var files, rest []string
+	for i, file := range located {
+		if i == 0 || strings.Contains(task.Description, path.Base(file.Path)) {
+			files = append(files, file.Path)
+		} else {
+			rest = append(rest, file.Path)
+		}
 	}
 	for _, file := range record.Files {
-		if file.Status != "deleted" && !testguard.IsTest(file.Path) && !slices.Contains(files, file.Path) {
+		if _, there := tree.Stat(file.Path); there && !testguard.IsTest(file.Path) && !slices.Contains(files, file.Path) {
 			files = append(files, file.Path)
 		}
 	}
+	files = append(files, slices.DeleteFunc(rest, func(file string) bool { return slices.Contains(files, file) })...)
 	return files[:min(len(files), revisionFiles)], err
 }
 

@@ -3,6 +3,7 @@ package term
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -40,7 +41,10 @@ func Ending(out *os.File, r *audit.Record, reportPath, repo string) {
 		lines = append(lines, fmt.Sprintf("Review: %s by the model, unchecked. The first (%s): %s", text.Count(len(r.Review.Findings), "finding"), text.Line(worst.Severity, 20), text.Line(worst.Problem, 160)))
 	}
 	if r.Head != "" {
-		lines = append(lines, fmt.Sprintf("Branch: %s (%s, %s)", text.Line(r.Branch, 200), text.Count(len(r.Commits()), "commit"), text.Count(len(r.Files), "file")))
+		lines = append(lines, fmt.Sprintf("Branch: %s (%s)", text.Line(r.Branch, 200), extent(r)))
+		if r.Snapshot != "" {
+			lines = append(lines, "        It also holds your uncommitted work, so apply it rather than merge or push it.")
+		}
 	}
 	lines = append(lines,
 		fmt.Sprintf("Run:    %s, %s, %d tokens read, %d written", r.RunID, clock(r.Seconds), r.Tokens.Read, r.Tokens.Written),
@@ -49,6 +53,15 @@ func Ending(out *os.File, r *audit.Record, reportPath, repo string) {
 		lines = append(lines, "  "+command)
 	}
 	fmt.Fprintln(out, strings.Join(lines, "\n"))
+}
+
+// extent counts the commits only while the record's are the branch's.
+func extent(r *audit.Record) string {
+	files, commits := text.Count(len(r.Files), "file"), r.Commits()
+	if len(r.Adopted) > 0 || !slices.Contains(commits, r.Head) {
+		return files
+	}
+	return text.Count(len(commits), "commit") + ", " + files
 }
 
 func next(r *audit.Record, waits bool, repo string) []string {

@@ -82,9 +82,9 @@ func Conflicts(a *bot.Applied, repo string) string {
 		lines = append(lines, fmt.Sprintf("  %s: %s", text.Line(conflict.Path, 300), text.Line(conflict.Reason, 400)))
 	}
 	git, _ := elsewhere(repo)
-	merge := git + " merge " + quote(a.Branch)
+	merge := git + " merge " + quote(audit.Short(a.Head))
 	if a.Snapshot != "" { // a merge would bring the snapshot along
-		merge = git + " cherry-pick --no-commit " + quote(audit.Short(a.Base)+".."+a.Branch)
+		merge = git + " cherry-pick --no-commit " + quote(audit.Short(a.Base)+".."+audit.Short(a.Head))
 	}
 	return strings.Join(append(lines, "Set your version of those aside and apply again. Or commit your work, and resolve it with:", "  "+merge), "\n")
 }
