@@ -48,6 +48,8 @@ type Request struct {
 	Base     string
 	Branch   string
 	PlanOnly bool
+	// Dirty starts from a snapshot of the work tree.
+	Dirty bool
 }
 
 // Result is a run as it stands, and where its report is saved.
@@ -77,14 +79,17 @@ func Run(ctx context.Context, opts Options, req Request) (*Result, error) {
 			return nil, err
 		}
 	}
+	if req.Dirty {
+		if err := startFromWorkTree(ctx, repo, &order); err != nil {
+			return nil, err
+		}
+	}
 	local := &localState{Libraries: s.Libraries}
 	job, err := newJob(ctx, repo, order.Base, opts, local)
 	if err != nil {
 		return nil, err
 	}
-	if dirty, err := repo.Uncommitted(ctx); err == nil && dirty {
-		job.Notices = append(job.Notices, "Uncommitted work was not seen: a run starts from a commit.")
-	}
+	job.Notices = append(job.Notices, uncommittedNotices(ctx, repo, order)...)
 	record, err := pipeline.Start(ctx, job, order)
 	return result(repo, record), err
 }
@@ -195,4 +200,3 @@ func Version() string {
 	}
 	return "development build"
 }
-

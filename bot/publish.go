@@ -82,6 +82,9 @@ func RunIssue(ctx context.Context, opts Options, req Request, issue string) (*Re
 // Publish takes a request, or an issue if one is named, to a pull request. Its base is a branch of the remote.
 // With an error there may still be a result.
 func Publish(ctx context.Context, opts Options, req Request, issue string) (*Published, error) {
+	if req.Dirty {
+		return nil, errDirtyPull
+	}
 	order, name, local := desk.Order{Base: strings.TrimPrefix(strings.TrimPrefix(req.Base, "refs/heads/"), "origin/")}, "", &localState{}
 	var err error
 	if issue != "" {
@@ -124,6 +127,9 @@ func ResumePublished(ctx context.Context, opts Options, id, note string) (*Publi
 	record, err := find(repo, id)
 	if err != nil {
 		return nil, err
+	}
+	if record.Snapshot != "" {
+		return nil, errSnapshotPull(record)
 	}
 	if record.Forge == nil {
 		return nil, fmt.Errorf("run %s was not started with --pr: resume it without, and push its branch yourself", record.RunID)

@@ -54,6 +54,8 @@ type Order struct {
 	Base, BaseName string
 	PlanOnly       bool
 	Forge          *audit.Forge
+	// Snapshot is Base, if that was made of uncommitted work.
+	Snapshot string
 }
 
 type session struct {
@@ -71,7 +73,7 @@ func Start(ctx context.Context, job Job, order Order) (*audit.Record, error) {
 	record := &audit.Record{
 		SchemaVersion: audit.SchemaVersion, RunID: fmt.Sprintf("%x", id), Tests: audit.TestsNone, StartedAt: run.Now(),
 		Base: order.Base, BaseName: order.BaseName, Request: order.Request, PlanOnly: order.PlanOnly,
-		Planning: []*audit.Planning{audit.NewPlanning("")}, Forge: order.Forge,
+		Planning: []*audit.Planning{audit.NewPlanning("")}, Forge: order.Forge, Snapshot: order.Snapshot,
 	}
 	return drive(ctx, job, record, "")
 }

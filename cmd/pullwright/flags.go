@@ -15,7 +15,7 @@ import (
 
 type flags struct {
 	repo, message, base, branch string
-	json, pull                  bool
+	json, pull, dirty           bool
 }
 
 // settingFlags are short for --set KEY=VALUE.
@@ -64,7 +64,7 @@ func (a *app) addRunFlags(c *cobra.Command) *cobra.Command {
 }
 
 func (a *app) request(args []string) bot.Request {
-	return bot.Request{Spec: first(args), Message: a.flags.message, Stdin: os.Stdin, Base: a.flags.base, Branch: a.flags.branch}
+	return bot.Request{Spec: first(args), Message: a.flags.message, Stdin: os.Stdin, Base: a.flags.base, Branch: a.flags.branch, Dirty: a.flags.dirty}
 }
 
 func (a *app) options(c *cobra.Command) bot.Options {

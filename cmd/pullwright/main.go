@@ -49,6 +49,7 @@ func (a *app) execute(ctx context.Context) int {
 	}
 	root.AddCommand(a.runCommand(), a.planCommand(), a.resumeCommand(), a.demoCommand(),
 		a.reportCommand(), a.runsCommand(), a.locateCommand(), a.doctorCommand(), a.actionCommand(), a.initCommand(), versionCommand())
+	root.AddCommand(a.diffCommand(), a.applyCommand(), a.reviseCommand(), a.cleanCommand())
 	command, err := root.ExecuteContextC(ctx)
 	a.screen.Close()
 	switch {

@@ -68,6 +68,9 @@ type Record struct {
 
 	ModelChanges []ModelChange `json:"model_changes,omitempty"`
 	Calls        []Call        `json:"calls,omitempty"`
+
+	// Snapshot is the commit of uncommitted work that the run started from, if it did. Such a run is never published.
+	Snapshot string `json:"snapshot,omitempty"`
 }
 
 // Request is the user's own words. Branch is the name that they asked for, if any.

@@ -139,6 +139,7 @@ func compliance(w Work, changed []string) audit.Check {
 		_, existed := w.From.Stat(file)
 		switch {
 		case slices.Contains(changed, file):
+		case existed && w.Task.Kind == audit.KindRevision: // its files may be a guess
 		case existed:
 			notes = append(notes, file+" was planned and not changed")
 		default:

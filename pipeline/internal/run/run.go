@@ -56,6 +56,9 @@ func (r *Run) Save(step string) error {
 	if head := r.Record.Head; head != r.kept {
 		keep = []string{head}
 	}
+	if r.Version == "" { // no branch holds a snapshot
+		keep = append(keep, r.Record.Snapshot)
+	}
 	version, err := store.Save(r.Repo, r.Record, r.Version, keep, step)
 	if err != nil {
 		return fmt.Errorf("cannot save the run: %w", err)
