@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/text"
@@ -36,6 +38,9 @@ func Revise(ctx context.Context, job Job, id string, revision Revision) (*audit.
 	}
 	if err := checkCommands(job, record); err != nil {
 		return nil, err
+	}
+	if revision.Tip != record.Head && slices.Contains(record.Commits(), revision.Tip) { // a person dropped the commits after it
+		goOnFrom(record, revision.Tip)
 	}
 	adopt(record, revision.Tip)
 	round := &audit.Revision{Reason: text.Line(revision.Reason, 300)}
@@ -77,32 +82,47 @@ func leftOver(record *audit.Record, asked []audit.Task) (tasks []audit.Task) {
 	return tasks
 }
 
-// filesFor chooses files for a task that names none: those of a task that failed, or else the run's own
-// files and the located ones, by how well they match.
+// filesFor chooses files for a task that names none: those of a task that failed, or else the best match,
+// any that its text names, the run's own files and the other matches, in that order.
 func filesFor(ctx context.Context, job Job, record *audit.Record, task audit.Task) ([]string, error) {
 	for _, earlier := range record.CurrentTasks() {
 		if result := record.Result(earlier.ID); result != nil && result.Status == audit.StatusFailed && len(earlier.Files) > 0 {
 			return earlier.Files, nil
 		}
 	}
-	located, err := Locate(ctx, job.Repo, cmp.Or(record.Head, record.Base), task.Title+"\n"+task.Description, revisionFiles)
-	var files []string
-	for _, file := range located {
-		files = append(files, file.Path)
+	tip := cmp.Or(record.Head, record.Base)
+	tree, err := job.Repo.Snapshot(tip)
+	if err != nil {
+		return nil, err
+	}
+	located, err := Locate(ctx, job.Repo, tip, task.Title+"\n"+task.Description, revisionFiles)
+	var files, rest []string
+	for i, file := range located {
+		if i == 0 || strings.Contains(task.Description, path.Base(file.Path)) {
+			files = append(files, file.Path)
+		} else {
+			rest = append(rest, file.Path)
+		}
 	}
 	for _, file := range record.Files {
-		if file.Status != "deleted" && !testguard.IsTest(file.Path) && !slices.Contains(files, file.Path) {
+		if _, there := tree.Stat(file.Path); there && !testguard.IsTest(file.Path) && !slices.Contains(files, file.Path) {
 			files = append(files, file.Path)
 		}
 	}
+	files = append(files, slices.DeleteFunc(rest, func(file string) bool { return slices.Contains(files, file) })...)
 	return files[:min(len(files), revisionFiles)], err
 }
 
-// adopt makes a commit that people added the run's head. No tree from before it is ever restored, as that would undo their work.
+// adopt makes a commit that people added the run's head.
 func adopt(record *audit.Record, tip string) {
 	if tip == "" || tip == record.Head || tip == record.Base && record.Head == "" || slices.Contains(record.Commits(), tip) {
 		return
 	}
+	goOnFrom(record, tip)
+}
+
+// goOnFrom moves the run's head. No tree from before is ever restored, as that would undo people's work.
+func goOnFrom(record *audit.Record, tip string) {
 	record.Head, record.Final, record.Adopted = tip, nil, append(record.Adopted, tip)
 	record.Branch = cmp.Or(record.Branch, record.Request.Branch)
 	for _, result := range record.Results {

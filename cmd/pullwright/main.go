@@ -51,6 +51,7 @@ func (a *app) execute(ctx context.Context) int {
 		a.reportCommand(), a.runsCommand(), a.locateCommand(), a.doctorCommand(), a.actionCommand(), a.initCommand(), versionCommand())
 	root.AddCommand(a.replayCommand(), a.statsCommand(), a.lessonsCommand())
 	root.AddCommand(a.skillsCommand())
+	root.AddCommand(a.diffCommand(), a.applyCommand(), a.reviseCommand(), a.cleanCommand())
 	command, err := root.ExecuteContextC(ctx)
 	a.screen.Close()
 	switch {

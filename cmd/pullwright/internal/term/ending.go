@@ -3,6 +3,7 @@ package term
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -40,7 +41,10 @@ func Ending(out *os.File, r *audit.Record, reportPath, repo string) {
 		lines = append(lines, fmt.Sprintf("Review: %s by the model, unchecked. The first (%s): %s", text.Count(len(r.Review.Findings), "finding"), text.Line(worst.Severity, 20), text.Line(worst.Problem, 160)))
 	}
 	if r.Head != "" {
-		lines = append(lines, fmt.Sprintf("Branch: %s (%s, %s)", text.Line(r.Branch, 200), text.Count(len(r.Commits()), "commit"), text.Count(len(r.Files), "file")))
+		lines = append(lines, fmt.Sprintf("Branch: %s (%s)", text.Line(r.Branch, 200), extent(r)))
+		if r.Snapshot != "" {
+			lines = append(lines, "        It also holds your uncommitted work, so apply it rather than merge or push it.")
+		}
 	}
 	lines = append(lines,
 		fmt.Sprintf("Run:    %s, %s, %d tokens read, %d written", r.RunID, clock(r.Seconds), r.Tokens.Read, r.Tokens.Written),
@@ -51,12 +55,19 @@ func Ending(out *os.File, r *audit.Record, reportPath, repo string) {
 	fmt.Fprintln(out, strings.Join(lines, "\n"))
 }
 
-func next(r *audit.Record, waits bool, repo string) []string {
-	git, where := "git", ""
-	if repo != "." {
-		git, where = "git -C "+quote(repo), " --repo "+quote(repo)
+// extent counts the commits only while the record's are the branch's.
+func extent(r *audit.Record) string {
+	files, commits := text.Count(len(r.Files), "file"), r.Commits()
+	if len(r.Adopted) > 0 || !slices.Contains(commits, r.Head) {
+		return files
 	}
-	resume, report := "pullwright resume "+r.RunID+where, "pullwright report "+r.RunID+where
+	return text.Count(len(commits), "commit") + ", " + files
+}
+
+func next(r *audit.Record, waits bool, repo string) []string {
+	_, where := elsewhere(repo)
+	command := func(name string) string { return "pullwright " + name + " " + r.RunID + where }
+	resume, revise := command("resume"), command("revise")+` -m "WHAT TO CHANGE"`
 	switch {
 	case waits:
 		return []string{resume + "   # build this plan", resume + ` -m "NOTE"   # amend it`}
@@ -65,12 +76,18 @@ func next(r *audit.Record, waits bool, repo string) []string {
 	case !r.Finished():
 		return []string{resume}
 	case r.Head == "":
-		return []string{report}
-	case r.Base == "":
-		return []string{git + " log -p " + quote(r.Branch), report}
+		return []string{command("report"), revise}
 	default:
-		return []string{git + " diff " + quote(audit.Short(r.Base)+".."+r.Branch), report}
+		return []string{command("diff") + "    # see the change", command("apply") + "   # put it into your files", revise, command("report")}
 	}
+}
+
+// elsewhere returns the git command and our own flag for a repository that may not be the current folder's.
+func elsewhere(repo string) (git, flag string) {
+	if repo == "." {
+		return "git", ""
+	}
+	return "git -C " + quote(repo), " --repo " + quote(repo)
 }
 
 func quote(word string) string {
