@@ -11,9 +11,10 @@ import (
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/pipeline/internal/check"
+	"github.com/pullwright/pullwright/pipeline/internal/known"
 )
 
-// judge runs the checks on an attempt's tree, and fills in its status and error.
+// judge runs the checks on an attempt's tree, and fills in its status, its error and the known issues in that.
 func (j *job) judge(ctx context.Context, attempt *audit.Attempt, tree *gitops.Snapshot) (err error) {
 	attempt.Checks, err = check.Static(ctx, j.run, check.Work{Task: j.task, From: j.from, To: tree, Finished: j.finishes()})
 	if err == nil && check.Failure(attempt.Checks) == nil {
@@ -21,6 +22,7 @@ func (j *job) judge(ctx context.Context, attempt *audit.Attempt, tree *gitops.Sn
 	}
 	if failed := check.Failure(attempt.Checks); failed != nil {
 		attempt.Status, attempt.Error = cmp.Or(attempt.Status, audit.StatusFailed), failed.Detail
+		attempt.Known = known.IDs(j.bench.Known.Match(attempt.Error))
 	} else {
 		attempt.Status = audit.StatusPassed
 	}

@@ -28,10 +28,15 @@ type Demand struct {
 }
 
 // Tests runs the repository's checks on tree and compares them with the baseline.
-// explanation is for a correction, and is empty if the result holds.
+// explanation is for a correction, and is empty if the result holds. A fault of the environment is an error.
 func (b *Bench) Tests(ctx context.Context, tree *gitops.Snapshot, demand Demand) (result *audit.TestRun, explanation string, err error) {
 	if err := b.ready(ctx); err != nil {
 		return nil, "", err
+	}
+	if len(b.run.Record.Faults) > 0 { // the recorded baseline may be from before the environment was mended
+		if b.run.Record.Baseline, err = b.Baseline(ctx); err != nil {
+			return nil, "", err
+		}
 	}
 	changed, err := Changed(b.run.Base, tree)
 	if err != nil {
@@ -73,7 +78,11 @@ func (b *Bench) Tests(ctx context.Context, tree *gitops.Snapshot, demand Demand)
 	if result.Holds() {
 		return result, "", nil
 	}
-	if ids := slices.Concat(c.NewlyFailing, required); len(ids)+len(c.Broken) > 0 {
+	ids := slices.Concat(c.NewlyFailing, required)
+	if err := b.blameEnvironment(ctx, tree, changed, failures(now, c.Broken, func(id string) bool { return slices.Contains(ids, id) })); err != nil {
+		return nil, "", err
+	}
+	if len(ids)+len(c.Broken) > 0 {
 		explanation = suite.Explain(now, ids, c.Broken, errorBytes)
 	}
 	if explanation == "" {

@@ -1,0 +1,44 @@
+package report
+
+import (
+	"fmt"
+
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/text"
+)
+
+// knownIssues ends an attempt's line with the patterns that its errors matched.
+func knownIssues(a *audit.Attempt) (line string) {
+	if len(a.Known) > 0 {
+		line = " Known issues: " + codes(a.Known) + "."
+	}
+	if len(a.Fixes) > 0 {
+		line += " Fixed without the model: " + codes(a.Fixes) + "."
+	}
+	return line
+}
+
+// lookups lists the stops for the environment, every query that left the machine, and every source that a prompt got.
+func lookups(p *page, r *audit.Record) {
+	for _, fault := range r.Faults {
+		p.paragraph("The run stopped for a fault of the environment, %s: %s", code(fault.Issue), code(fault.Line))
+	}
+	var lines []string
+	for _, l := range r.Lookups {
+		what, result := "Looked up", codes(l.Sources)+", in "+text.Count(len(l.Calls), "prompt")
+		if l.Kind == audit.LookupSearch {
+			what = "Searched the web for"
+		}
+		switch {
+		case l.Error != "":
+			result = "failed, as " + plain(l.Error)
+		case len(l.Sources) == 0:
+			result = "nothing found"
+		}
+		lines = append(lines, fmt.Sprintf("%s %s: %s", what, code(l.Query), result))
+	}
+	if len(lines) > 0 {
+		p.paragraph("**References**")
+		p.bullets(lines)
+	}
+}
