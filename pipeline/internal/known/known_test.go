@@ -200,7 +200,7 @@ func TestCluesLoseNoMatch(t *testing.T) {
 		}
 		output, start := rapid.StringMatching(`[abc\n]{0,30}`).Draw(t, "output"), 0
 		for line := range strings.Lines(output) {
-			if m.MatchString(strings.TrimSuffix(line, "\n")) && !slices.Contains(m.candidates(output), start) {
+			if m.MatchString(strings.TrimSuffix(line, "\n")) && !slices.Contains(slices.Collect(m.candidates(output)), start) {
 				t.Fatalf("the line %q is passed over", line)
 			}
 			start += len(line)

@@ -47,7 +47,7 @@ func (l *Library) find(output string, environment bool) (matches []Match) {
 }
 
 func (i *Issue) find(m matcher, output string) (matches []Match) {
-	for _, start := range m.candidates(output) {
+	for start := range m.candidates(output) {
 		line := strings.TrimSuffix(lineAt(output, start), "\r")
 		line = line[:min(len(line), lineBytes)]
 		found := m.FindStringSubmatch(line)

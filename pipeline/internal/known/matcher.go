@@ -1,6 +1,7 @@
 package known
 
 import (
+	"iter"
 	"regexp"
 	"regexp/syntax"
 	"slices"
@@ -52,20 +53,29 @@ func shortest(texts []string) int {
 	return len(slices.MinFunc(texts, func(a, b string) int { return len(a) - len(b) }))
 }
 
-// candidates returns, in order, where the lines start that hold a clue.
-func (m matcher) candidates(output string) (starts []int) {
-	for _, clue := range m.clues {
+// candidates yields, in order, where the lines start that hold a clue.
+func (m matcher) candidates(output string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		next := slices.Repeat([]int{-1}, len(m.clues)) // where each clue is next found
 		for from := 0; from < len(output); {
-			at := strings.Index(output[from:], clue)
-			if at < 0 {
-				break
+			for i, clue := range m.clues {
+				if next[i] >= from {
+					continue
+				}
+				if at := strings.Index(output[from:], clue); at >= 0 {
+					next[i] = from + at
+				} else {
+					next[i] = len(output)
+				}
 			}
-			start := from + strings.LastIndexByte(output[from:from+at], '\n') + 1
-			starts, from = append(starts, start), start+len(lineAt(output, start))+1
+			at := slices.Min(next)
+			start := from + strings.LastIndexByte(output[from:at], '\n') + 1
+			if at == len(output) || !yield(start) {
+				return
+			}
+			from = start + len(lineAt(output, start)) + 1
 		}
 	}
-	slices.Sort(starts)
-	return slices.Compact(starts)
 }
 
 func lineAt(output string, start int) string {

@@ -19,24 +19,34 @@ function installed(name) {
   }
 }
 
-function label(folder) {
-  const { name, version } = JSON.parse(fs.readFileSync(path.join(folder, "package.json"), "utf8"));
-  return `${name} ${version}`;
+function manifest(folder) {
+  return JSON.parse(fs.readFileSync(path.join(folder, "package.json"), "utf8"));
 }
 
-// The declaration files of a package, shallowest first.
+function label(folder) {
+  return `${manifest(folder).name} ${manifest(folder).version}`;
+}
+
+// The declaration file that a path to a script, a declaration or a folder stands for.
+function declarationFile(target) {
+  const stem = target.replace(/(\.d)?\.[cm]?[jt]s$/, "");
+  return [".d.ts", ".d.cts", ".d.mts", "/index.d.ts"].map((ending) => stem + ending).find(fs.existsSync);
+}
+
+// The declarations of the imported entry point, and those that it leads to. A package may hold other APIs beside them.
 function declarationFiles(folder) {
-  const files = [];
-  const queue = [folder];
-  while (queue.length && files.length < 400) {
-    const dir = queue.shift();
-    for (const name of fs.readdirSync(dir).sort()) {
-      const file = path.join(dir, name);
-      if (/\.d\.[cm]?ts$/.test(name)) files.push(file);
-      else if (name !== "node_modules" && fs.lstatSync(file).isDirectory()) queue.push(file);
+  const { types, typings, main, exports } = manifest(folder);
+  const subpath = "." + bare.slice(packageName.length);
+  const targets = (value) => (typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(targets));
+  const entries = subpath === "." ? [types, typings, ...targets(exports?.["."] ?? exports), main, "index"] : [...targets(exports?.[subpath]), subpath];
+  const files = new Set(entries.filter(Boolean).map((entry) => declarationFile(path.join(folder, entry))).filter(Boolean).slice(0, 1));
+  for (const file of files) {
+    for (const [, , target] of fs.readFileSync(file, "utf8").matchAll(/(?:from |path=|require\()(["'])(\.[^"']*|[\w/-]+\.d\.ts)\1/g)) {
+      const next = declarationFile(path.join(path.dirname(file), target));
+      if (next && files.size < 400) files.add(next);
     }
   }
-  return files;
+  return [...files];
 }
 
 function declarations() {
@@ -79,7 +89,8 @@ function memberLines(text) {
 function fromDeclarations({ source, text }) {
   let found = [];
   for (const [i, part] of parts.entries()) {
-    found = find(text, part);
+    const renamed = i === 0 && new RegExp(`^export \\{[^}]*?\\b(\\w+) as ${part}\\b`, "m").exec(text);
+    found = find(text, renamed ? renamed[1] : part);
     if (!found.length) return { Source: source, Missing: parts.length - i, Members: memberLines(text) };
     text = found.map((f) => f.whole.replace(/^[^{]*\{/, "")).join("\n");
   }
@@ -114,9 +125,9 @@ async function fromExports() {
   const declared = declarations();
   let answer = declared && fromDeclarations(declared);
   if (!answer || answer.Missing) {
-    // Declarations may pass a name on from another package, so only the package itself can say that it lacks one.
+    // Declarations may pass a name on from another package, so only the package itself can say what it exports.
     const loaded = await fromExports().catch(() => null);
-    if (!answer || (loaded && !loaded.Missing)) answer = loaded;
+    if (!answer || (loaded && (!loaded.Missing || (parts.length === 1 && loaded.Members.length)))) answer = loaded;
   }
   process.stdout.write("\n" + JSON.stringify(answer ?? {}) + "\n", () => process.exit(0));
 })();

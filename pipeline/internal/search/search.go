@@ -34,10 +34,7 @@ func New(s settings.Search) (*Client, error) {
 	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" || address.RawQuery != "" {
 		return nil, errors.New("search.url is not the address of a SearXNG server: write it as http://HOST:PORT, with no query, or remove it")
 	}
-	if address = address.JoinPath("/"); !strings.HasSuffix(address.Path, "search/") {
-		address = address.JoinPath("search")
-	}
-	address.Path = "/" + strings.Trim(address.Path, "/")
+	address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/search") + "/search"
 	// A query goes to the server that the user named, and to no other.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &Client{address, &http.Client{Timeout: s.Timeout, CheckRedirect: stay}}, nil

@@ -27,13 +27,13 @@ issues:
   - id: env.go-download
     severity: environment
     proof: base
-    match: ['(?P<name>\S+@v\S+): reading file://.*: no such file or directory', '(?P<phrase>module lookup disabled by GOPROXY=off)']
+    match: ['(?P<name>\S+@v\S+): reading \S+/@v/\S+: no such file or directory', '(?P<phrase>module lookup disabled by GOPROXY=off)']
     cause: A Go module is not downloaded, and the checks have no network.
     advice: Run `go mod download` in your checkout.
   - id: env.go-version
     severity: environment
     proof: base
-    match: 'requires go >= (?P<name>[\d.]+) \(running go '
+    match: ['requires go >= (?P<name>[\d.]+) \(running go ', 'go: download go(?P<name>[\d.]+) for \S+: toolchain not available']
     cause: The module needs Go ${name}, and an older one is installed.
     advice: Install that version of Go.
   - id: env.cargo-download
