@@ -68,7 +68,7 @@ func TestRead(t *testing.T) {
 		cmd := exec.CommandContext(ctx, strings.Replace(args[0], "python", "python3", 1), args[1:]...)
 		cmd.Dir, cmd.Env = dir, append(os.Environ(), "PYTHONPATH="+filepath.Join(dir, "site"), "GOPROXY=off")
 		output, err := cmd.CombinedOutput()
-		return string(output), err == nil, nil
+		return string(output), err == nil, ctx.Err()
 	}
 	const golang, python, script = libraries.Go, libraries.Python, libraries.JavaScript
 	for _, c := range []struct{ language, module, name, want string }{
