@@ -64,7 +64,7 @@ func (l *localState) settings(repoFile []byte, flags config.Overrides) (settings
 	}
 	s.Libraries.Required = append(s.Libraries.Required, l.Libraries.Required...)
 	s.Libraries.Prohibited = append(s.Libraries.Prohibited, l.Libraries.Prohibited...)
-	for _, paths := range [][]string{s.Skills, s.Sandbox.Read} {
+	for _, paths := range [][]string{s.Skills, s.Sandbox.Read, s.KnownIssues.Files} {
 		for i := range paths {
 			if paths[i], err = absolute(paths[i]); err != nil {
 				return s, err
@@ -75,6 +75,9 @@ func (l *localState) settings(repoFile []byte, flags config.Overrides) (settings
 	for _, overrides := range []config.Overrides{l.Variables, l.Flags} {
 		if _, ok := overrides["skills"]; ok {
 			overrides["skills"] = s.Skills
+		}
+		if _, ok := overrides["known_issues.files"]; ok {
+			overrides["known_issues.files"] = s.KnownIssues.Files
 		}
 	}
 	return s, nil

@@ -68,6 +68,8 @@ type Record struct {
 
 	ModelChanges []ModelChange `json:"model_changes,omitempty"`
 	Calls        []Call        `json:"calls,omitempty"`
+	Faults       []Fault       `json:"environment_faults,omitempty"`
+	Lookups      []*Lookup     `json:"lookups,omitempty"`
 }
 
 // Request is the user's own words. Branch is the name that they asked for, if any.

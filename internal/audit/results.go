@@ -60,6 +60,8 @@ type Attempt struct {
 	Checks   []Check  `json:"checks,omitempty"`
 	Tests    *TestRun `json:"tests,omitempty"`
 	Error    string   `json:"error,omitempty"`
+	Known    []string `json:"known_issues,omitempty"`
+	Fixes    []string `json:"known_fixes,omitempty"`
 	Files    []File   `json:"files,omitempty"`
 	Diff     string   `json:"diff,omitempty"`
 	Tree     string   `json:"tree,omitempty"`

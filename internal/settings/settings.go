@@ -21,6 +21,9 @@ type Settings struct {
 	Notes       string      `yaml:"notes" json:"notes,omitempty"`
 	Protected   []string    `yaml:"protected" json:"protected,omitempty"`
 	Libraries   Libraries   `yaml:"libraries" json:"libraries,omitzero"`
+	KnownIssues KnownIssues `yaml:"known_issues" json:"known_issues,omitzero"`
+	References  bool        `yaml:"references" json:"references,omitempty"`
+	Search      Search      `yaml:"search" json:"-" private:"true"`
 	WriteTests  string      `yaml:"write_tests" json:"write_tests" oneof:"auto always never"`
 	Approve     bool        `yaml:"approve" json:"approve"`
 	Review      bool        `yaml:"review" json:"review"`
@@ -137,6 +140,8 @@ func Default() Settings {
 		Model:      "qwen3.5:9b",
 		Sandbox:    Sandbox{Mode: Auto, MemoryMB: 8192, Processes: 1024, OutputBytes: 32 << 20},
 		WriteTests: Auto,
+		References: true,
+		Search:     Search{Queries: 3, Timeout: 20 * time.Second},
 		Review:     true,
 		BeginReply: true,
 		Seed:       1,

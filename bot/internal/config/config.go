@@ -133,7 +133,7 @@ func Apply(s *settings.Settings, overrides Overrides, name func(key string) stri
 func (o Overrides) Lasting() Overrides {
 	kept := maps.Clone(o)
 	maps.DeleteFunc(kept, func(key string, _ []string) bool {
-		return strings.HasPrefix(key, "ollama.") || strings.HasPrefix(key, "sandbox.")
+		return strings.HasPrefix(key, "ollama.") || strings.HasPrefix(key, "sandbox.") || strings.HasPrefix(key, "search.")
 	})
 	return kept
 }

@@ -66,7 +66,7 @@ func (j *job) attempt(ctx context.Context) error {
 		tree, err = nil, j.refuse(ctx, attempt, refused)
 	} else if err == nil {
 		attempt.Forms = d.forms
-		err = j.judge(ctx, attempt, tree)
+		tree, err = d.judgeAndFix(ctx, attempt)
 	}
 	if err != nil {
 		return err

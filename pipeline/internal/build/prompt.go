@@ -59,7 +59,7 @@ func (d *draft) prompt(ctx context.Context, q *ask.Question, o order, target *ed
 	references := append(s.show(whole, false), s.show(outlined, true)...)
 	target.Shown = append(whole, outlined...)
 	q.Prompt = opening + ask.Section("Files for reference", references...) + ask.Section("Files to change", own...) + closing
-	return nil
+	return d.advise(ctx, q, o.files)
 }
 
 // folderRules is the guidance for the task's files beyond the root's, which every prompt starts with.

@@ -30,16 +30,21 @@ type Bench struct {
 	// baseline is run once in each process, so that results are compared on one machine.
 	baseline  *suite.Result
 	installed bool
+	aids
 }
 
 // Open makes the folder and the sandbox, and runs nothing. Where the sandbox has gaps it warns,
 // or refuses if the sandbox is required.
 func Open(r *run.Run) (*Bench, error) {
+	aids, err := loadAids(r)
+	if err != nil {
+		return nil, err
+	}
 	dir, err := os.MkdirTemp("", "pullwright-")
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a scratch folder: %w; set TMPDIR to a writable folder", err)
 	}
-	b := &Bench{run: r}
+	b := &Bench{run: r, aids: aids}
 	if b.scratch, err = r.Repo.Scratch(dir); err != nil {
 		return nil, errors.Join(err, os.Remove(dir))
 	}

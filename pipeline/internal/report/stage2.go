@@ -43,6 +43,7 @@ func results(p *page, r *audit.Record) {
 		failed := len(f.NewlyFailing) + len(f.StillFailing) + len(f.FailingBefore)
 		p.fold(noOutput, fmt.Sprintf("Checks on the branch: %d passed, %d failed, %d skipped", f.Passed, failed, len(f.Skipped)), func() { commands(p, f.Commands) })
 	}
+	lookups(p, r)
 	review(p, r.Review)
 }
 
@@ -76,12 +77,12 @@ func review(p *page, review *audit.Review) {
 func corrections(p *page, r *audit.Record) {
 	shown := false
 	for _, result := range r.Results {
-		if len(result.Attempts) == 0 || len(result.Attempts) == 1 && result.Done() {
+		if len(result.Attempts) == 0 || len(result.Attempts) == 1 && result.Done() && len(result.Last().Fixes) == 0 {
 			continue
 		}
 		shown = true
 		for _, a := range result.Attempts {
-			p.paragraph("**%s, attempt %d**: %s", plain(result.TaskID), a.Number, attemptLine(a))
+			p.paragraph("**%s, attempt %d**: %s", plain(result.TaskID), a.Number, attemptLine(a)+knownIssues(a))
 			if a.Commit != "" && a.Step != audit.StepRevert {
 				p.fold(noDiffs, "Diff", func() { p.fence("diff", text.Shorten(a.Diff, shownDiffBytes)) })
 			}

@@ -80,6 +80,9 @@ func attemptLines(taskID string, a *audit.Attempt, paint palette) []string {
 	if a.Deferred() {
 		lines[0] += ", failing tests left to a later task"
 	}
+	if len(a.Fixes) > 0 {
+		lines[0] += ", with a fix for " + text.Line(strings.Join(a.Fixes, ", "), 120)
+	}
 	if a.Step == audit.StepCorrection {
 		for _, line := range excerpt(a.Diff, diffLines, "diff --git", "index ", "--- ") {
 			colour := paint.dim
