@@ -69,6 +69,8 @@ type Record struct {
 	Shortlists   []Shortlist   `json:"shortlists,omitempty"`
 	ModelChanges []ModelChange `json:"model_changes,omitempty"`
 	Calls        []Call        `json:"calls,omitempty"`
+	Faults       []Fault       `json:"environment_faults,omitempty"`
+	Lookups      []*Lookup     `json:"lookups,omitempty"`
 
 	// Snapshot is the commit of uncommitted work that the run started from, if it did. Such a run is never published.
 	Snapshot string `json:"snapshot,omitempty"`

@@ -133,7 +133,8 @@ func Apply(s *settings.Settings, overrides Overrides, name func(key string) stri
 func (o Overrides) Lasting() Overrides {
 	kept := maps.Clone(o)
 	maps.DeleteFunc(kept, func(key string, _ []string) bool {
-		return strings.HasPrefix(key, "ollama.") || strings.HasPrefix(key, "openai.") || strings.HasPrefix(key, "sandbox.")
+		group, _, _ := strings.Cut(key, ".")
+		return slices.Contains([]string{"ollama", "openai", "search", "sandbox"}, group)
 	})
 	return kept
 }

@@ -61,7 +61,7 @@ func (d *draft) prompt(ctx context.Context, q *ask.Question, o order, target *ed
 	opening += ask.Section("Files for reference", references...) + ask.Section("Files to change", own...)
 	q.Prompt = opening + closing
 	q.Prompt = opening + d.quoteLesson(ctx, *q) + closing
-	return nil
+	return d.advise(ctx, q, o.files)
 }
 
 // folderRules is the guidance for the task's files beyond the root's, which every prompt starts with.
