@@ -131,7 +131,8 @@ func replaySettings(s, recorded settings.Settings) (settings.Settings, error) {
 	s.Model, s.Models, s.Notes, s.Seed = recorded.Model, recorded.Models, recorded.Notes, recorded.Seed
 	s.WriteTests, s.Review, s.BeginReply = recorded.WriteTests, recorded.Review, recorded.BeginReply
 	s.Critic, s.Limits, s.Temperature = recorded.Critic, recorded.Limits, recorded.Temperature
-	s.Approve, s.Lessons = false, false
+	s.KnownIssues.Ignore = recorded.KnownIssues.Ignore
+	s.Approve, s.Lessons, s.References, s.Search.URL = false, false, false, "" // the last three only add to prompts
 	l := s.Limits
 	if min(l.Corrections, l.TestCorrections, l.Retries, l.PlanAttempts, l.Tasks, l.Sections, l.LocatedFiles,
 		l.ContextTokens, l.ReplyTokens, l.DataTokens, l.FileTokens, l.Skills, l.SkillTokens, s.Critic.Rounds, s.Critic.Questions) < 1 {

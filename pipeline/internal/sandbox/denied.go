@@ -13,7 +13,7 @@ const maxDenials = 8
 var (
 	fileTrouble    = regexp.MustCompile(`(?i)permission denied|not permitted|no such file|not found|cannot (open|find|access)|can't open|does not exist|read-only file|\bEACCES\b|\bENOENT\b|\bEROFS\b|\bEPERM\b`)
 	networkTrouble = regexp.MustCompile(`(?i)connection refused|\bECONNREFUSED\b|network is unreachable|\bENETUNREACH\b|\bEAI_AGAIN\b|\bENOTFOUND\b|name resolution|could(n't| not) (resolve|connect)|failed to connect|no such host|UnknownHost|protocol not supported|dial (tcp|udp)`)
-	notDownloaded  = regexp.MustCompile(`reading file://|offline mode|--offline|ENOTCACHED`)
+	notDownloaded  = regexp.MustCompile(`reading (file://|[~/]\S*/@v/)|offline mode|--offline|ENOTCACHED`)
 	sharedTrouble  = regexp.MustCompile(`SemLock|/dev/shm|/dev/ptmx|openpty|out of pty`)
 	pathPattern    = regexp.MustCompile(`'(/[^']+)'|"(/[^"]+)"|(?:^|[\s(=]|unix://)(/[^\s'":,;()]+)`)
 	servicePattern = regexp.MustCompile(`(localhost|\d+\.\d+\.\d+\.\d+|\[[0-9a-f:]+\])(?::|"?\)?,? port |', )(\d{2,5})\b`)
