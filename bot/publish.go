@@ -70,12 +70,7 @@ func RunIssue(ctx context.Context, opts Options, req Request, issue string) (*Re
 		return nil, err
 	}
 	req.Message = strings.TrimSpace(request.Text + "\n\n" + req.Message)
-	if repo, err := gitops.Open(opts.Repo); err == nil { // Run reports the error
-		if req.Branch == "" && repo.CheckBranch(desk.IssueBranch(number)) == nil {
-			req.Branch = desk.IssueBranch(number)
-		}
-		repo.Close()
-	}
+	req.issue = number
 	return Run(ctx, opts, req)
 }
 
@@ -116,6 +111,15 @@ func Publish(ctx context.Context, opts Options, req Request, issue string) (*Pub
 
 // ResumePublished is Resume for a run that Publish began, and takes it on to its pull request.
 func ResumePublished(ctx context.Context, opts Options, id, note string) (*Published, error) {
+	return atDesk(ctx, opts, id, "resume", func(d *desk.Desk, record *audit.Record) (desk.Outcome, error) { return d.Resume(ctx, record, note) })
+}
+
+// UpdatePublished is Update for a run that Publish began: onto the remote's base branch, and on to its pull request.
+func UpdatePublished(ctx context.Context, opts Options, id string) (*Published, error) {
+	return atDesk(ctx, opts, id, "update", func(d *desk.Desk, record *audit.Record) (desk.Outcome, error) { return d.Update(ctx, record) })
+}
+
+func atDesk(ctx context.Context, opts Options, id, verb string, do func(*desk.Desk, *audit.Record) (desk.Outcome, error)) (*Published, error) {
 	repo, err := gitops.Open(opts.Repo)
 	if err != nil {
 		return nil, err
@@ -126,7 +130,7 @@ func ResumePublished(ctx context.Context, opts Options, id, note string) (*Publi
 		return nil, err
 	}
 	if record.Forge == nil {
-		return nil, fmt.Errorf("run %s was not started with --pr: resume it without, and push its branch yourself", record.RunID)
+		return nil, fmt.Errorf("run %s was not started with --pr: %s it without, and push its branch yourself", record.RunID, verb)
 	}
 	local, err := loadLocal(repo, record.RunID)
 	if err != nil {
@@ -136,7 +140,7 @@ func ResumePublished(ctx context.Context, opts Options, id, note string) (*Publi
 	if err != nil {
 		return nil, err
 	}
-	outcome, err := d.Resume(ctx, record, note)
+	outcome, err := do(d, record)
 	return published(d, outcome), err
 }
 
@@ -214,6 +218,11 @@ func newDesk(ctx context.Context, repo *gitops.Repo, opts Options, c connection,
 		if server, wrong := ollama.New(job.Settings); err != nil && wrong == nil {
 			job.Private = server.Names()
 		}
+		job.Private, job.Unattended = append(job.Private, c.token), job.Unattended || c.unattended
+		return job, err
+	}
+	d.ModelFreeJob = func(base string) (pipeline.Job, error) {
+		job, err := modelFreeJob(repo, base, opts, local)
 		job.Private, job.Unattended = append(job.Private, c.token), job.Unattended || c.unattended
 		return job, err
 	}

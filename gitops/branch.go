@@ -51,6 +51,14 @@ func (r *Repo) MoveBranch(name, from, to string) error {
 	})
 }
 
+// CheckMove reports why MoveBranch would refuse a branch wherever it is, if it would.
+func (r *Repo) CheckMove(name string) error {
+	if err := checkBranchName(name); err != nil {
+		return err
+	}
+	return r.checkUnused(name)
+}
+
 func checkBranchName(name string) error {
 	if badRef.MatchString(name) || name[0] == '-' || name == "HEAD" {
 		return fmt.Errorf("%q is not a valid branch name; use letters, digits, and '-', '_' or '/' between them", name)

@@ -2,6 +2,7 @@ package gitops
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"slices"
 	"strings"
@@ -25,10 +26,48 @@ func (r *Repo) Commit(tree *Snapshot, parent, message string, when time.Time) (s
 	return r.commit(tree, []string{parent}, message, when)
 }
 
-// commit leaves out parents that are "" or repeated.
-func (r *Repo) commit(tree *Snapshot, parents []string, message string, when time.Time) (string, error) {
-	if err := r.requireTree(tree.id); err != nil {
+// Author is who commits. Without a Name it is the user's Git identity. SigningKey is the path of an SSH key, or "".
+type Author struct{ Name, Email, SigningKey string }
+
+// CommitAs is Commit for now, by an author who is also the committer, with any number of parents.
+func (r *Repo) CommitAs(ctx context.Context, by Author, tree *Snapshot, message string, parents ...string) (string, error) {
+	commit, err := r.newCommit(tree, parents, message, time.Now())
+	if err != nil {
 		return "", err
+	}
+	if by.Name != "" {
+		commit.Author.Name, commit.Author.Email = cleanIdentity(by.Name), cleanIdentity(by.Email)
+		commit.Committer = commit.Author
+	}
+	if by.SigningKey != "" {
+		if err := signCommit(ctx, commit, by.SigningKey); err != nil {
+			return "", err
+		}
+	}
+	return r.storeCommit(commit)
+}
+
+// Identity is "Name <email>", as CommitAs records the author.
+func (r *Repo) Identity(by Author) string {
+	if by.Name == "" {
+		user := r.signature("author", time.Time{})
+		by.Name, by.Email = user.Name, user.Email
+	}
+	return cleanIdentity(by.Name) + " <" + cleanIdentity(by.Email) + ">"
+}
+
+func (r *Repo) commit(tree *Snapshot, parents []string, message string, when time.Time) (string, error) {
+	commit, err := r.newCommit(tree, parents, message, when)
+	if err != nil {
+		return "", err
+	}
+	return r.storeCommit(commit)
+}
+
+// newCommit leaves out parents that are "" or repeated.
+func (r *Repo) newCommit(tree *Snapshot, parents []string, message string, when time.Time) (*object.Commit, error) {
+	if err := r.requireTree(tree.id); err != nil {
+		return nil, err
 	}
 	commit := &object.Commit{
 		TreeHash:  tree.id,
@@ -42,12 +81,16 @@ func (r *Repo) commit(tree *Snapshot, parents []string, message string, when tim
 		}
 		parent, err := r.readCommit(hex)
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 		if !slices.Contains(commit.ParentHashes, parent.Hash) {
 			commit.ParentHashes = append(commit.ParentHashes, parent.Hash)
 		}
 	}
+	return commit, nil
+}
+
+func (r *Repo) storeCommit(commit *object.Commit) (string, error) {
 	id, err := r.encode(commit)
 	if err != nil {
 		return "", err

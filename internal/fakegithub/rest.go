@@ -165,6 +165,40 @@ func (s *Server) patchPull(c *call) answer {
 	return s.getPull(c)
 }
 
+func (s *Server) postLabels(c *call) answer {
+	var labels []string
+	c.decode(&labels)
+	for _, label := range labels {
+		if !slices.Contains(c.issue.Labels, label) {
+			c.issue.Labels = append(c.issue.Labels, label)
+			s.record(c.issue, c.login, "labeled", "", label)
+		}
+	}
+	return answer{http.StatusOK, s.pullJSON(c.issue)["labels"]}
+}
+
+// postReviewers asks all of them or none.
+func (s *Server) postReviewers(c *call) answer {
+	var in struct {
+		Reviewers []string
+		Teams     []string `json:"team_reviewers"`
+	}
+	c.decode(&in)
+	for _, login := range in.Reviewers {
+		if login == c.issue.Author {
+			return refusal(http.StatusUnprocessableEntity, "Review cannot be requested from pull request author.")
+		}
+		if s.association(login) == "NONE" {
+			return refusal(http.StatusUnprocessableEntity, "Reviews may only be requested from collaborators.")
+		}
+	}
+	for _, team := range in.Teams {
+		in.Reviewers = append(in.Reviewers, s.owner()+"/"+team)
+	}
+	c.issue.Reviewers = slices.Compact(slices.Sorted(slices.Values(append(in.Reviewers, c.issue.Reviewers...))))
+	return answer{http.StatusCreated, s.pullJSON(c.issue)}
+}
+
 func (s *Server) listReviews(c *call) answer {
 	return answer{http.StatusOK, page(s, c, c.issue.Reviews, func(review *Review) object { return s.reviewJSON(c.issue, review) })}
 }

@@ -44,6 +44,8 @@ var restRoutes = []route{
 	{"GET", repoPath + "/issues/{issue_number}/comments", "issues: read", (*Server).listComments},
 	{"POST", repoPath + "/issues/{issue_number}/comments", "issues: write", (*Server).postComment},
 	{"PATCH", repoPath + "/issues/comments/{comment_id}", "issues: write", (*Server).patchComment},
+	{"POST", repoPath + "/issues/{issue_number}/labels", "pull-requests: write", (*Server).postLabels},
+	{"POST", repoPath + "/pulls/{pull_number}/requested_reviewers", "pull-requests: write", (*Server).postReviewers},
 	{"GET", repoPath + "/pulls", "pull-requests: read", (*Server).listPulls},
 	{"POST", repoPath + "/pulls", "pull-requests: write", (*Server).postPull},
 	{"GET", repoPath + "/pulls/{pull_number}", "pull-requests: read", (*Server).getPull},

@@ -41,6 +41,7 @@ type Pull struct {
 	Base, BaseCommit string
 	Fork             bool
 	Draft, Merged    bool
+	Reviewers        []string // who was asked: logins, and teams as OWNER/TEAM
 	Reviews          []*Review
 	Inline           []*InlineComment
 }

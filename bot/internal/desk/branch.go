@@ -1,21 +1,19 @@
 package desk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/convention"
 )
 
-const (
-	slugBytes = 40
-	maxNames  = 50
-)
+const maxNames = 50
 
 func branchRef(name string) string { return "refs/heads/" + name }
 
@@ -38,7 +36,7 @@ func (m *matter) shared() bool { return m.pull != nil && m.pull.Open && !m.ours(
 
 // chooseBranch keeps the last run's branch, with its open pull request, unless that would lose anyone's commits.
 // Otherwise it takes the name that was asked for, or the first free one.
-func (m *matter) chooseBranch(ctx context.Context, f *audit.Forge, title string) error {
+func (m *matter) chooseBranch(ctx context.Context, f *audit.Forge, title, template string) error {
 	if m.record != nil && (f.Branch == "" || f.Branch == m.record.Forge.Branch) {
 		if m.shared() {
 			return fmt.Errorf("this request has a run, %w", errShared)
@@ -52,7 +50,8 @@ func (m *matter) chooseBranch(ctx context.Context, f *audit.Forge, title string)
 	}
 	asked, stem := f.Branch, f.Branch
 	if asked == "" {
-		stem = m.branchStem(title)
+		change := convention.Change{Title: title, Type: cmp.Or(convention.TypeOf(title, nil), convention.Feature), Issue: m.issue}
+		stem = convention.Branch(template, change, strings.TrimPrefix(m.anchor, specAnchors))
 	}
 	for n := 1; n <= maxNames; n++ {
 		f.Branch = numbered(stem, n)
@@ -65,22 +64,6 @@ func (m *matter) chooseBranch(ctx context.Context, f *audit.Forge, title string)
 	}
 	return fmt.Errorf("the remote has a branch %q that is not this run's: choose another name with --branch, or delete it", stem)
 }
-
-var notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
-
-func (m *matter) branchStem(title string) string {
-	if m.issue != 0 {
-		return IssueBranch(m.issue)
-	}
-	slug := strings.Trim(notInSlug.ReplaceAllString(strings.ToLower(title), "-"), "-")
-	if slug = strings.Trim(slug[:min(len(slug), slugBytes)], "-"); slug == "" {
-		slug = strings.TrimPrefix(m.anchor, specAnchors)
-	}
-	return "pullwright/" + slug
-}
-
-// IssueBranch is the name of an issue's branch.
-func IssueBranch(number int) string { return fmt.Sprint("pullwright/issue-", number) }
 
 func numbered(stem string, n int) string {
 	if n == 1 {

@@ -138,8 +138,12 @@ func (m *matter) answering(c inbox.Command) *step {
 		return m.retrying(c)
 	case words.Fix:
 		return m.fixing(c)
+	case words.Update:
+		return m.updating(c)
+	case words.Rebuild:
+		return m.rebuilding(c)
 	}
-	return m.declining(c, "The commands are `/pullwright` with `approve`, `retry [NOTE]`, `fix NOTE` or `stop`.")
+	return m.declining(c, "The commands are `/pullwright` with `approve`, `retry [NOTE]`, `fix NOTE`, `update`, `rebuild [NOTE]` or `stop`.")
 }
 
 func (m *matter) retrying(c inbox.Command) *step {

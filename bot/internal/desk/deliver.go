@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/pullwright/pullwright/bot/internal/desk/inbox"
 	"github.com/pullwright/pullwright/bot/internal/desk/post"
@@ -24,6 +25,9 @@ func (m *matter) delivering(pending []inbox.Command) *step {
 		return nil
 	}
 	if m.unpushed() && m.moved() {
+		if update := r.LastUpdate(); update != nil && update.Results == len(r.Results) && m.descends(m.tip, update.OldHead) {
+			return m.updatingAgain()
+		}
 		return m.redoing()
 	}
 	// Nobody can have approved a plan that is only now shown, and a bare retry from before now asks for this delivery.
@@ -62,6 +66,9 @@ func (m *matter) deliver(ctx context.Context, mark func(*audit.Record)) error {
 		if err := m.describe(ctx); err != nil {
 			return fmt.Errorf("%w. The work is on the branch %s", err, m.record.Forge.Branch)
 		}
+		if err := m.announce(ctx); err != nil {
+			return err
+		}
 	}
 	owed := m.record.Forge.Replies
 	err := m.annotate(ctx, func(r *audit.Record) {
@@ -90,8 +97,13 @@ func (m *matter) pushBranch(ctx context.Context) error {
 // describe opens the pull request or updates it. A forge may count a description's length in its own way.
 func (m *matter) describe(ctx context.Context) (err error) {
 	r := m.record
+	form, err := m.form()
+	if err != nil {
+		return err
+	}
 	for limit := post.Limit; limit >= post.Limit/8; limit /= 2 {
-		content := forge.PullContent{Title: post.Title(r), Body: post.Description(r, limit, m.self.Login == defaultAccount), Draft: post.Draft(r)}
+		body := form + post.Description(r, limit-utf8.RuneCountInString(form), m.self.Login == defaultAccount)
+		content := forge.PullContent{Title: post.Title(r), Body: body, Draft: post.Draft(r)}
 		var pull forge.Pull
 		if pull, err = m.upsertPull(ctx, content); err == nil {
 			m.pull = &pull
@@ -124,7 +136,11 @@ func (m *matter) tell(ctx context.Context, owed []audit.Reply) error {
 		return m.say(ctx, audit.Reply{Key: fmt.Sprintf("ask-%s-%d", r.RunID, len(r.Planning)), On: m.home()}, post.Ask(r))
 	}
 	for _, reply := range owed {
-		if err := m.say(ctx, reply, post.Reply(r, reply.TaskID)); err != nil {
+		body := post.Reply(r, reply.TaskID)
+		if reply.Update {
+			body = post.Updated(r)
+		}
+		if err := m.say(ctx, reply, body); err != nil {
 			return err
 		}
 	}

@@ -28,8 +28,10 @@ type Desk struct {
 	// NewJob gathers settings, skills and model server, given the base branch's commit. It is called only when
 	// there is work for a model. Its errors are posted, without what the job that comes with them has as Private.
 	NewJob func(ctx context.Context, base string) (pipeline.Job, error)
-	Emit   func(event.Event)
-	Label  string
+	// ModelFreeJob is NewJob for work that needs no model.
+	ModelFreeJob func(base string) (pipeline.Job, error)
+	Emit         func(event.Event)
+	Label        string
 	// Workflow names the CI workflow that the bot itself runs in, whose failures are none of the code's.
 	Workflow string
 	// Poll is how often a run looks for a stop. Zero is never.

@@ -112,25 +112,34 @@ func (m *matter) startOrdered(ctx context.Context, order Order) error {
 
 // Resume goes on with a run of this clone that Run began, as pipeline.Resume does, and delivers it.
 func (d *Desk) Resume(ctx context.Context, local *audit.Record, note string) (Outcome, error) {
-	m, err := d.open(ctx, local.Forge.Anchor, local.Forge.Issue, forge.Event{}, false)
-	if err == nil {
-		err = m.load(ctx)
-	}
-	switch {
-	case err != nil:
+	m, err := d.openLocal(ctx, local)
+	if err != nil {
 		return Outcome{}, err
-	case m.record == nil || m.record.RunID != local.RunID:
-		return Outcome{}, fmt.Errorf("run %s is not the one that the remote has for its request: start again with `pullwright run --pr`", local.RunID)
-	case m.closed():
-		return Outcome{}, fmt.Errorf("run %s ended when its pull request was closed: start again with `pullwright run --pr`", local.RunID)
 	}
-	m.tried["order"] = true
 	if pipeline.CanAdvance(m.record, note) || note != "" {
 		err = m.resume(ctx, note, taking())
 	} else if m.record.Forge.Stopped {
 		err = m.annotate(ctx, func(r *audit.Record) { r.Forge.Stopped = false })
 	}
 	return m.finish(ctx, err)
+}
+
+// openLocal loads the matter of a run of this clone, if that is still its latest and has not ended.
+func (d *Desk) openLocal(ctx context.Context, local *audit.Record) (*matter, error) {
+	m, err := d.open(ctx, local.Forge.Anchor, local.Forge.Issue, forge.Event{}, false)
+	if err == nil {
+		err = m.load(ctx)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case m.record == nil || m.record.RunID != local.RunID:
+		return nil, fmt.Errorf("run %s is not the one that the remote has for its request: start again with `pullwright run --pr`", local.RunID)
+	case m.closed():
+		return nil, fmt.Errorf("run %s ended when its pull request was closed: start again with `pullwright run --pr`", local.RunID)
+	}
+	m.tried["order"] = true
+	return m, nil
 }
 
 // finish delivers what an order has come to. Of people's commands it takes only a stop; the rest are for the bot's jobs.

@@ -129,10 +129,7 @@ func (m *matter) restarting(c inbox.Command) *step {
 	if old.Forge.Runs >= maxRuns {
 		return m.declining(c, m.spent())
 	}
-	request := audit.Request{Title: old.Request.Title, Text: old.Request.Text}
-	for _, pass := range old.Planning {
-		request = withNote(request, pass.Note)
-	}
+	request := old.Retold()
 	return &step{key: c.Key, model: true, do: func(ctx context.Context) error {
 		return m.start(ctx, pipeline.Order{
 			Request: withNote(request, c.Note), BaseName: old.BaseName,
@@ -153,7 +150,11 @@ func (m *matter) start(ctx context.Context, order pipeline.Order) (err error) {
 	if order.Base, err = m.baseCommit(ctx, order.BaseName); err != nil {
 		return err
 	}
-	if err := m.chooseBranch(ctx, f, order.Request.Title); err != nil {
+	conventions, err := m.conventions(ctx, order)
+	if err != nil {
+		return err
+	}
+	if err := m.chooseBranch(ctx, f, order.Request.Title, conventions.Templates.Branch); err != nil {
 		return err
 	}
 	if order.Request.Branch, err = m.localBranch(f.Branch); err != nil {

@@ -38,6 +38,10 @@ type Forge interface {
 	CreatePull(ctx context.Context, head, base string, content PullContent) (Pull, error)
 	// UpdatePull sets title, body and draft state, with the same fallback as CreatePull.
 	UpdatePull(ctx context.Context, number int, content PullContent) (Pull, error)
+	// AddLabels keeps the labels that a pull request has.
+	AddLabels(ctx context.Context, number int, labels []string) error
+	// RequestReview asks a person, by login, or a team, as ORG/TEAM.
+	RequestReview(ctx context.Context, number int, reviewer string) error
 
 	// Reviews leaves out those that are not yet submitted.
 	Reviews(ctx context.Context, number int) ([]Review, error)

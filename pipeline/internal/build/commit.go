@@ -1,32 +1,29 @@
 package build
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/convention"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/testguard"
 )
 
-const (
-	diffBytes = 40_000
-	slugBytes = 40
-)
+const diffBytes = 40_000
 
 // record adds a finished attempt to its task, with a commit of tree unless that is nil. The record is saved
 // before the branch moves, so a kill in between loses nothing.
 func (b *Builder) record(result *audit.Result, attempt *audit.Attempt, tree *gitops.Snapshot, subject, body string) error {
 	attempt.Number = len(result.Attempts) + 1
 	if tree != nil {
-		if err := b.commit(attempt, tree, b.message(result.TaskID, attempt, subject, body)); err != nil {
+		m := message{title: subject, body: []string{body}, tasks: []string{result.TaskID}, step: attempt.Step, passed: attempt.Status == audit.StatusPassed}
+		if err := b.commit(attempt, tree, m); err != nil {
 			return err
 		}
 	}
@@ -38,7 +35,7 @@ func (b *Builder) record(result *audit.Result, attempt *audit.Attempt, tree *git
 	return b.moveBranch()
 }
 
-func (b *Builder) commit(attempt *audit.Attempt, tree *gitops.Snapshot, message string) error {
+func (b *Builder) commit(attempt *audit.Attempt, tree *gitops.Snapshot, m message) error {
 	record := b.run.Record
 	parent, err := b.head()
 	if err != nil {
@@ -52,7 +49,9 @@ func (b *Builder) commit(attempt *audit.Attempt, tree *gitops.Snapshot, message 
 	if err != nil {
 		return err
 	}
-	commit, err := b.run.Repo.Commit(tree, b.tip(), message, time.Now())
+	m.files = files
+	// An attempt that was checked is kept even if the run is stopped just now.
+	commit, err := b.store(context.Background(), tree, b.word(m), b.tip())
 	if err != nil {
 		return err
 	}
@@ -87,41 +86,17 @@ func (b *Builder) revert(result *audit.Result, tree *gitops.Snapshot, why string
 	return b.record(result, attempt, tree, "Revert the failing part of "+result.TaskID, why)
 }
 
-// message keeps a model's words to one inert line each, so that they can forge no trailer.
-func (b *Builder) message(taskID string, attempt *audit.Attempt, subject, body string) string {
-	checks := audit.StatusFailed
-	if attempt.Status == audit.StatusPassed {
-		checks = audit.StatusPassed
-	}
-	paragraphs := []string{text.Inert(text.Line(subject, 72))}
-	if body = text.Inert(text.Line(body, 600)); body != "" {
-		paragraphs = append(paragraphs, "> "+strings.Join(text.Wrap(body, 70), "\n> "))
-	}
-	return fmt.Sprintf("%s\n\nPullwright-Run: %s\nPullwright-Task: %s\nPullwright-Step: %s\nPullwright-Checks: %s\n",
-		strings.Join(paragraphs, "\n\n"), b.run.Record.RunID, taskID, attempt.Step, checks)
-}
-
-var notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
-
-func slug(title, fallback string) string {
-	s := strings.Trim(notInSlug.ReplaceAllString(strings.ToLower(title), "-"), "-")
-	if len(s) > slugBytes {
-		s = s[:slugBytes+1]
-		s = s[:max(strings.LastIndexByte(s, '-'), slugBytes/2)]
-	}
-	if s = strings.Trim(s, "-"); s == "" {
-		return fallback
-	}
-	return s
-}
-
-// freeBranch returns the name that the user asked for, or the title's slug with a number if that is taken.
+// freeBranch returns the name that the user asked for, or the template's with a number if that is taken.
 func (b *Builder) freeBranch() (string, error) {
 	record := b.run.Record
 	if wanted := record.Request.Branch; wanted != "" {
 		return wanted, b.run.Repo.CheckBranch(wanted)
 	}
-	stem := "pullwright/" + slug(record.Request.Title, record.RunID)
+	change := record.Change(record.Request.Title, nil)
+	stem := convention.Branch(b.run.Settings.Templates.Branch, change, record.RunID)
+	if change.Issue = 0; b.run.Settings.Templates.Branch == "" && b.run.Repo.CheckBranch(stem) != nil {
+		stem = convention.Branch("", change, record.RunID)
+	}
 	name := stem
 	for n := 2; n < 100 && errors.Is(b.run.Repo.CheckBranch(name), fs.ErrExist); n++ {
 		name = fmt.Sprintf("%s-%d", stem, n)

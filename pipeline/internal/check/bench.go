@@ -30,6 +30,8 @@ type Bench struct {
 	// baseline is run once in each process, so that results are compared on one machine.
 	baseline  *suite.Result
 	installed bool
+	// gitDir makes the checkout a Git repository for `fix` commands. It is in the cache, where the sandbox may write.
+	gitDir string
 }
 
 // Open makes the folder and the sandbox, and runs nothing. Where the sandbox has gaps it warns,
@@ -63,6 +65,9 @@ func (b *Bench) confine() (err error) {
 	if root := r.Repo.Root(); root != "" {
 		hidden = append(hidden, root)
 	}
+	if key := run.Author(r.Settings).SigningKey; key != "" {
+		hidden = append(hidden, key)
+	}
 	b.box, err = sandbox.New(sandbox.Policy{
 		Off: grants.Mode == settings.Off, Scratch: b.scratch.Dir(), Cache: cache, Hidden: hidden,
 		ReadOnly: grants.Read, Env: grants.Env, Services: grants.Services, Timeout: r.Settings.Timeouts.Check,
@@ -92,7 +97,18 @@ func (b *Bench) Close() error {
 	if b.box != nil {
 		err = b.box.Close()
 	}
-	return errors.Join(err, b.scratch.Remove())
+	return errors.Join(err, b.scratch.Remove(), os.RemoveAll(b.gitDir))
+}
+
+// Reset starts again with an empty folder and no baseline, for a run whose base has changed.
+func (b *Bench) Reset() error {
+	fresh, err := Open(b.run)
+	if err != nil {
+		return err
+	}
+	err = b.Close()
+	*b = *fresh
+	return err
 }
 
 func suiteConfig(s settings.Settings) suite.Config {

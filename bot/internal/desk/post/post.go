@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/convention"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline"
 )
@@ -40,7 +41,9 @@ func Anchor(description string) string {
 }
 
 // Title is a pull request's title.
-func Title(r *audit.Record) string { return text.Inert(text.Line(r.Request.Title, 200)) }
+func Title(r *audit.Record) string {
+	return text.Line(convention.Title(r.Settings.Templates.Title, r.Conventional, r.Change(r.Request.Title, r.Files)), 256)
+}
 
 // Draft reports whether a run is not ready for review: it failed, or no test passed.
 func Draft(r *audit.Record) bool { return r.Outcome != audit.Passed || r.Tests != audit.TestsPassed }

@@ -47,20 +47,20 @@ func Reply(r *audit.Record, taskID string) string {
 			commits = append(commits, result.Commits()...)
 		}
 		pushed := "Nothing was changed."
-		if len(commits) > 0 {
-			pushed = "Pushed " + short(commits) + "."
+		if len(r.OnBranch(commits)) > 0 {
+			pushed = "Pushed " + short(r.OnBranch(commits)) + "."
 		}
 		return fmt.Sprintf("%s **%s.** %s", pushed, headline, sentence(detail))
 	}
 	switch result := r.Result(taskID); {
 	case result == nil:
 		return "Not done: the run was stopped first."
-	case result.Done() && len(result.Commits()) > 0:
-		return "Changed in " + short(result.Commits()) + "."
+	case result.Done() && len(r.OnBranch(result.Commits())) > 0:
+		return "Changed in " + short(r.OnBranch(result.Commits())) + "."
 	case result.Done():
 		return "Left as it is: the model saw nothing more to change here."
-	case len(result.Commits()) > 0:
-		return "Tried in " + short(result.Commits()) + ", and not done: " + sentence(result.Reason)
+	case len(r.OnBranch(result.Commits())) > 0:
+		return "Tried in " + short(r.OnBranch(result.Commits())) + ", and not done: " + sentence(result.Reason)
 	default:
 		return "Not done: " + sentence(result.Reason)
 	}

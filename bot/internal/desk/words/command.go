@@ -11,6 +11,8 @@ const (
 	Retry   = "retry"
 	Stop    = "stop"
 	Fix     = "fix"
+	Update  = "update"
+	Rebuild = "rebuild"
 )
 
 var command = regexp.MustCompile(`(?is)^/pullwright(?:\s+(\pL*)[:,.!]?(.*))?$`)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	gh "github.com/google/go-github/v62/github"
 
@@ -83,6 +84,26 @@ func (c *Client) UpdatePull(ctx context.Context, number int, content forge.PullC
 		return pull, err
 	}
 	return pull, nil
+}
+
+// AddLabels implements forge.Forge. It is safe to repeat.
+func (c *Client) AddLabels(ctx context.Context, number int, labels []string) error {
+	_, err := call(ctx, c, action{fmt.Sprintf("label pull request #%d", number), "pull-requests: write"}, func() ([]*gh.Label, *gh.Response, error) {
+		return c.api().Issues.AddLabelsToIssue(ctx, c.owner, c.name, number, labels)
+	})
+	return err
+}
+
+// RequestReview implements forge.Forge. It is safe to repeat.
+func (c *Client) RequestReview(ctx context.Context, number int, reviewer string) error {
+	request := gh.ReviewersRequest{Reviewers: []string{reviewer}}
+	if _, team, isTeam := strings.Cut(reviewer, "/"); isTeam {
+		request = gh.ReviewersRequest{TeamReviewers: []string{team}}
+	}
+	_, err := call(ctx, c, action{"request a review from " + reviewer, "pull-requests: write"}, func() (*gh.PullRequest, *gh.Response, error) {
+		return c.api().PullRequests.RequestReviewers(ctx, c.owner, c.name, number, request)
+	})
+	return err
 }
 
 // setDraft uses GraphQL, since REST cannot change this.

@@ -1,0 +1,100 @@
+package desk
+
+import (
+	"context"
+	"errors"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/pullwright/pullwright/bot/internal/desk/post"
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/convention"
+	"github.com/pullwright/pullwright/internal/repofs"
+	"github.com/pullwright/pullwright/internal/settings"
+	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline"
+)
+
+// conventions returns the settings for a new run. A job's clone is shallow, so it also fetches the history
+// that shows how the repository words its commits.
+func (m *matter) conventions(ctx context.Context, order pipeline.Order) (settings.Settings, error) {
+	job, err := m.ModelFreeJob(order.Base)
+	if mode := job.Settings.Commit.Conventional; err != nil || mode == settings.Always || mode == settings.Never {
+		return job.Settings, err
+	}
+	if _, whole := m.Repo.Messages(order.Base, convention.History); !whole {
+		if err := m.Remote.FetchHistory(ctx, branchRef(order.BaseName), convention.History); err != nil {
+			m.notice("The history could not be fetched, so Conventional Commits may go undetected: %v", err)
+		}
+	}
+	return job.Settings, nil
+}
+
+// templateFolders are where GitHub looks for a pull request's template.
+var (
+	templateFolders = []string{".github", ".", "docs"}
+	templateName    = regexp.MustCompile(`(?i)^pull_request_template(\.md|\.txt)?$`)
+)
+
+// form is the part of the description above the report: the repository's template, or what people have made of it.
+func (m *matter) form() (string, error) {
+	r, wanted := m.record, m.record.Settings.PullRequest.Template
+	if m.pull != nil {
+		if kept := post.KeptForm(m.pull.Body, r.RunID); kept != "" {
+			return kept, nil
+		}
+	}
+	if wanted == settings.Off {
+		return "", nil
+	}
+	base, err := m.Repo.Snapshot(r.Base)
+	if err == nil && wanted == "" {
+		wanted, err = findTemplate(base)
+	}
+	if err != nil || wanted == "" {
+		return "", err
+	}
+	data, err := base.Read(path.Clean(wanted))
+	template, isText := text.Decode(data)
+	if err != nil || !isText {
+		m.notice("The pull request has no template, as %q is no text file of the base: mend pull_request.template.", wanted)
+	}
+	return post.Form(template, r.RunID), nil
+}
+
+func findTemplate(tree repofs.Tree) (string, error) {
+	files, err := tree.Files()
+	for _, folder := range templateFolders {
+		for _, file := range files {
+			if path.Dir(file.Path) == folder && file.Mode != repofs.Symlink && templateName.MatchString(path.Base(file.Path)) {
+				return file.Path, nil
+			}
+		}
+	}
+	return "", err
+}
+
+// announce gives a new pull request its labels and reviewers. What people take off later stays off.
+// A refusal does not hold the work back, and is told on the pull request.
+func (m *matter) announce(ctx context.Context) error {
+	r, number := m.record, m.pull.Number
+	if r.Forge.PullRequest == number {
+		return nil
+	}
+	var refused []error
+	if labels := r.Settings.PullRequest.Labels; len(labels) > 0 {
+		refused = append(refused, m.Forge.AddLabels(ctx, number, labels))
+	}
+	for _, reviewer := range r.Settings.PullRequest.Reviewers {
+		if reviewer = strings.TrimPrefix(reviewer, "@"); !strings.EqualFold(reviewer, m.pull.Author.Login) {
+			refused = append(refused, m.Forge.RequestReview(ctx, number, reviewer))
+		}
+	}
+	problem := errors.Join(refused...)
+	if problem == nil || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	m.notice("%v", problem)
+	return m.say(ctx, audit.Reply{Key: "announce", On: number}, post.NotAnnounced(m.public(problem)))
+}

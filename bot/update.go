@@ -1,0 +1,105 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/pullwright/pullwright/gitops"
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/pipeline"
+)
+
+// Update brings a run's branch, the latest run's if id is "", onto base and checks it there. The base "" is the
+// branch that the run started from, as it is now. After a conflict the error is a *pipeline.NotUpdated, unless
+// rebuild is set: the result is then a new run of the same request.
+func Update(ctx context.Context, opts Options, id, base string, rebuild bool) (*Result, error) {
+	repo, err := gitops.Open(opts.Repo)
+	if err != nil {
+		return nil, err
+	}
+	defer repo.Close()
+	record, err := find(repo, id)
+	if err != nil {
+		return nil, err
+	}
+	onto, name, err := newBase(repo, record, base)
+	if err != nil {
+		return nil, err
+	}
+	local, err := loadLocal(repo, record.RunID)
+	if err != nil {
+		return nil, err
+	}
+	job, err := modelFreeJob(repo, onto, opts, local)
+	if err != nil {
+		return nil, err
+	}
+	if record.Branch != "" {
+		if job.Tip, _, err = repo.Resolve("refs/heads/" + record.Branch); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	updated, err := pipeline.Update(ctx, job, record.RunID, onto, name)
+	refused, ok := errors.AsType[*pipeline.NotUpdated](err)
+	switch {
+	case ok && refused.Current:
+		opts.Emit(event.Notice{Text: refused.Sentence()})
+		return result(repo, record), nil
+	case ok && rebuild:
+		opts.Emit(event.Notice{Text: refused.Sentence() + " A new run builds the request again."})
+		if job, err = newJob(ctx, repo, onto, opts, local); err != nil {
+			return nil, err
+		}
+		updated, err = pipeline.Start(ctx, job, pipeline.Order{Request: record.Retold(), Base: onto, BaseName: name})
+	}
+	return result(repo, updated), err
+}
+
+// newBase finds the commit to update onto. A run knows its base only by a name without a remote, so where the
+// local branch has nothing new, origin's is looked at.
+func newBase(repo *gitops.Repo, record *audit.Record, rev string) (commit, name string, err error) {
+	if rev == "" && record.BaseName == "" {
+		return "", "", usageError{fmt.Errorf("run %s did not start from a branch: name the new base with --base", record.RunID)}
+	}
+	if name = record.BaseName; rev != "" {
+		var named string
+		if commit, named, err = repo.Resolve(rev); named != "" && record.Forge == nil { // a pull request keeps its base
+			name = named
+		}
+	} else {
+		commit, err = movedBase(repo, record)
+	}
+	if err == nil && commit == "" {
+		err = fmt.Errorf("the branch %s has no commit to update onto: commit there first", name)
+	}
+	return commit, name, err
+}
+
+func movedBase(repo *gitops.Repo, record *audit.Record) (string, error) {
+	local, _, err := repo.Resolve("refs/heads/" + record.BaseName)
+	if old, _ := repo.IsAncestor(local, record.Base); err == nil && !old {
+		return local, nil
+	}
+	remote, _, _ := repo.Resolve("refs/remotes/origin/" + record.BaseName) // there need be none
+	if newer, _ := repo.IsAncestor(record.Base, remote); newer || local == "" && remote != "" {
+		return remote, nil
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("the run's base branch %q is gone: name the new base with --base", record.BaseName)
+	}
+	return local, err
+}
+
+// modelFreeJob is newJob for work that needs neither a model nor skills.
+func modelFreeJob(repo *gitops.Repo, base string, opts Options, local *localState) (pipeline.Job, error) {
+	job := pipeline.Job{Repo: repo, Emit: local.saveOnce(repo, opts.Emit), Unattended: os.Getenv("CI") == "true"}
+	repoFile, err := committedConfig(repo, base)
+	if err == nil {
+		job.Settings, err = local.settings(repoFile, opts.Set)
+	}
+	return job, err
+}

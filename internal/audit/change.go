@@ -1,0 +1,43 @@
+package audit
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/pullwright/pullwright/internal/convention"
+)
+
+// Change describes a part of the run, or all of it, for a template. Where its own title and files show no
+// type, it has that of the request.
+func (r *Record) Change(title string, files []File) convention.Change {
+	var paths []string
+	for _, file := range files {
+		paths = append(paths, file.Path)
+	}
+	change := convention.Change{
+		Title: title, Issue: r.Request.Issue, Run: r.RunID,
+		Type: cmp.Or(convention.TypeOf(title, paths), convention.TypeOf(r.Request.Title, nil), convention.Feature),
+	}
+	if r.Forge != nil {
+		change.Issue = r.Forge.Issue
+	}
+	return change
+}
+
+// Retold is the request with all that people have added to it, for another run.
+func (r *Record) Retold() Request {
+	request := Request{Title: r.Request.Title, Text: r.Request.Text, Issue: r.Request.Issue}
+	for _, pass := range r.Planning {
+		if pass.Note != "" {
+			request.Text += "\n\nAdded later: " + pass.Note
+		}
+	}
+	for _, task := range r.Tasks() {
+		// What is fenced is a log or code of the old branch, and would count as a person's own words.
+		prose, _, _ := strings.Cut(task.Description, "```")
+		if note := "\n\nAdded later: " + strings.TrimSpace(prose); task.Kind == KindRevision && !strings.Contains(request.Text, note) {
+			request.Text += note
+		}
+	}
+	return request
+}

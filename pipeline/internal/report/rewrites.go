@@ -1,0 +1,57 @@
+package report
+
+import (
+	"fmt"
+
+	"github.com/pullwright/pullwright/internal/audit"
+)
+
+// tested says which commits the evidence is about, once they are no longer the attempts' own.
+func tested(r *audit.Record) []string {
+	if len(r.Rewrites) == 0 || r.Final == nil {
+		return nil
+	}
+	line := fmt.Sprintf("Tested: the files of %s, against the base %s.", code(audit.Short(r.Head)), code(audit.Short(r.Base)))
+	if r.Base == "" {
+		line = fmt.Sprintf("Tested: the files of %s.", code(audit.Short(r.Head)))
+	}
+	if update := r.LastUpdate(); update != nil {
+		var earlier []string
+		for _, result := range r.Results[:min(max(update.Results, 0), len(r.Results))] {
+			earlier = append(earlier, result.Commits()...)
+		}
+		var stale []string
+		checked := append(r.OnBranch([]string{update.NewHead}), r.Head)
+		for _, commit := range r.OnBranch(earlier) {
+			if commit != checked[0] && commit != r.Head {
+				stale = append(stale, audit.Short(commit))
+			}
+		}
+		if len(stale) > 0 {
+			line += " Tested only on an earlier base: " + codes(stale) + "."
+		}
+	}
+	return []string{line}
+}
+
+// rewrites lists the squashes and updates.
+func rewrites(p *page, r *audit.Record) {
+	if len(r.Rewrites) == 0 {
+		return
+	}
+	var rows [][]string
+	for _, w := range r.Rewrites {
+		base, checks := code(audit.Short(w.OldBase)), "the same files"
+		if w.Kind != audit.Squash {
+			base, checks = base+" → "+code(audit.Short(w.NewBase)), "repeated; tests: "+plain(w.Tests)
+		}
+		for _, check := range w.Checks {
+			if check.Status != audit.StatusPassed {
+				checks += "; " + plain(fmt.Sprintf("%s %s: %s", check.Name, check.Status, check.Detail))
+			}
+		}
+		rows = append(rows, []string{plain(w.Kind), base, code(audit.Short(w.OldHead)) + " → " + code(audit.Short(w.NewHead)), checks})
+	}
+	p.paragraph("The branch was tidied or updated. The commits above stay under %s.", code("refs/pullwright/runs/"+r.RunID))
+	p.table([]string{"Step", "Base", "Head", "Checks"}, rows)
+}
