@@ -90,8 +90,10 @@ func fill(template string, c Change) string {
 }
 
 var (
-	notInSlug   = regexp.MustCompile(`[^a-z0-9]+`)
-	absentIssue = regexp.MustCompile(`\{issue\}[-_./]|[-_./]?\{issue\}`)
+	notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
+	// Without an issue, its number takes one separator along: a slash only if it is a whole part of the name.
+	issueInPart = regexp.MustCompile(`\{issue\}[-_.]|[-_.]\{issue\}`)
+	issueAsPart = strings.NewReplacer("/{issue}/", "/", "/{issue}", "", "{issue}/", "")
 )
 
 // Branch is a branch's name. fallback stands in for a title that has no letter or digit of ASCII.
@@ -101,7 +103,7 @@ func Branch(template string, c Change, fallback string) string {
 		_, _, title = split(title)
 	}
 	if c.Issue == 0 {
-		template = absentIssue.ReplaceAllString(template, "")
+		template = issueAsPart.Replace(issueInPart.ReplaceAllString(template, ""))
 	}
 	if template == "" && c.Issue != 0 {
 		template = "pullwright/issue-{issue}"

@@ -166,9 +166,9 @@ func (s *Server) patchPull(c *call) answer {
 }
 
 func (s *Server) postLabels(c *call) answer {
-	var labels []string
-	c.decode(&labels)
-	for _, label := range labels {
+	var in struct{ Labels []string }
+	c.decode(&in)
+	for _, label := range in.Labels {
 		if !slices.Contains(c.issue.Labels, label) {
 			c.issue.Labels = append(c.issue.Labels, label)
 			s.record(c.issue, c.login, "labeled", "", label)
@@ -185,11 +185,8 @@ func (s *Server) postReviewers(c *call) answer {
 	}
 	c.decode(&in)
 	for _, login := range in.Reviewers {
-		if login == c.issue.Author {
-			return refusal(http.StatusUnprocessableEntity, "Review cannot be requested from pull request author.")
-		}
-		if s.association(login) == "NONE" {
-			return refusal(http.StatusUnprocessableEntity, "Reviews may only be requested from collaborators.")
+		if login == c.issue.Author || s.association(login) == "NONE" {
+			return answer{status: http.StatusUnprocessableEntity} // the description gives it no body
 		}
 	}
 	for _, team := range in.Teams {

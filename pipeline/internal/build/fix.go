@@ -1,8 +1,10 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
@@ -47,6 +49,15 @@ func (d *draft) handwritten(files []string) []string {
 		return files
 	}
 	return kept
+}
+
+// rootCause keeps the model from mending the form of an edit that no form would make acceptable.
+func (d *draft) rootCause(badEdit error) error {
+	file, _, _ := strings.Cut(badEdit.Error(), ":")
+	if d.exists(file) {
+		return cmp.Or(d.run.CheckHandwritten(d.run.Base, file), badEdit)
+	}
+	return badEdit
 }
 
 // static is the checks before the tests. The fix commands come last: a syntax error stops them too, and

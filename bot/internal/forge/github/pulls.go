@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -88,8 +89,15 @@ func (c *Client) UpdatePull(ctx context.Context, number int, content forge.PullC
 
 // AddLabels implements forge.Forge. It is safe to repeat.
 func (c *Client) AddLabels(ctx context.Context, number int, labels []string) error {
-	_, err := call(ctx, c, action{fmt.Sprintf("label pull request #%d", number), "pull-requests: write"}, func() ([]*gh.Label, *gh.Response, error) {
-		return c.api().Issues.AddLabelsToIssue(ctx, c.owner, c.name, number, labels)
+	_, err := call(ctx, c, action{fmt.Sprintf("label pull request #%d", number), "pull-requests: write"}, func() (struct{}, *gh.Response, error) {
+		// go-github's own method sends a bare list, which GitHub's description does not have.
+		api := c.api()
+		request, err := api.NewRequest(http.MethodPost, fmt.Sprintf("repos/%s/%s/issues/%d/labels", c.owner, c.name, number), map[string][]string{"labels": labels})
+		if err != nil {
+			return struct{}{}, nil, err
+		}
+		response, err := api.Do(ctx, request, nil)
+		return struct{}{}, response, err
 	})
 	return err
 }
@@ -103,6 +111,9 @@ func (c *Client) RequestReview(ctx context.Context, number int, reviewer string)
 	_, err := call(ctx, c, action{"request a review from " + reviewer, "pull-requests: write"}, func() (*gh.PullRequest, *gh.Response, error) {
 		return c.api().PullRequests.RequestReviewers(ctx, c.owner, c.name, number, request)
 	})
+	if refused, ok := errors.AsType[*forge.Error](err); ok && refused.Fix == "" {
+		refused.Fix = "only collaborators and their teams can be asked"
+	}
 	return err
 }
 
