@@ -20,46 +20,51 @@ const maxChangeBytes = 50 << 20
 // to paths that are wanted, and the names of the others. What is ignored or kept is left out, and so are links.
 func (s *Scratch) Changes(synced *Snapshot, wanted func(path string) bool) (changes []repofs.Change, others []string, err error) {
 	err = s.inRoot("read", func(root *os.Root) error {
-		gone := maps.Clone(s.tracked)
-		err := fs.WalkDir(root.FS(), ".", func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || path == "." {
-				return err
-			}
-			if !entry.IsDir() {
-				delete(gone, path)
-			}
-			known := s.tracked[path] || s.folders[path]
-			if s.kept[path] || !known && (strings.EqualFold(entry.Name(), ".git") || synced.Ignored(path)) {
-				if entry.IsDir() {
-					return fs.SkipDir
-				}
-				return nil
-			}
-			if !entry.Type().IsRegular() {
-				return nil
-			}
-			if !s.tracked[path] && !wanted(path) {
-				others = append(others, path)
-				return nil
-			}
-			change, err := s.change(root, synced, path)
-			if change != nil && wanted(path) {
-				changes = append(changes, *change)
-			} else if change != nil {
-				others = append(others, path)
-			}
-			return err
-		})
-		for _, path := range slices.Sorted(maps.Keys(gone)) {
+		plain, gone, err := s.survey(root, synced)
+		for _, path := range gone {
 			if wanted(path) {
 				changes = append(changes, repofs.Change{Path: path, Delete: true})
 			} else {
 				others = append(others, path)
 			}
 		}
+		for _, path := range plain {
+			if !s.tracked[path] && !wanted(path) { // it need not be read
+				others = append(others, path)
+			} else if change, err := s.change(root, synced, path); err != nil {
+				return err
+			} else if change != nil && wanted(path) {
+				changes = append(changes, *change)
+			} else if change != nil {
+				others = append(others, path)
+			}
+		}
 		return err
 	})
 	return changes, others, err
+}
+
+// survey lists the plain files that could be committed, and the tracked files that are no longer there.
+func (s *Scratch) survey(root *os.Root, synced *Snapshot) (plain, gone []string, err error) {
+	unseen := maps.Clone(s.tracked)
+	err = fs.WalkDir(root.FS(), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || path == "." {
+			return err
+		}
+		known := s.tracked[path] || s.folders[path]
+		skip := s.kept[path] || !known && (strings.EqualFold(entry.Name(), ".git") || synced.Ignored(path))
+		if entry.IsDir() && skip {
+			return fs.SkipDir
+		}
+		if !entry.IsDir() {
+			delete(unseen, path)
+		}
+		if entry.Type().IsRegular() && !skip {
+			plain = append(plain, path)
+		}
+		return nil
+	})
+	return plain, slices.Sorted(maps.Keys(unseen)), err
 }
 
 // change is nil for a plain file that is as synced has it.

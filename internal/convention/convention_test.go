@@ -91,3 +91,11 @@ func TestValidateNeverRepeatsAKey(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestSlug(t *testing.T) {
+	for title, want := range map[string]string{"Fix: a..b ~ [x]?.lock": "fix-a-b-x-lock", "修正": "7", strings.Repeat("abcdefg ", 9): "abcdefg-abcdefg-abcdefg-abcdefg-abcdefg"} {
+		if got := Branch("{slug}", Change{Title: title}, "7"); got != want {
+			t.Errorf("%q: got %q", title, got)
+		}
+	}
+}
