@@ -48,6 +48,7 @@ type Request struct {
 	Base     string
 	Branch   string
 	PlanOnly bool
+	issue    int
 }
 
 // Result is a run as it stands, and where its report is saved.
@@ -68,7 +69,7 @@ func Run(ctx context.Context, opts Options, req Request) (*Result, error) {
 		return nil, err
 	}
 	defer repo.Close()
-	order := pipeline.Order{Request: audit.Request{Title: s.Title, Text: s.Text, Branch: req.Branch}, PlanOnly: req.PlanOnly}
+	order := pipeline.Order{Request: audit.Request{Title: s.Title, Text: s.Text, Branch: req.Branch, Issue: req.issue}, PlanOnly: req.PlanOnly}
 	if order.Base, order.BaseName, err = repo.Resolve(req.Base); err != nil {
 		return nil, err
 	}
@@ -195,4 +196,3 @@ func Version() string {
 	}
 	return "development build"
 }
-

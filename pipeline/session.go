@@ -116,6 +116,9 @@ func CanAdvance(record *audit.Record, note string) bool {
 }
 
 func drive(ctx context.Context, job Job, record *audit.Record, version string) (*audit.Record, error) {
+	if err := prepareCommits(ctx, job, record); err != nil {
+		return nil, err
+	}
 	s, err := open(job, record, version)
 	if err != nil {
 		return nil, err
@@ -203,6 +206,10 @@ func scrubbed(r *run.Run, s settings.Settings) settings.Settings {
 	s.Test, s.Lint, s.Setup, s.Projects = r.Scrub(s.Test), r.Scrub(s.Lint), r.Scrub(s.Setup), slices.Clone(s.Projects)
 	for i, p := range s.Projects {
 		s.Projects[i].Test, s.Projects[i].Lint = r.Scrub(p.Test), r.Scrub(p.Lint)
+	}
+	s.Fix = slices.Clone(s.Fix)
+	for i, fix := range s.Fix {
+		s.Fix[i].Run = r.Scrub(fix.Run)
 	}
 	return s
 }

@@ -161,6 +161,8 @@ func (h *hub) act(raw []string) fakegithub.Event {
 		return h.OpenIssue(who, args[0], args[1])
 	case "edit": // NUMBER BODY
 		return h.EditIssue(who, number(args[0]), "", args[1])
+	case "tick": // NUMBER TEXT: the box before TEXT in its description
+		return h.EditIssue(who, number(args[0]), "", strings.Replace(h.Issue(number(args[0])).Body, "[ ] "+args[1], "[x] "+args[1], 1))
 	case "label": // NUMBER [LABEL]
 		return h.Label(who, number(args[0]), append(args, "pullwright")[1])
 	case "comment": // NUMBER BODY
@@ -204,6 +206,7 @@ func describe(issue fakegithub.Issue) string {
 	out := fmt.Sprintf("#%d open=%t: %s\n", issue.Number, issue.Open, issue.Title)
 	if issue.Pull != nil {
 		out += fmt.Sprintf("%s into %s draft=%t length=%d\n", issue.Head, issue.Base, issue.Draft, utf8.RuneCountInString(issue.Body))
+		out += fmt.Sprintf("labels=%v reviewers=%v\n", issue.Labels, issue.Reviewers)
 	}
 	out += issue.Body + "\n"
 	for _, c := range issue.Comments {

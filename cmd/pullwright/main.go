@@ -47,7 +47,7 @@ func (a *app) execute(ctx context.Context) int {
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
 	}
-	root.AddCommand(a.runCommand(), a.planCommand(), a.resumeCommand(), a.demoCommand(),
+	root.AddCommand(a.runCommand(), a.planCommand(), a.resumeCommand(), a.updateCommand(), a.demoCommand(),
 		a.reportCommand(), a.runsCommand(), a.locateCommand(), a.doctorCommand(), a.actionCommand(), a.initCommand(), versionCommand())
 	command, err := root.ExecuteContextC(ctx)
 	a.screen.Close()

@@ -36,4 +36,5 @@ type Reply struct {
 	On     int    `json:"on"`
 	Thread int64  `json:"thread,omitempty"`
 	TaskID string `json:"task_id,omitempty"`
+	Update bool   `json:"update,omitempty"` // it is about the latest update instead
 }

@@ -66,6 +66,10 @@ type Record struct {
 	Files   []File    `json:"files,omitempty"`
 	Review  *Review   `json:"review,omitempty"`
 
+	// Rewrites are the squashes and updates, in order. Conventional is set if subjects follow Conventional Commits.
+	Rewrites     []*Rewrite `json:"rewrites,omitempty"`
+	Conventional bool       `json:"conventional_commits,omitempty"`
+
 	ModelChanges []ModelChange `json:"model_changes,omitempty"`
 	Calls        []Call        `json:"calls,omitempty"`
 }
@@ -75,6 +79,7 @@ type Request struct {
 	Title  string `json:"title"`
 	Text   string `json:"text"`
 	Branch string `json:"branch,omitempty"`
+	Issue  int    `json:"issue,omitempty"`
 }
 
 // Tokens are the server's own counts.
@@ -189,13 +194,13 @@ func (r *Record) Result(taskID string) *Result {
 	return nil
 }
 
-// Commits lists the run's commits, oldest first.
+// Commits lists every commit that the run made: the attempts', oldest first, then those of Rewrites. See OnBranch.
 func (r *Record) Commits() []string {
 	var commits []string
 	for _, result := range r.Results {
 		commits = append(commits, result.Commits()...)
 	}
-	return commits
+	return append(commits, r.rewritten()...)
 }
 
 // Finished reports whether nothing is left for `resume` to do.

@@ -57,6 +57,7 @@ type Attempt struct {
 	Refusal  string   `json:"refusal,omitempty"`
 	Cause    string   `json:"refusal_cause,omitempty"`
 	Forms    []string `json:"forms,omitempty"`
+	Fixes    []Fix    `json:"fixes,omitempty"`
 	Checks   []Check  `json:"checks,omitempty"`
 	Tests    *TestRun `json:"tests,omitempty"`
 	Error    string   `json:"error,omitempty"`

@@ -20,6 +20,12 @@ type Settings struct {
 	Projects    []Project   `yaml:"projects" json:"projects,omitempty"`
 	Notes       string      `yaml:"notes" json:"notes,omitempty"`
 	Protected   []string    `yaml:"protected" json:"protected,omitempty"`
+	Fix         []Fix       `yaml:"fix" json:"fix,omitempty"`
+	Generated   []string    `yaml:"generated" json:"generated,omitempty"`
+	Templates   Templates   `yaml:"templates" json:"templates,omitzero"`
+	Commit      Commit      `yaml:"commit" json:"commit,omitzero"`
+	PullRequest PullRequest `yaml:"pull_request" json:"pull_request,omitzero"`
+	Squash      string      `yaml:"squash" json:"squash,omitempty" oneof:"never task run"`
 	Libraries   Libraries   `yaml:"libraries" json:"libraries,omitzero"`
 	WriteTests  string      `yaml:"write_tests" json:"write_tests" oneof:"auto always never"`
 	Approve     bool        `yaml:"approve" json:"approve"`

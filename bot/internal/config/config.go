@@ -16,6 +16,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"gopkg.in/yaml.v3"
 
+	"github.com/pullwright/pullwright/internal/convention"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/text"
 )
@@ -85,7 +86,7 @@ func checkPatterns(s *settings.Settings) error {
 			return fmt.Errorf("protected has the broken pattern %q: write a path, or a glob such as docs/**", pattern)
 		}
 	}
-	return nil
+	return convention.Validate(*s)
 }
 
 // Variable names the environment variable for a key.

@@ -95,7 +95,7 @@ func (d decoder) list(node *yaml.Node, into reflect.Value, key string) error {
 }
 
 func (d decoder) mapping(node *yaml.Node, into reflect.Value, key string) error {
-	if name := into.FieldByName("Name"); node.Kind == yaml.ScalarNode && name.IsValid() {
+	if name := into.FieldByNameFunc(func(field string) bool { return field == "Name" || field == "Run" }); node.Kind == yaml.ScalarNode && name.IsValid() {
 		return d.decode(node, name, key, `required:"true"`)
 	}
 	var names, seen []string

@@ -56,7 +56,7 @@ func (b *Builder) revalidate(result *audit.Result) error {
 	}
 	changed, err := check.Changed(from, to)
 	for _, file := range changed {
-		if err := b.run.CheckPath(from, file); err != nil {
+		if err := b.run.CheckProtected(from, file); err != nil {
 			return fmt.Errorf("this run holds a change that today's settings forbid (%w): start a new run", err)
 		}
 	}
@@ -157,7 +157,7 @@ func (b *Builder) Finish(ctx context.Context) (failure string, err error) {
 	if len(reasons) == 0 && (record.Final == nil || !record.Final.Holds()) {
 		reasons = append(reasons, "The tasks passed, but the whole suite does not.")
 	}
-	return strings.Join(reasons, " "), nil
+	return strings.Join(reasons, " "), b.squash(ctx, len(reasons) == 0)
 }
 
 func (b *Builder) verify(ctx context.Context) error {

@@ -31,6 +31,7 @@ type draft struct {
 	failed, refused *audit.Attempt
 	tree            *gitops.Snapshot
 	forms           []string
+	fixes           []audit.Fix
 }
 
 // newDraft chooses how to try next: repair while the error changes, then start afresh, then escalate.
@@ -80,7 +81,10 @@ func (d *draft) write(ctx context.Context) (err error) {
 	if long := d.longFiles(); len(long) > 0 {
 		err = d.writeLong(ctx, long)
 	} else {
-		err = d.writeFiles(ctx, "", d.filesToChange())
+		err = d.writeFiles(ctx, "", d.handwritten(d.filesToChange()))
+	}
+	if err == nil {
+		err = d.fix(ctx)
 	}
 	if err != nil {
 		return err
@@ -139,7 +143,7 @@ func (d *draft) ask(ctx context.Context, q ask.Question, o order, target edit.Ta
 		err = d.permit(applied)
 	}
 	if err != nil {
-		return &refusal{audit.CauseBadEdit, err.Error()}
+		return &refusal{audit.CauseBadEdit, d.rootCause(err).Error()}
 	}
 	for i, change := range applied.Changes {
 		applied.Changes[i] = syntax.Format(d.tree, change)

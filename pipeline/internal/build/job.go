@@ -55,7 +55,7 @@ func (j *job) attempt(ctx context.Context) error {
 	attempt := &audit.Attempt{Step: audit.StepTask, Strategy: d.strategy, Model: j.asker.Model(d.question("", ""))}
 	subject, body := j.task.Title, j.task.Description
 	if earlier := j.committed(); len(earlier) > 0 {
-		attempt.Step, subject, body = audit.StepCorrection, "Correct: "+subject, earlier[len(earlier)-1].Error
+		attempt.Step, subject, body = audit.StepCorrection, correcting+subject, earlier[len(earlier)-1].Error
 	}
 	if d.escalated {
 		j.run.Escalate("task "+j.task.ID, settings.RoleCoder, "corrections stalled")
@@ -65,7 +65,7 @@ func (j *job) attempt(ctx context.Context) error {
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		tree, err = nil, j.refuse(ctx, attempt, refused)
 	} else if err == nil {
-		attempt.Forms = d.forms
+		attempt.Forms, attempt.Fixes = d.forms, d.fixes
 		err = j.judge(ctx, attempt, tree)
 	}
 	if err != nil {

@@ -15,7 +15,7 @@ import (
 
 // judge runs the checks on an attempt's tree, and fills in its status and error.
 func (j *job) judge(ctx context.Context, attempt *audit.Attempt, tree *gitops.Snapshot) (err error) {
-	attempt.Checks, err = check.Static(ctx, j.run, check.Work{Task: j.task, From: j.from, To: tree, Finished: j.finishes()})
+	attempt.Checks, err = j.static(ctx, attempt.Fixes, tree)
 	if err == nil && check.Failure(attempt.Checks) == nil {
 		err = j.test(ctx, attempt, tree)
 	}

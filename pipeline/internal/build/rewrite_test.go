@@ -18,11 +18,3 @@ func TestHeadOf(t *testing.T) {
 		}
 	}
 }
-
-func TestSlug(t *testing.T) {
-	for title, want := range map[string]string{"Fix: a..b ~ [x]?.lock": "fix-a-b-x-lock", "修正": "7", strings.Repeat("abcdefg ", 9): "abcdefg-abcdefg-abcdefg-abcdefg-abcdefg"} {
-		if got := slug(title, "7"); got != want {
-			t.Errorf("%q: got %q", title, got)
-		}
-	}
-}

@@ -36,6 +36,7 @@ func results(p *page, r *audit.Record) {
 		})
 	}
 	p.table([]string{"Task", "Status", "Skills", "Seconds", "Corrections", "Files", "Commits"}, rows)
+	rewrites(p, r)
 	if b := r.Baseline; b != nil && len(b.Commands) > 0 {
 		p.fold(noTrivia, fmt.Sprintf("Checks on the base: %d passed, %d failed", b.Passed, len(b.Failing)), func() { commands(p, b.Commands) })
 	}

@@ -11,6 +11,7 @@ import (
 
 // evidence says what ran on the branch's last commit, and how it ended.
 func evidence(r *audit.Record) (lines []string) {
+	lines = tested(r)
 	if final := r.Final; final != nil {
 		const most = 6
 		for _, command := range final.Commands[:min(len(final.Commands), most)] {

@@ -40,7 +40,7 @@ func Ending(out *os.File, r *audit.Record, reportPath, repo string) {
 		lines = append(lines, fmt.Sprintf("Review: %s by the model, unchecked. The first (%s): %s", text.Count(len(r.Review.Findings), "finding"), text.Line(worst.Severity, 20), text.Line(worst.Problem, 160)))
 	}
 	if r.Head != "" {
-		lines = append(lines, fmt.Sprintf("Branch: %s (%s, %s)", text.Line(r.Branch, 200), text.Count(len(r.Commits()), "commit"), text.Count(len(r.Files), "file")))
+		lines = append(lines, fmt.Sprintf("Branch: %s (%s, %s)", text.Line(r.Branch, 200), text.Count(len(r.OnBranch(r.Commits())), "commit"), text.Count(len(r.Files), "file")))
 	}
 	lines = append(lines,
 		fmt.Sprintf("Run:    %s, %s, %d tokens read, %d written", r.RunID, clock(r.Seconds), r.Tokens.Read, r.Tokens.Written),
