@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/pullwright/pullwright/bot/internal/config"
 	"github.com/pullwright/pullwright/gitops"
@@ -35,18 +36,25 @@ func localPath(repo *gitops.Repo, id string) string {
 // recall is loadLocal for a run whose base is to give the config. A record from elsewhere may bring any commit with it,
 // and so any command. Its base must therefore be one that this clone's own branches have.
 func recall(repo *gitops.Repo, record *audit.Record) (*localState, error) {
-	if _, err := os.Stat(localPath(repo, record.RunID)); err == nil || record.Base == "" {
+	if _, err := os.Stat(localPath(repo, record.RunID)); err == nil {
 		return loadLocal(repo, record.RunID)
 	}
-	for _, ref := range []string{"", "refs/heads/" + record.BaseName, "refs/remotes/origin/HEAD"} {
-		if tip, _, err := repo.Resolve(ref); err == nil && tip != "" {
-			if known, _ := repo.IsAncestor(record.Base, tip); known {
-				return &localState{}, nil
-			}
+	bases := []string{record.Base}
+	for _, rewrite := range record.Rewrites {
+		bases = append(bases, rewrite.OldBase, rewrite.NewBase)
+	}
+	for _, base := range bases {
+		holds := func(ref string) bool {
+			tip, _, _ := repo.Resolve(ref) // a ref that is absent holds nothing
+			is, _ := repo.IsAncestor(base, tip)
+			return is
+		}
+		if base != "" && !slices.ContainsFunc([]string{"", "refs/heads/" + record.BaseName, "refs/remotes/origin/HEAD"}, holds) {
+			return nil, fmt.Errorf("run %s comes from another clone, and its base %s is not in the history of HEAD, so the config there is not trusted: "+
+				"pull or check out the branch that it started from", record.RunID, audit.Short(base))
 		}
 	}
-	return nil, fmt.Errorf("run %s comes from another clone, and its base %s is not in the history of HEAD, so the config there is not trusted: "+
-		"pull or check out the branch that it started from", record.RunID, audit.Short(record.Base))
+	return &localState{}, nil
 }
 
 func loadLocal(repo *gitops.Repo, id string) (*localState, error) {

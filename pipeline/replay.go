@@ -80,8 +80,11 @@ func (found *Replayed) redo(ctx context.Context, job Job) (err error) {
 	}
 	again.Outcome, err = s.redoRounds(ctx, recorded)
 	found.Tests = again.Tests
+	conflict, _ := errors.AsType[*NotUpdated](err)
 	switch {
 	case errors.Is(err, errDiffers):
+	case conflict != nil:
+		found.Difference = &audit.Difference{Step: "an update", Recorded: "done", Replayed: conflict.Error()}
 	case errors.Is(err, ask.ErrUnrecorded) && recorded.Finished():
 		found.Difference = &audit.Difference{Step: "a model call", Recorded: "no such call", Replayed: err.Error()}
 	case err == nil || errors.Is(err, ask.ErrUnrecorded):
@@ -94,18 +97,29 @@ func (found *Replayed) redo(ctx context.Context, job Job) (err error) {
 	return nil
 }
 
-// redoRounds advances the run, and then each of its revisions.
+// redoRounds advances the run and then each of its revisions, with the updates that followed each.
 func (s *session) redoRounds(ctx context.Context, recorded *audit.Record) (audit.Outcome, error) {
 	again := s.run.Record
+	follow := func(commit string) {
+		if slices.Contains(recorded.Adopted, commit) {
+			adopt(again, commit)
+		}
+	}
 	for {
 		outcome, _, err := s.advance(ctx)
+		for _, rewrite := range recorded.Rewrites {
+			if err == nil && rewrite.Kind != audit.Squash && rewrite.Results == len(again.Results) {
+				follow(rewrite.OldHead)
+				outcome, _, err = s.update(ctx, rewrite.NewBase)
+			}
+		}
 		if err != nil || len(again.Revisions) == len(recorded.Revisions) {
 			return outcome, err
 		}
 		round := recorded.Revisions[len(again.Revisions)]
 		if len(round.Tasks) > 0 {
-			if first := recorded.Result(round.Tasks[0].ID); first != nil && slices.Contains(recorded.Adopted, first.From) {
-				adopt(again, first.From)
+			if first := recorded.Result(round.Tasks[0].ID); first != nil {
+				follow(first.From)
 			}
 		}
 		again.Revisions = append(again.Revisions, round)
@@ -120,7 +134,7 @@ func blank(r *audit.Record) *audit.Record {
 	earlier := slices.Clone(r.Planning[:len(r.Planning)-1])
 	return &audit.Record{
 		SchemaVersion: r.SchemaVersion, RunID: r.RunID, Outcome: audit.Running, Tests: audit.TestsNone, StartedAt: r.StartedAt,
-		Base: r.Base, BaseName: r.BaseName, Request: r.Request, PlanOnly: len(r.Results) == 0, Tools: maps.Clone(r.Tools),
+		Base: r.FirstBase(), BaseName: r.BaseName, Request: r.Request, PlanOnly: len(r.Results) == 0, Tools: maps.Clone(r.Tools),
 		Planning: append(earlier, audit.NewPlanning(r.Stage1().Note)), Calls: r.Calls, Shortlists: r.Shortlists,
 	}
 }
@@ -131,7 +145,7 @@ func replaySettings(s, recorded settings.Settings) (settings.Settings, error) {
 	s.Model, s.Models, s.Notes, s.Seed = recorded.Model, recorded.Models, recorded.Notes, recorded.Seed
 	s.WriteTests, s.Review, s.BeginReply = recorded.WriteTests, recorded.Review, recorded.BeginReply
 	s.Critic, s.Limits, s.Temperature = recorded.Critic, recorded.Limits, recorded.Temperature
-	s.KnownIssues.Ignore = recorded.KnownIssues.Ignore
+	s.KnownIssues.Ignore, s.Squash, s.Commit = recorded.KnownIssues.Ignore, recorded.Squash, settings.Commit{}
 	s.Approve, s.Lessons, s.References, s.Search.URL = false, false, false, "" // the last three only add to prompts
 	l := s.Limits
 	if min(l.Corrections, l.TestCorrections, l.Retries, l.PlanAttempts, l.Tasks, l.Sections, l.LocatedFiles,

@@ -77,8 +77,6 @@ func Rehearse(ctx context.Context, job Job, commit string, checks bool) (record 
 		return record, nil
 	}
 	record.Baseline, err = s.bench.Baseline(ctx)
-	for _, denied := range s.bench.Denied() {
-		record.Notices = append(record.Notices, denied)
-	}
+	record.Notices = append(record.Notices, s.bench.Denied()...)
 	return record, err
 }

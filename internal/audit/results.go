@@ -58,11 +58,12 @@ type Attempt struct {
 	Cause    string   `json:"refusal_cause,omitempty"`
 	Forms    []string `json:"forms,omitempty"`
 	Lesson   string   `json:"lesson,omitempty"`
+	Fixes    []Fix    `json:"fixes,omitempty"`
 	Checks   []Check  `json:"checks,omitempty"`
 	Tests    *TestRun `json:"tests,omitempty"`
 	Error    string   `json:"error,omitempty"`
 	Known    []string `json:"known_issues,omitempty"`
-	Fixes    []string `json:"known_fixes,omitempty"`
+	Mended   []string `json:"known_fixes,omitempty"`
 	Files    []File   `json:"files,omitempty"`
 	Diff     string   `json:"diff,omitempty"`
 	Tree     string   `json:"tree,omitempty"`

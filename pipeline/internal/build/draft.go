@@ -32,6 +32,9 @@ type draft struct {
 	tree            *gitops.Snapshot
 	forms           []string
 	lesson          string
+	// fixes is what the fix commands did, and fixed the tree that they left.
+	fixes []audit.Fix
+	fixed string
 }
 
 // newDraft chooses how to try next: repair while the error changes, then start afresh, then escalate.
@@ -81,7 +84,10 @@ func (d *draft) write(ctx context.Context) (err error) {
 	if long := d.longFiles(); len(long) > 0 {
 		err = d.writeLong(ctx, long)
 	} else {
-		err = d.writeFiles(ctx, "", d.filesToChange())
+		err = d.writeFiles(ctx, "", d.handwritten(d.filesToChange()))
+	}
+	if err == nil {
+		err = d.fix(ctx)
 	}
 	if err != nil {
 		return err
@@ -140,7 +146,7 @@ func (d *draft) ask(ctx context.Context, q ask.Question, o order, target edit.Ta
 		err = d.permit(applied)
 	}
 	if err != nil {
-		return &refusal{audit.CauseBadEdit, err.Error()}
+		return &refusal{audit.CauseBadEdit, d.rootCause(err).Error()}
 	}
 	for i, change := range applied.Changes {
 		applied.Changes[i] = syntax.Format(d.tree, change)

@@ -16,7 +16,7 @@ import (
 
 // judge runs the checks on an attempt's tree, and fills in its status, its error and the known issues in that.
 func (j *job) judge(ctx context.Context, attempt *audit.Attempt, tree *gitops.Snapshot) (err error) {
-	attempt.Checks, err = check.Static(ctx, j.run, check.Work{Task: j.task, From: j.from, To: tree, Finished: j.finishes()})
+	attempt.Checks, err = j.static(ctx, attempt.Fixes, tree)
 	if err == nil && check.Failure(attempt.Checks) == nil {
 		err = j.validate(ctx, attempt, tree)
 	}

@@ -22,29 +22,34 @@ func (d *draft) judgeAndFix(ctx context.Context, attempt *audit.Attempt) (*gitop
 		return nil, err
 	}
 	for range fixRounds {
-		next, fixed, err := d.fix(attempt.Error, tree)
+		next, fixed, err := d.mend(attempt.Error, tree)
 		if err != nil || next == nil {
 			return tree, err
 		}
-		if next.Hash() == d.from.Hash() || slices.ContainsFunc(d.result.Attempts, func(a *audit.Attempt) bool { return a.Tree == next.Hash() }) {
+		d.tree = next
+		if err := d.fix(ctx); err != nil {
+			return nil, err
+		}
+		if next = d.tree; next.Hash() == d.from.Hash() || slices.ContainsFunc(d.result.Attempts, func(a *audit.Attempt) bool { return a.Tree == next.Hash() }) {
 			*attempt = unjudged
 			return nil, d.refuse(ctx, attempt, &refusal{audit.CauseNoChange, "but for a slip, that is the code from before, which failed: write it another way"})
 		}
 		trial := unjudged
+		trial.Fixes = d.fixes
 		if err := d.judge(ctx, &trial, next); err != nil {
 			return nil, err
 		}
 		if !d.helped(fixed, attempt, &trial) {
 			break
 		}
-		trial.Known, trial.Fixes = unique(append(attempt.Known, trial.Known...)), unique(append(attempt.Fixes, known.IDs(fixed)...))
+		trial.Known, trial.Mended = unique(append(attempt.Known, trial.Known...)), unique(append(attempt.Mended, known.IDs(fixed)...))
 		*attempt, tree = trial, next
 	}
 	return tree, nil
 }
 
-// fix returns tree with the fixes for an error applied, or nil. They are held to the same rules as a model's edits.
-func (d *draft) fix(failure string, tree *gitops.Snapshot) (*gitops.Snapshot, []known.Match, error) {
+// mend returns tree with the fixes for an error applied, or nil. They are held to the same rules as a model's edits.
+func (d *draft) mend(failure string, tree *gitops.Snapshot) (*gitops.Snapshot, []known.Match, error) {
 	matches := d.bench.Known.Match(failure)
 	if len(matches) == 0 {
 		return nil, nil, nil

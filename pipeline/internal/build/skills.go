@@ -37,6 +37,9 @@ func (d *draft) produce(ctx context.Context, attempt *audit.Attempt) error {
 	if err == nil {
 		err = d.writeWith(ctx, chosen, attempt)
 	}
+	if err == nil {
+		err = d.fix(ctx)
+	}
 	if fault, ok := errors.AsType[*skill.Fault](err); ok {
 		return &refusal{audit.CauseSkill, fault.Error()}
 	}

@@ -12,7 +12,6 @@ import (
 // Commits holds a record against the commits that it names, and against its branch where this clone has that.
 // The notes say what the record does not cover.
 func Commits(repo *gitops.Repo, r *audit.Record) (notes []string, difference *audit.Difference) {
-	tip := r.Base
 	for _, result := range r.Results {
 		for _, a := range result.Attempts {
 			if a.Commit == "" {
@@ -22,14 +21,18 @@ func Commits(repo *gitops.Repo, r *audit.Record) (notes []string, difference *au
 				step := fmt.Sprintf("%s, attempt %d: the tree of commit %s", result.TaskID, a.Number, audit.Short(a.Commit))
 				return nil, &audit.Difference{Step: step, Recorded: a.Tree, Replayed: tree}
 			}
-			tip = a.Commit
 		}
 	}
-	if r.Head == "" && tip == r.Base {
+	for _, rewrite := range r.Rewrites {
+		if tree := treeOf(repo, rewrite.NewHead); tree != rewrite.Tree {
+			return nil, &audit.Difference{Step: "the tree after a " + rewrite.Kind, Recorded: rewrite.Tree, Replayed: tree}
+		}
+	}
+	if r.Head == "" && len(r.Commits()) == 0 {
 		return nil, nil
 	}
-	if r.Head != tip && !slices.Contains(r.Adopted, r.Head) {
-		return nil, &audit.Difference{Step: "the head", Recorded: cmp.Or(r.Head, "none"), Replayed: tip}
+	if !slices.Contains(append(r.Commits(), r.Adopted...), r.Head) {
+		return nil, &audit.Difference{Step: "the head", Recorded: cmp.Or(r.Head, "none"), Replayed: "no step made it"}
 	}
 	if len(r.Adopted) > 0 {
 		notes = append(notes, "The run went on from commits by people. Those were tested, and not made again.")

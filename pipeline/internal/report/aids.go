@@ -12,8 +12,8 @@ func knownIssues(a *audit.Attempt) (line string) {
 	if len(a.Known) > 0 {
 		line = " Known issues: " + codes(a.Known) + "."
 	}
-	if len(a.Fixes) > 0 {
-		line += " Fixed without the model: " + codes(a.Fixes) + "."
+	if len(a.Mended) > 0 {
+		line += " Fixed without the model: " + codes(a.Mended) + "."
 	}
 	return line
 }

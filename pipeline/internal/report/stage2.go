@@ -36,6 +36,7 @@ func results(p *page, r *audit.Record) {
 		})
 	}
 	p.table([]string{"Task", "Status", "Skills", "Seconds", "Corrections", "Files", "Commits"}, rows)
+	rewrites(p, r)
 	if b := r.Baseline; b != nil && len(b.Commands) > 0 {
 		p.fold(noTrivia, fmt.Sprintf("Checks on the base: %d passed, %d failed", b.Passed, len(b.Failing)), func() { commands(p, b.Commands) })
 	}
@@ -77,7 +78,7 @@ func review(p *page, review *audit.Review) {
 func corrections(p *page, r *audit.Record) {
 	shown := false
 	for _, result := range r.Results {
-		if len(result.Attempts) == 0 || len(result.Attempts) == 1 && result.Done() && len(result.Last().Fixes) == 0 {
+		if len(result.Attempts) == 0 || len(result.Attempts) == 1 && result.Done() && len(result.Last().Mended) == 0 {
 			continue
 		}
 		shown = true

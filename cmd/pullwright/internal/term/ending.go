@@ -42,7 +42,7 @@ func Ending(out *os.File, r *audit.Record, reportPath, repo string) {
 	}
 	if r.Head != "" {
 		lines = append(lines, fmt.Sprintf("Branch: %s (%s)", text.Line(r.Branch, 200), extent(r)))
-		if r.Snapshot != "" {
+		if r.Snapshot != "" && r.Snapshot == r.Base {
 			lines = append(lines, "        It also holds your uncommitted work, so apply it rather than merge or push it.")
 		}
 	}
@@ -57,7 +57,7 @@ func Ending(out *os.File, r *audit.Record, reportPath, repo string) {
 
 // extent counts the commits only while the record's are the branch's.
 func extent(r *audit.Record) string {
-	files, commits := text.Count(len(r.Files), "file"), r.Commits()
+	files, commits := text.Count(len(r.Files), "file"), r.OnBranch(r.Commits())
 	if len(r.Adopted) > 0 || !slices.Contains(commits, r.Head) {
 		return files
 	}
