@@ -20,7 +20,6 @@ import (
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
-	"github.com/pullwright/pullwright/internal/ollama"
 	"github.com/pullwright/pullwright/pipeline"
 )
 
@@ -221,9 +220,6 @@ func newDesk(ctx context.Context, repo *gitops.Repo, opts Options, c connection,
 	d := &desk.Desk{Forge: client, Repository: repository, Repo: repo, Remote: remote, Emit: opts.Emit, Label: DefaultLabel, Poll: DefaultPoll}
 	d.NewJob = func(ctx context.Context, base string) (pipeline.Job, error) {
 		job, err := newJob(ctx, repo, base, opts, local)
-		if server, wrong := ollama.New(job.Settings); err != nil && wrong == nil {
-			job.Private = server.Names()
-		}
 		job.Private, job.Unattended = append(job.Private, c.token), job.Unattended || c.unattended
 		return job, err
 	}
