@@ -32,7 +32,7 @@ func (r *Repo) SaveRun(id, previous string, files map[string][]byte, keep []stri
 
 // saveFiles moves a ref from the first of parents to a new commit that holds exactly files.
 func (r *Repo) saveFiles(ref string, parents []string, files map[string][]byte, message string, conflict error) (string, error) {
-	commit, err := r.CommitFiles(parents, files, message)
+	commit, err := r.commitFiles(parents, files, message)
 	if err != nil {
 		return "", err
 	}
@@ -48,8 +48,8 @@ func (r *Repo) saveFiles(ref string, parents []string, files map[string][]byte, 
 	return commit, nil
 }
 
-// CommitFiles stores a commit that holds exactly files, for Pullwright's own refs. Parents that are "" are left out.
-func (r *Repo) CommitFiles(parents []string, files map[string][]byte, message string) (string, error) {
+// commitFiles stores a commit that holds exactly files, for Pullwright's own refs. Parents that are "" are left out.
+func (r *Repo) commitFiles(parents []string, files map[string][]byte, message string) (string, error) {
 	changes := make([]repofs.Change, 0, len(files))
 	for path, data := range files {
 		changes = append(changes, repofs.Change{Path: path, Data: data})
