@@ -7,7 +7,8 @@ import (
 )
 
 var (
-	cargoProgram = regexp.MustCompile(`^\s+(?:Running (?:unittests )?(\S+) \(.*?([\w-]+)-[0-9a-f]+(?:\.exe)?\)|Doc-tests (\S+))$`)
+	// On one core a test is named before it runs, so one that exits leaves its line open for the next program.
+	cargoProgram = regexp.MustCompile(`^(?:test .+ \.\.\. )?\s+(?:Running (?:unittests )?(\S+) \(.*?([\w-]+)-[0-9a-f]+(?:\.exe)?\)|Doc-tests (\S+))$`)
 	cargoTest    = regexp.MustCompile(`^test (.+?)(?: - should panic)? \.\.\. (ok|FAILED|ignored)`)
 	cargoOutput  = regexp.MustCompile(`^---- (.+) stdout ----$`)
 	cargoDocLine = regexp.MustCompile(` \(line \d+\)`)
