@@ -16,6 +16,7 @@ const testSkill = "implementation.test_writer"
 
 // complete adds to a valid plan what code can decide.
 func (p *planner) complete(plan *audit.Plan) {
+	p.rehome(plan)
 	for i, task := range plan.Tasks {
 		plan.Tasks[i].Skills = p.fitting(task)
 	}

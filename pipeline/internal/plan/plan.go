@@ -68,6 +68,9 @@ func (p *planner) negotiate(ctx context.Context) (*audit.Plan, error) {
 		if err != nil {
 			return nil, err
 		}
+		if previous != nil && len(plan.MustPass) == 0 { // it was asked to mend the tasks, and forgot the rest
+			plan.MustPass = previous.MustPass
+		}
 		faults := p.faults(plan.Tasks)
 		if len(faults) == 0 {
 			plan.Tasks, _ = order(plan.Tasks)

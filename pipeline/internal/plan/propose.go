@@ -103,9 +103,10 @@ func sameFile(full, name string) bool { return full == name || strings.HasSuffix
 // Tests, and files that no longer fit, are only named.
 func (p *planner) outlines(tokens int) string {
 	var parts []string
-	for _, file := range p.located {
-		part := file
-		if data, err := p.run.Base.Read(file); err == nil && !testguard.IsTest(file) {
+	ranked := p.run.Record.Context.Located
+	for i, file := range p.located {
+		part, faint := file, ranked[i].Score < ranked[0].Score/4 && !slices.Contains(p.asked, file) // its name is enough
+		if data, err := p.run.Base.Read(file); err == nil && !testguard.IsTest(file) && !faint {
 			excerpt, _ := defs.Excerpt(file, data, p.run.Words(), outlineTokens)
 			if shown := file + "\n" + text.Fence("", excerpt); strings.TrimSpace(excerpt) != "" && text.Tokens(shown) < tokens {
 				part = shown
@@ -133,7 +134,7 @@ func (p *planner) job(previous *audit.Plan, rejected [][]string) string {
 	if previous != nil {
 		var tasks []string
 		for _, t := range previous.Tasks {
-			tasks = append(tasks, fmt.Sprintf("%s: %s; files %v; after %v", t.ID, t.Title, t.Files, t.Dependencies))
+			tasks = append(tasks, fmt.Sprintf("task_id: %s\n  title: %s\n  files: %v\n  dependencies: %v", t.ID, t.Title, t.Files, t.Dependencies))
 		}
 		prompt += ask.Section("Your last plan", ask.List(tasks)) + ask.Section("Mend these faults", ask.List(rejected[len(rejected)-1]))
 	}
