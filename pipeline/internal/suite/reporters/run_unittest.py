@@ -9,9 +9,11 @@ import unittest
 
 HERE = os.path.dirname(os.path.abspath(__file__))
 ROOT = os.getcwd()
+STATUSES: "set[object]" = set()
 
 
 def write(**fields):
+    STATUSES.add(fields["status"])
     with open(os.path.join(HERE, "unittest.jsonl"), "a", encoding="utf-8") as report:
         report.write(json.dumps(fields) + "\n")
 
@@ -95,6 +97,7 @@ def main():
             frames = traceback.format_exception(type(error), error, error.__traceback__)
             write(file=file, status="failed", output="".join(f for f in frames if HERE not in f))
     write(status="end")
+    sys.exit(1 if "failed" in STATUSES else 0)  # as python -m unittest does, which the report names
 
 
 if __name__ == "__main__":
