@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"reflect"
 	"slices"
 
 	"github.com/pullwright/pullwright/internal/audit"
@@ -144,15 +145,22 @@ func blank(r *audit.Record) *audit.Record {
 func replaySettings(s, recorded settings.Settings) (settings.Settings, error) {
 	s.Model, s.Models, s.Notes, s.Seed = recorded.Model, recorded.Models, recorded.Notes, recorded.Seed
 	s.WriteTests, s.Review, s.BeginReply = recorded.WriteTests, recorded.Review, recorded.BeginReply
-	s.Critic, s.Limits, s.Temperature = recorded.Critic, recorded.Limits, recorded.Temperature
+	s.Temperature = recorded.Temperature
 	s.KnownIssues.Ignore, s.Squash, s.Commit = recorded.KnownIssues.Ignore, recorded.Squash, settings.Commit{}
 	s.Approve, s.Lessons, s.References, s.Search.URL = false, false, false, "" // the last three only add to prompts
-	l := s.Limits
-	if min(l.Corrections, l.TestCorrections, l.Retries, l.PlanAttempts, l.Tasks, l.Sections, l.LocatedFiles,
-		l.ContextTokens, l.ReplyTokens, l.DataTokens, l.FileTokens, l.Skills, l.SkillTokens, s.Critic.Rounds, s.Critic.Questions) < 1 {
-		return s, errors.New("the record has a limit under 1, which no run can have: it is damaged, or was not written by Pullwright")
+	return s, cmp.Or(takeNumbers(&s.Limits, recorded.Limits), takeNumbers(&s.Critic, recorded.Critic))
+}
+
+// takeNumbers copies a group of limits. One that the record lacks came after it was written, and stays as it is.
+func takeNumbers[T settings.Limits | settings.Critic](to *T, from T) error {
+	for field, value := range reflect.ValueOf(from).Fields() {
+		if value.Int() < 0 {
+			return errors.New("the record has a limit under 1, which no run can have: it is damaged, or was not written by Pullwright")
+		} else if value.Int() > 0 {
+			reflect.ValueOf(to).Elem().FieldByIndex(field.Index).Set(value)
+		}
 	}
-	return s, nil
+	return nil
 }
 
 // recordedWindows stands where the model server was. How much of a file the model saw decides how its reply applies.
