@@ -72,6 +72,9 @@ func (p *planner) negotiate(ctx context.Context) (*audit.Plan, error) {
 			plan.MustPass = previous.MustPass
 		}
 		faults := p.faults(plan.Tasks)
+		if len(faults) == 0 && previous == nil && p.run.Settings.Limits.PlanAttempts > 1 {
+			faults = p.overlooked(plan.Tasks)
+		}
 		if len(faults) == 0 {
 			plan.Tasks, _ = order(plan.Tasks)
 			plan.Rejected = rejected

@@ -1,0 +1,35 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/pipeline/internal/defs"
+	"github.com/pullwright/pullwright/pipeline/internal/testguard"
+)
+
+// clearLead is how many times better a file must match than the plan's own for code to doubt the plan.
+const clearLead = 2.5
+
+// overlooked returns a fault if the plan edits source files that match the request far worse than one that it leaves
+// alone. The ranking can be wrong too, so this is said once, and a planner that insists is believed.
+func (p *planner) overlooked(tasks []audit.Task) []string {
+	ranked := p.run.Record.Context.Located
+	isSource := func(file string) bool {
+		_, exists := p.run.Base.Stat(file)
+		return exists && defs.Language(file) != "" && !testguard.IsTest(file)
+	}
+	var planned []string
+	for _, task := range tasks {
+		planned = append(planned, slices.DeleteFunc(slices.Clone(task.Files), func(file string) bool { return !isSource(file) })...)
+	}
+	if len(p.asked) > 0 || len(planned) == 0 || len(ranked) == 0 || !isSource(ranked[0].Path) || p.run.CheckPath(p.run.Base, ranked[0].Path) != nil {
+		return nil
+	}
+	if slices.ContainsFunc(ranked, func(l audit.Located) bool {
+		return slices.Contains(planned, l.Path) && l.Score*clearLead > ranked[0].Score
+	}) {
+		return nil
+	}
+	return []string{ranked[0].Path + " matches the request far better than " + planned[0] + ": put it in the task's files instead, unless the change does not belong there"}
+}
