@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 
 	"github.com/pullwright/pullwright/bot/internal/models"
+	"github.com/pullwright/pullwright/bot/internal/page/live"
 	"github.com/pullwright/pullwright/bot/internal/spec"
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
@@ -148,7 +149,7 @@ func newJob(ctx context.Context, repo *gitops.Repo, base string, opts Options, l
 	if err != nil {
 		return job, err
 	}
-	job.Emit = local.saveOnce(repo, opts.Emit)
+	job.Emit = live.Tee(ctx, repo, local.saveOnce(repo, opts.Emit))
 	servers, err := models.New(job.Settings)
 	if err != nil {
 		return job, err

@@ -29,6 +29,41 @@ type Run struct {
 	Revisions     []Plan        `json:"revisions"`
 	Results       []Result      `json:"results"`
 	Calls         []Call        `json:"calls"`
+
+	Tests   string `json:"tests"`
+	Request struct {
+		Title Text `json:"title"`
+		Issue int  `json:"issue"`
+	} `json:"request"`
+	Forge struct {
+		Issue       int `json:"issue"`
+		PullRequest int `json:"pull_request"`
+	} `json:"forge"`
+	Final *struct {
+		Fixed []Text `json:"fixed"`
+		Added []Text `json:"added"`
+	} `json:"final"`
+}
+
+// Text is a string of any length. It is "" if it lies in a file of its own.
+type Text string
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (t *Text) UnmarshalJSON(data []byte) error {
+	if data[0] != '"' {
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(t))
+}
+
+// Headline is that of the record's verdict.
+func (r *Run) Headline() string {
+	record := audit.Record{Outcome: r.Outcome, PlanOnly: r.PlanOnly, Tests: r.Tests, Planning: []*audit.Planning{{}}}
+	if r.Final != nil {
+		record.Final = &audit.TestRun{Fixed: make([]string, len(r.Final.Fixed)), Added: make([]string, len(r.Final.Added))}
+	}
+	headline, _ := record.Verdict()
+	return headline
 }
 
 // Planning is one pass of stage 1.
@@ -73,6 +108,20 @@ type Call struct {
 
 // All returns the repository's runs, newest first, and an error for each record that cannot be read.
 func All(repo *gitops.Repo) (runs []*Run, unreadable []error, err error) {
+	return new(Cache).All(repo)
+}
+
+// Cache remembers one repository's runs, to read only those that have changed. It is safe for concurrent use.
+type Cache struct {
+	mu      sync.Mutex
+	commits map[string]string
+	runs    map[string]*Run
+}
+
+// All is like the function All. The runs are shared, and must not be changed.
+func (c *Cache) All(repo *gitops.Repo) (runs []*Run, unreadable []error, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	commits, err := repo.RunCommits()
 	if err != nil {
 		return nil, nil, err
@@ -83,6 +132,9 @@ func All(repo *gitops.Repo) (runs []*Run, unreadable []error, err error) {
 	for worker := range workers {
 		group.Go(func() {
 			for i := worker; i < len(ids); i += workers {
+				if runs[i] = c.runs[ids[i]]; runs[i] != nil && c.commits[ids[i]] == commits[ids[i]] {
+					continue
+				}
 				if runs[i], unreadable[i] = read(repo, ids[i], commits[ids[i]]); unreadable[i] != nil {
 					unreadable[i] = fmt.Errorf("cannot read the record of run %s: %w", ids[i], unreadable[i])
 				}
@@ -91,6 +143,10 @@ func All(repo *gitops.Repo) (runs []*Run, unreadable []error, err error) {
 	}
 	group.Wait()
 	runs = slices.DeleteFunc(runs, func(r *Run) bool { return r == nil })
+	c.commits, c.runs = commits, make(map[string]*Run, len(runs))
+	for _, run := range runs {
+		c.runs[run.RunID] = run
+	}
 	slices.SortFunc(runs, func(a, b *Run) int {
 		return cmp.Or(b.StartedAt.Compare(a.StartedAt), strings.Compare(a.RunID, b.RunID))
 	})

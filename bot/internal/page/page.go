@@ -1,15 +1,23 @@
 // Package page is the web page of runs, the queue and the statistics. It only reads.
+//
+// The browser loads a shell with no data, whose script polls for one view and patches the document to match it.
+// Views are html/template, which escapes all text; the Content-Security-Policy stands behind that.
 package page
 
 import (
 	"context"
-	"crypto/rand"
+	"embed"
 	"errors"
+	"io/fs"
 	"net/http"
-	"os"
-	"strings"
+	"sync"
 	"time"
+
+	"github.com/pullwright/pullwright/bot/internal/digest"
 )
+
+//go:embed static templates
+var files embed.FS
 
 // Options say what the page shows, and to whom.
 type Options struct {
@@ -35,25 +43,26 @@ type Job struct {
 	Error   string    `json:"error,omitempty"`
 }
 
+type site struct {
+	Options
+	mu     sync.Mutex
+	caches map[string]*digest.Cache // by folder
+}
+
 // New returns the page. All its addresses are relative, so it works under any path that a proxy strips.
 func New(opts Options) (http.Handler, error) {
 	if opts.AnyHost && opts.Token == "" {
 		return nil, errors.New("the page needs a token to answer to other names than localhost")
 	}
-	return http.NewServeMux(), nil
-}
-
-// TokenVariable names the variable that holds the page's token.
-const TokenVariable = "PULLWRIGHT_UI_TOKEN"
-
-// Token returns the user's token, or else makes one.
-func Token() (token string, made bool, err error) {
-	token = os.Getenv(TokenVariable)
-	if token == "" {
-		return rand.Text(), true, nil
+	static, err := fs.Sub(files, "static")
+	if err != nil {
+		return nil, err
 	}
-	if len(token) < 16 || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return "", false, errors.New(TokenVariable + " must be 16 or more ASCII characters, with no space: make one with `openssl rand -hex 16`")
+	s := &site{Options: opts, caches: map[string]*digest.Cache{}}
+	mux := http.NewServeMux()
+	mux.Handle("GET /", http.FileServerFS(static))
+	for name, view := range map[string]http.HandlerFunc{"runs": s.runs, "stats": s.stats, "run": s.run, "live": s.live} {
+		mux.Handle("GET /view/"+name, s.needToken(view))
 	}
-	return token, false, nil
+	return s.guard(mux), nil
 }

@@ -1,0 +1,81 @@
+package page
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/pullwright/pullwright/bot/internal/digest"
+	"github.com/pullwright/pullwright/bot/internal/stats"
+	"github.com/pullwright/pullwright/internal/audit"
+)
+
+const chartDays = 30
+
+// outcomes are in the order that they are stacked.
+var outcomes = []string{
+	string(audit.Passed), stats.Planned, string(audit.NeedsInput), string(audit.Failed), string(audit.Errored),
+	string(audit.Interrupted), string(audit.Running),
+}
+
+type statsView struct {
+	*listing
+	stats.Stats
+	Days    []day
+	Busiest int
+}
+
+type day struct {
+	Date  time.Time
+	Label bool
+	*stats.Row
+}
+
+// share is one part of a stacked bar. From and Size are percentages of the bar's axis.
+type share struct {
+	Outcome    string
+	Runs       int
+	From, Size float64
+}
+
+func (s *site) stats(w http.ResponseWriter, r *http.Request) {
+	l, err := s.list("stats", r.FormValue("repo"))
+	if err != nil {
+		fail(w, http.StatusNotFound, err)
+		return
+	}
+	var runs []*digest.Run
+	var last time.Time
+	byDay := map[time.Time][]*digest.Run{}
+	for _, row := range l.Rows {
+		date := row.StartedAt.UTC().Truncate(24 * time.Hour)
+		if runs, byDay[date] = append(runs, row.Run), append(byDay[date], row.Run); date.After(last) {
+			last = date
+		}
+	}
+	v := &statsView{listing: l, Stats: stats.Of(runs)}
+	for back := chartDays - 1; back >= 0; back-- {
+		date := last.AddDate(0, 0, -back)
+		v.Days, v.Busiest = append(v.Days, day{date, back%7 == 0, stats.Of(byDay[date]).Total}), max(v.Busiest, len(byDay[date]))
+	}
+	render(w, r, "stats", v)
+}
+
+// Stack divides a row's runs by outcome, on an axis that ends at most.
+func (*statsView) Stack(row *stats.Row, most int) (shares []share) {
+	below := 0
+	for _, outcome := range outcomes {
+		if n := row.Outcomes[outcome]; n > 0 {
+			shares, below = append(shares, share{outcome, n, percent(below, most), percent(n, most)}), below+n
+		}
+	}
+	return shares
+}
+
+type statsGroup struct {
+	Name string
+	Rows []*stats.Row
+}
+
+func (v *statsView) Groups() []statsGroup {
+	return []statsGroup{{"model", v.Models}, {"skill", v.Skills}, {"error pattern", v.Patterns}}
+}
