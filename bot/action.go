@@ -85,12 +85,16 @@ func (a Action) open(ctx context.Context, opts Options, local *localState) (*des
 	if err != nil {
 		return nil, e, err
 	}
+	client, err := site{}.client(os.Getenv("GITHUB_REPOSITORY"), token, opts)
+	if err != nil {
+		return nil, e, err
+	}
 	repo, err := gitops.Open(opts.Repo)
 	if err != nil {
 		return nil, e, err
 	}
 	opts.Approve = nil
-	d, err := newDesk(ctx, repo, opts, connection{name: os.Getenv("GITHUB_REPOSITORY"), token: token, unattended: true}, local)
+	d, err := newDesk(ctx, repo, opts, connection{forge: client, token: fixedToken(token), unattended: true}, local)
 	if err != nil {
 		return nil, e, errors.Join(err, repo.Close())
 	}

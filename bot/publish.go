@@ -1,13 +1,9 @@
 package bot
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"net/url"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -15,12 +11,9 @@ import (
 
 	"github.com/pullwright/pullwright/bot/internal/desk"
 	"github.com/pullwright/pullwright/bot/internal/forge"
-	"github.com/pullwright/pullwright/bot/internal/forge/github"
 	"github.com/pullwright/pullwright/bot/internal/spec"
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/internal/event"
-	"github.com/pullwright/pullwright/pipeline"
 )
 
 // The defaults of Action, and the values for a run from a laptop.
@@ -29,7 +22,7 @@ const (
 	DefaultPoll  = 30 * time.Second
 )
 
-// Published is a run that is kept on GitHub. Branch is its name there. Both strings are "" until there is such a thing.
+// Published is a run that is kept on a forge. Branch is its name there. Both strings are "" until there is such a thing.
 type Published struct {
 	Result
 	Branch, PullURL string
@@ -50,17 +43,21 @@ func published(d *desk.Desk, outcome desk.Outcome) *Published {
 	return p
 }
 
-// RunIssue is Run with the text of an issue, OWNER/REPO#N, before the request's message. It changes nothing on GitHub.
+// RunIssue is Run with the text of an issue, OWNER/REPO#N, before the request's message. It changes nothing on the forge.
 func RunIssue(ctx context.Context, opts Options, req Request, issue string) (*Result, error) {
 	name, number, err := parseIssue(issue)
 	if err != nil {
 		return nil, err
 	}
-	token, err := github.Token(ctx)
+	s, err := chooseSite(opts)
+	if err != nil {
+		return nil, err
+	}
+	token, err := s.token(ctx)
 	if err != nil && !errors.Is(err, forge.ErrBadToken) { // a public issue needs none
 		return nil, err
 	}
-	client, err := connection{name: name, token: token}.client(opts)
+	client, err := s.client(name, token, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -162,71 +159,20 @@ func parseIssue(issue string) (name string, number int, err error) {
 
 // attendedDesk is for a person's own clone and token. Without a name, the repository is that of the clone's remote.
 func attendedDesk(ctx context.Context, repo *gitops.Repo, opts Options, name string, local *localState) (*desk.Desk, error) {
-	token, err := github.Token(ctx)
+	s, err := chooseSite(opts)
+	if err != nil {
+		return nil, err
+	}
+	token, err := s.token(ctx)
 	if err == nil && name == "" {
-		name, err = remoteName(ctx, repo)
+		name, err = s.remoteName(ctx, repo)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return newDesk(ctx, repo, opts, connection{name: name, token: token}, local)
-}
-
-// remoteName looks only at remotes on the server that the variables name, since the token goes there.
-func remoteName(ctx context.Context, repo *gitops.Repo) (string, error) {
-	server, err := url.Parse(cmp.Or(os.Getenv("GITHUB_SERVER_URL"), os.Getenv("GITHUB_API_URL"), "https://github.com"))
-	if err != nil {
-		return "", fmt.Errorf("GITHUB_SERVER_URL or GITHUB_API_URL is no URL: %w", errors.Unwrap(err))
-	}
-	host := strings.TrimPrefix(strings.ToLower(server.Hostname()), "api.")
-	remotes, err := repo.RemoteRepos(ctx)
-	for _, remote := range remotes {
-		if name, ok := strings.CutPrefix(remote, host+"/"); ok {
-			return name, nil
-		}
-	}
-	return "", cmp.Or(err, fmt.Errorf("no remote of this repository is on %s: add one with `git remote add`, or for GitHub Enterprise set GITHUB_SERVER_URL", host))
-}
-
-// connection is a repository on GitHub, as OWNER/REPO, and the way in.
-type connection struct {
-	name, token string
-	unattended  bool
-}
-
-func (c connection) client(opts Options) (*github.Client, error) {
-	return github.New(github.Options{Repo: c.name, Token: c.token, Waiting: func(reason string, pause time.Duration) {
-		opts.Emit(event.Notice{Text: fmt.Sprintf("Waiting %s for GitHub: %s", pause.Round(time.Second), reason)})
-	}})
-}
-
-func newDesk(ctx context.Context, repo *gitops.Repo, opts Options, c connection, local *localState) (*desk.Desk, error) {
-	client, err := c.client(opts)
+	client, err := s.client(name, token, opts)
 	if err != nil {
 		return nil, err
 	}
-	repository, err := client.Repository(ctx)
-	if err != nil {
-		return nil, err
-	}
-	remote, err := repo.FindRemote(ctx, repository.CloneURL, c.token)
-	if c.unattended && errors.Is(err, fs.ErrNotExist) {
-		remote, err = repo.Remote(ctx, repository.CloneURL, c.token)
-	}
-	if err != nil {
-		return nil, err
-	}
-	remote.Prompt = opts.Approve != nil // there is a terminal
-	d := &desk.Desk{Forge: client, Repository: repository, Repo: repo, Remote: remote, Emit: opts.Emit, Label: DefaultLabel, Poll: DefaultPoll}
-	d.NewJob = func(ctx context.Context, base string) (pipeline.Job, error) {
-		job, err := newJob(ctx, repo, base, opts, local)
-		job.Private, job.Unattended = append(job.Private, c.token), job.Unattended || c.unattended
-		return job, err
-	}
-	d.ModelFreeJob = func(base string) (pipeline.Job, error) {
-		job, err := modelFreeJob(repo, base, opts, local)
-		job.Private, job.Unattended = append(job.Private, c.token), job.Unattended || c.unattended
-		return job, err
-	}
-	return d, nil
+	return newDesk(ctx, repo, opts, connection{forge: client, token: fixedToken(token)}, local)
 }

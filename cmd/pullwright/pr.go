@@ -15,10 +15,10 @@ func (a *app) addForgeFlags(c *cobra.Command) *cobra.Command {
 	var issue string
 	var pr bool
 	if c.Name() != "plan" {
-		c.Flags().BoolVar(&pr, "pr", false, "push the run, and open a pull request on GitHub")
+		c.Flags().BoolVar(&pr, "pr", false, "push the run, and open a pull request on the forge")
 	}
 	if c.Name() != "resume" {
-		c.Flags().StringVar(&issue, "issue", "", "take the request from the GitHub issue `OWNER/REPO#N`")
+		c.Flags().StringVar(&issue, "issue", "", "take the request from the issue `OWNER/REPO#N`")
 	}
 	checkArgs, runLocally := c.Args, c.RunE
 	c.Args = func(c *cobra.Command, args []string) error {

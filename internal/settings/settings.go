@@ -13,6 +13,7 @@ type Settings struct {
 	Models      Models      `yaml:"models" json:"models"`
 	Ollama      Ollama      `yaml:"ollama" json:"-" private:"true"`
 	OpenAI      OpenAI      `yaml:"openai" json:"-" private:"true"`
+	Forge       Forge       `yaml:"forge" json:"-" private:"true"`
 	Skills      []string    `yaml:"skills" json:"-" private:"true"`
 	HomeSkills  bool        `yaml:"home_skills" json:"-" private:"true"`
 	Sandbox     Sandbox     `yaml:"sandbox" json:"-" private:"true"`
@@ -65,6 +66,18 @@ type Ollama struct {
 type OpenAI struct {
 	URL    string `yaml:"url"`
 	APIKey string `yaml:"api_key"`
+}
+
+// The values of Forge.Kind.
+const (
+	GitHub = "github"
+	Gitea  = "gitea"
+)
+
+// Forge is the code host. Gitea stands for Forgejo too, and needs the URL.
+type Forge struct {
+	Kind string `yaml:"kind" oneof:"github gitea"`
+	URL  string `yaml:"url"`
 }
 
 // The values of Sandbox.Mode and Settings.WriteTests.
@@ -163,6 +176,7 @@ type Temperature struct {
 func Default() Settings {
 	return Settings{
 		Model:      "qwen3.5:9b",
+		Forge:      Forge{Kind: GitHub},
 		Sandbox:    Sandbox{Mode: Auto, MemoryMB: 8192, Processes: 1024, OutputBytes: 32 << 20},
 		WriteTests: Auto,
 		References: true,

@@ -106,11 +106,11 @@ func Wrap(s string, width int) (lines []string) {
 
 var (
 	mention = regexp.MustCompile(`(^|[^\pL\pN])@(\w)`)
-	closing = regexp.MustCompile(`(?i)\b(clos|fi|resolv)(e[sd]?|x|xe[sd])(\W*(?:[\w.-]+/[\w.-]+)?#\d|\W*GH-\d|\W+https?://\S+/issues/\d)`)
+	closing = regexp.MustCompile(`(?i)\b(clos|fi|resolv|reope)(e[sd]?|x|xe[sd]|n|ns|ned)(\W*(?:[\w.-]+/[\w.-]+)?[#!]\d|\W*GH-\d|\W+https?://\S+/(?:issues|pulls)/\d)`)
 )
 
 // Inert keeps a forge from acting on text. A zero-width space stops a mention from notifying anyone,
-// and "fixes #1" from closing an issue.
+// and "fixes #1" from closing an issue. Gitea also acts on "reopens #1" and "closes !1".
 func Inert(s string) string {
 	return closing.ReplaceAllString(mention.ReplaceAllString(s, "$1@\u200b$2"), "$1\u200b$2$3")
 }

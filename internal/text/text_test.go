@@ -37,6 +37,8 @@ func TestInert(t *testing.T) {
 		"ping @bob, mail a@b.c":                 "ping @|bob, mail a@b.c",
 		"Fixes #1, closes: o/r#2":               "Fi|xes #1, clos|es: o/r#2",
 		"resolved https://x.test/o/r/issues/3":  "resolv|ed https://x.test/o/r/issues/3",
+		"reopens #1, closes !2, fine #3":        "reope|ns #1, clos|es !2, fine #3",
+		"fixed https://x.test/o/r/pulls/3":      "fi|xed https://x.test/o/r/pulls/3",
 		"fix the parser, see #4 and prefix #5.": "fix the parser, see #4 and prefix #5.",
 	} {
 		if got := strings.ReplaceAll(Inert(s), "\u200b", "|"); got != want {

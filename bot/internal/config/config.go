@@ -135,7 +135,7 @@ func (o Overrides) Lasting() Overrides {
 	kept := maps.Clone(o)
 	maps.DeleteFunc(kept, func(key string, _ []string) bool {
 		group, _, _ := strings.Cut(key, ".")
-		return slices.Contains([]string{"ollama", "openai", "search", "sandbox"}, group)
+		return slices.Contains([]string{"ollama", "openai", "search", "forge", "sandbox"}, group)
 	})
 	return kept
 }

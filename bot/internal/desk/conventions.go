@@ -31,9 +31,9 @@ func (m *matter) conventions(ctx context.Context, order pipeline.Order) (setting
 	return job.Settings, nil
 }
 
-// templateFolders are where GitHub looks for a pull request's template.
+// templateFolders are where the forges look for a pull request's template.
 var (
-	templateFolders = []string{".github", ".", "docs"}
+	templateFolders = []string{".github", ".", "docs", ".gitea", ".forgejo"}
 	templateName    = regexp.MustCompile(`(?i)^pull_request_template(\.md|\.txt)?$`)
 )
 

@@ -88,7 +88,7 @@ func (d *Desk) matterOf(ctx context.Context, e forge.Event) (*matter, error) {
 		return nil, nil
 	case e.Kind == forge.CICompleted && e.Run.Fork:
 		return nil, nil
-	case e.Kind == forge.CICompleted:
+	case e.Kind == forge.CICompleted && (e.Run.Branch != "" || e.Number == 0): // Gitea names no branch for a pull request's run
 		if pull, err = d.Forge.FindPull(ctx, e.Run.Branch); errors.Is(err, forge.ErrNotFound) {
 			return nil, nil
 		}

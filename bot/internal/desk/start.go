@@ -52,6 +52,9 @@ func (m *matter) labelled(ctx context.Context) (*step, error) {
 	switch {
 	case errors.Is(err, inbox.ErrEdited):
 		return m.holding(*label, early, "The issue was edited after it was labelled. Read it, then remove the label and add it again."), nil
+	case errors.Is(err, forge.ErrEditsUnknown):
+		return m.holding(*label, early, "Something happened on the issue after it was labelled, and this forge does not tell whether that was an edit. "+
+			"Read it, then remove the label and add it again."), nil
 	case err != nil:
 		return nil, err
 	case len(early) > 0 && early[len(early)-1].Verb == words.Stop:

@@ -13,6 +13,7 @@ var (
 	ErrTooLong       = errors.New("the text is too long")
 	ErrRateLimited   = errors.New("the rate limit is spent")
 	ErrUnavailable   = errors.New("the forge is not answering")
+	ErrEditsUnknown  = errors.New("the forge does not tell when the issue was edited")
 )
 
 // Error is a refusal or a fault, worded for the person who can mend it.

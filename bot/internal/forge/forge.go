@@ -1,6 +1,6 @@
 // Package forge describes what the bot needs from a code host, in words that fit any of them.
 //
-// All text that comes from a forge is untrusted, and is passed on as it came.
+// All text that comes from a forge is untrusted, and is passed on as it came, less what only that forge hides.
 package forge
 
 import (
@@ -21,7 +21,8 @@ type Forge interface {
 	// Issue also reads the issue side of a pull request.
 	Issue(ctx context.Context, number int) (Issue, error)
 	LabelEvents(ctx context.Context, number int) ([]LabelEvent, error)
-	// LastEdited is when an issue's title or body last changed, or zero if neither has.
+	// LastEdited is when an issue's title or body last changed, or zero if neither has. Where the
+	// forge keeps that to itself, it is the latest that they can have, and comes with ErrEditsUnknown.
 	LastEdited(ctx context.Context, number int) (time.Time, error)
 
 	// Comments is the conversation of an issue or a pull request.

@@ -14,7 +14,7 @@ import (
 
 // alwaysProtected decide what runs with secrets, who reviews, and how Pullwright itself behaves.
 var alwaysProtected = []string{".github/workflows", ".gitea/workflows", ".forgejo/workflows", ".pullwright.yml", ".pullwright",
-	"CODEOWNERS", ".github/CODEOWNERS", "docs/CODEOWNERS", ".gitmodules"}
+	"CODEOWNERS", ".github/CODEOWNERS", ".gitea/CODEOWNERS", ".forgejo/CODEOWNERS", "docs/CODEOWNERS", ".gitmodules"}
 
 // CheckPath says why a model may not write a path in tree, if it may not.
 func (r *Run) CheckPath(tree *gitops.Snapshot, file string) error {

@@ -50,7 +50,7 @@ func matching(patterns []string) variables {
 // inheritedEnvironment is for a sandbox that is off. Even then, Pullwright's own secrets stay here.
 func inheritedEnvironment() variables {
 	env := matching([]string{"*"})
-	for name := range matching([]string{"GITHUB_TOKEN", "GH_TOKEN", "PULLWRIGHT_*", "INPUT_*TOKEN*", "ACTIONS_*_TOKEN"}) {
+	for name := range matching([]string{"GITHUB_TOKEN", "GH_TOKEN", "GITEA_TOKEN", "PULLWRIGHT_*", "INPUT_*TOKEN*", "ACTIONS_*_TOKEN"}) {
 		delete(env, name)
 	}
 	return env

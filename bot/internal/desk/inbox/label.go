@@ -50,13 +50,15 @@ func Labels(e forge.Event, label string) bool {
 
 // AsLabelled returns the issue with the text that its labeller saw: today's if nobody has edited it since, or else
 // that of the job's own event, if that is the labelling. The issue must have been read before this call.
+// Where the forge leaves open whether it was edited, an event that shows today's text at the labelling settles it.
 func (in *Inbox) AsLabelled(ctx context.Context, issue forge.Issue, labelled forge.LabelEvent, e forge.Event) (forge.Issue, error) {
 	own := Labels(e, labelled.Label) && e.Sender.Login == labelled.Actor.Login && !e.Issue.Updated.Before(labelled.At.Add(-StampSlack))
 	if own && e.Issue.Title == issue.Title && e.Issue.Body == issue.Body {
 		return issue, nil
 	}
 	edited, err := in.Forge.LastEdited(ctx, issue.Number)
-	if err == nil && edited.Before(labelled.At) {
+	witnessed := e.Issue.Updated.Equal(labelled.At) && e.Issue.Title == issue.Title && e.Issue.Body == issue.Body
+	if unsure := errors.Is(err, forge.ErrEditsUnknown); (err == nil || unsure) && edited.Before(labelled.At) || unsure && witnessed {
 		return issue, nil
 	}
 	if own {
