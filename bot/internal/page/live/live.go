@@ -125,10 +125,10 @@ type State struct {
 	What  string
 	Since time.Time
 	// Asking is set while the step is the latest model call, which the other fields describe.
-	Asking             bool
-	Call, Model, Reply string
-	Tokens             int
-	PerSecond          float64
+	Asking       bool
+	Model, Reply string
+	Tokens       int
+	PerSecond    float64
 }
 
 // Read returns nil unless a process on this machine is advancing the run.
@@ -153,7 +153,7 @@ func parse(journal []byte) *State {
 		case json.Unmarshal(line, &e) != nil || e.SchemaVersion != version: // the last line may be half written
 		case e.Text == "":
 			if s.What, s.Since, s.Asking = e.What, e.At, e.Model != ""; s.Asking {
-				s.Call, s.Model = e.What, e.Model
+				s.Model = e.Model
 			}
 		default:
 			reply.WriteString(e.Text)
