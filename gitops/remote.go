@@ -35,6 +35,8 @@ const fetchedPrefix = "refs/pullwright/fetched/"
 type Remote struct {
 	// Prompt lets ssh and Git ask for a passphrase or a password on the terminal.
 	Prompt bool
+	// Renew, if set, is asked before each call for a token in place of the one that the remote was opened with.
+	Renew func(context.Context) (string, error)
 
 	repo        *Repo
 	fetch, push endpoint

@@ -24,6 +24,7 @@ type endpoint struct {
 	target         string // after insteadOf
 	origin         string // the scheme and host that may see the password
 	user, password string
+	hasToken       bool // the password is the caller's token
 }
 
 var userInfo = regexp.MustCompile(`(?i)(https?://)[^/\s]*@`)
@@ -40,8 +41,9 @@ func (e endpoint) scrub(said string) string {
 
 func (r *Repo) endpoint(ctx context.Context, raw, token string) (endpoint, error) {
 	e := endpoint{url: raw}
-	if token = strings.TrimSpace(token); strings.ContainsAny(token, "\r\n\x00") {
-		return e, errors.New("the token holds a line break; copy it again")
+	token, err := cleanToken(token)
+	if err != nil {
+		return e, err
 	}
 	u, err := url.Parse(raw)
 	if raw == "" || raw[0] == '-' || err != nil && userInfo.MatchString(raw) {
@@ -61,9 +63,16 @@ func (r *Repo) endpoint(ctx context.Context, raw, token string) (endpoint, error
 		e.origin = u.Scheme + "://" + u.Host
 	}
 	if token != "" && e.origin != "" {
-		e.user, e.password = "x-access-token", token
+		e.user, e.password, e.hasToken = "x-access-token", token, true
 	}
 	return e, nil
+}
+
+func cleanToken(token string) (string, error) {
+	if token = strings.TrimSpace(token); strings.ContainsAny(token, "\r\n\x00") {
+		return "", errors.New("the token holds a line break; copy it again")
+	}
+	return token, nil
 }
 
 func isHTTP(u *url.URL) bool { return (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" }
@@ -129,6 +138,7 @@ func (r *Repo) FindRemote(ctx context.Context, cloneURL, token string) (*Remote,
 		}
 		if want.password != "" && (e.origin == "" || strings.EqualFold(e.origin, want.origin)) {
 			e.origin, e.user, e.password, e.url = want.origin, want.user, want.password, userInfo.ReplaceAllString(e.url, "$1")
+			e.hasToken = want.hasToken
 		}
 		if found = c.remote; c.push {
 			push = cmp.Or(push, e)

@@ -80,6 +80,10 @@ const credentialHelper = `!f() { test "$1" != get || printf 'username=%s\npasswo
 
 // git runs a command that talks to e, and returns its output even if it fails.
 func (m *Remote) git(ctx context.Context, e endpoint, doing, stdin string, args ...string) (string, error) {
+	e, err := m.renewed(ctx, e)
+	if err != nil {
+		return "", err
+	}
 	var settings, env []string
 	if e.password != "" {
 		// The empty helper drops the user's own, which would store the token.
@@ -106,7 +110,19 @@ func (m *Remote) git(ctx context.Context, e endpoint, doing, stdin string, args 
 	} else {
 		failure.diagnose(faults)
 	}
-	return result.Stdout, failure
+	return e.scrub(result.Stdout), failure
+}
+
+// renewed gives a fresh token only to an endpoint that had the first.
+func (m *Remote) renewed(ctx context.Context, e endpoint) (endpoint, error) {
+	if m.Renew == nil || !e.hasToken {
+		return e, nil
+	}
+	token, err := m.Renew(ctx)
+	if err == nil {
+		e.password, err = cleanToken(token)
+	}
+	return e, err
 }
 
 // diagnosis tells from Git's words what went wrong.

@@ -59,6 +59,7 @@ type Settings struct {
 	Denied         []string // what Token lacks, such as "contents: write" or "actions: read"
 	Protected      []string // branches that no token may push to
 	TokenExpired   bool     // Token gets 401
+	App            *App     // may ask for tokens
 	// FrozenClock puts all that follows into one second. Otherwise each act has its own.
 	FrozenClock bool
 }
@@ -87,6 +88,8 @@ type Server struct {
 	requests    []*Request
 	faults      []*Fault
 	observer    func(Request)
+	appTokens   int // how many the App was given
+	revoked     int // the first so many of those are dead
 }
 
 // New starts a fake, which ends with the test. It needs the git program.
@@ -172,6 +175,9 @@ func (s *Server) permission(login string) string {
 func (s *Server) account(token string) (login string, valid bool) {
 	if token == Token {
 		return Bot, !s.settings.TokenExpired
+	}
+	if s.isAppToken(token) {
+		return Bot, true
 	}
 	return strings.CutPrefix(token, personalPrefix)
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 )
 
@@ -50,6 +51,18 @@ func (s *Server) getPermission(c *call) answer {
 }
 
 func (s *Server) getIssue(c *call) answer { return answer{http.StatusOK, s.issueJSON(c.issue)} }
+
+// listIssues has one order: the latest change first.
+func (s *Server) listIssues(c *call) answer {
+	query := c.URL.Query()
+	since, _ := time.Parse(time.RFC3339, query.Get("since"))
+	state := cmp.Or(query.Get("state"), "open")
+	issues := slices.DeleteFunc(slices.Clone(s.issues), func(issue *Issue) bool {
+		return issue.Updated.Before(since) || state != "all" && state != stateOf(issue)
+	})
+	slices.SortStableFunc(issues, func(a, b *Issue) int { return b.Updated.Compare(a.Updated) })
+	return answer{http.StatusOK, page(s, c, issues, s.issueJSON)}
+}
 
 func (s *Server) listEvents(c *call) answer {
 	// The description has no shape for "closed" on this route.

@@ -39,6 +39,7 @@ var restRoutes = []route{
 	{"GET", "/user", "", (*Server).getUser},
 	{"GET", repoPath, "", (*Server).getRepo},
 	{"GET", repoPath + "/collaborators/{username}/permission", "", (*Server).getPermission},
+	{"GET", repoPath + "/issues", "issues: read", (*Server).listIssues},
 	{"GET", repoPath + "/issues/{issue_number}", "issues: read", (*Server).getIssue},
 	{"GET", repoPath + "/issues/{issue_number}/events", "issues: read", (*Server).listEvents},
 	{"GET", repoPath + "/issues/{issue_number}/comments", "issues: read", (*Server).listComments},
@@ -66,6 +67,8 @@ func (s *Server) newRoutes(prefix, graphQL string) *http.ServeMux {
 			s.check(conforms(rt, r.URL.Query(), c.body, status, reply))
 		})
 	}
+	mux.HandleFunc("GET "+prefix+repoPath+"/installation", s.asApp(s.getInstallation))
+	mux.HandleFunc(fmt.Sprintf("POST %s/app/installations/%d/access_tokens", prefix, installationID), s.asApp(s.postAppToken))
 	mux.HandleFunc("POST "+graphQL, func(w http.ResponseWriter, r *http.Request) {
 		s.respond(w, r, route{handle: (*Server).graphQL})
 	})

@@ -231,7 +231,7 @@ func (s *Server) editComment(comment *Comment, body string) {
 
 func (s *Server) addReview(issue *Issue, author, state, body string) *Review {
 	review := &Review{ID: s.nextID(), Author: author, State: state, Body: body, Commit: issue.HeadCommit, Submitted: s.now()}
-	issue.Reviews = append(issue.Reviews, review)
+	issue.Reviews, issue.Updated = append(issue.Reviews, review), review.Submitted
 	return review
 }
 

@@ -2,6 +2,8 @@ package fakegithub
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"fmt"
 	"io"
 	"maps"
 	"net/http"
@@ -110,6 +112,8 @@ func (s *Server) watched(next http.HandlerFunc) http.HandlerFunc {
 		}
 		if fault != nil {
 			answer = fault.answer()
+		} else {
+			answer = tagged(r, answer)
 		}
 		s.mu.Lock()
 		request.Status = answer.Code
@@ -118,6 +122,20 @@ func (s *Server) watched(next http.HandlerFunc) http.HandlerFunc {
 		w.WriteHeader(answer.Code)
 		_, _ = answer.Body.WriteTo(w)
 	}
+}
+
+// tagged gives an answer of the API an ETag, and leaves out one that the client has.
+func tagged(r *http.Request, answer *httptest.ResponseRecorder) *httptest.ResponseRecorder {
+	if r.Method != http.MethodGet || answer.Code != http.StatusOK || !strings.HasPrefix(answer.Header().Get("Content-Type"), "application/json") {
+		return answer
+	}
+	tag := fmt.Sprintf(`W/"%x"`, sha256.Sum256(answer.Body.Bytes()))
+	if r.Header.Get("If-None-Match") == tag {
+		answer = httptest.NewRecorder()
+		answer.WriteHeader(http.StatusNotModified)
+	}
+	answer.Header().Set("ETag", tag)
+	return answer
 }
 
 func (f *Fault) answer() *httptest.ResponseRecorder {

@@ -23,12 +23,15 @@ const (
 	requestTimeout = 2 * time.Minute
 	maxRedirects   = 5
 	pageSize       = 100
+	minToken       = 8
 )
 
 // Options says which repository to reach, and how.
 type Options struct {
 	Repo  string // OWNER/REPO
 	Token string // without one, only public repositories can be read
+	// Renew, if set, is asked for the token before each request.
+	Renew func(context.Context) (string, error)
 	// APIURL and ServerURL are read from GITHUB_API_URL and GITHUB_SERVER_URL if both are "".
 	// Either one is enough, and with neither the server is github.com.
 	APIURL, ServerURL string
@@ -41,6 +44,7 @@ type Client struct {
 	owner, name string
 	base        *url.URL
 	http        *http.Client
+	auth        *bearer
 	waiting     func(string, time.Duration)
 	sleep       func(context.Context, time.Duration) error
 	self        atomic.Pointer[forge.User]
@@ -64,9 +68,11 @@ func New(o Options) (*Client, error) {
 	if strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return nil, &forge.Error{Kind: forge.ErrBadToken, Op: "use the token", Cause: "it holds a space or a character that no token has", Fix: "copy it again"}
 	}
+	auth := &bearer{api: base, renew: o.Renew}
+	auth.token.Store(&token)
 	return &Client{
-		owner: parts[1], name: parts[2], base: base, waiting: o.Waiting, sleep: sleep,
-		http: &http.Client{Transport: bearer{base, token}, CheckRedirect: checkRedirect, Timeout: requestTimeout},
+		owner: parts[1], name: parts[2], base: base, waiting: o.Waiting, sleep: sleep, auth: auth,
+		http: &http.Client{Transport: &conditional{next: auth}, CheckRedirect: checkRedirect, Timeout: requestTimeout},
 	}, nil
 }
 
@@ -116,17 +122,36 @@ func (c *Client) api() *gh.Client {
 // bearer adds the token to requests for the API. go-github's own transport adds it to all.
 type bearer struct {
 	api   *url.URL
-	token string
+	renew func(context.Context) (string, error)
+	token atomic.Pointer[string] // the latest
 }
 
-func (b bearer) RoundTrip(req *http.Request) (*http.Response, error) {
+func (b *bearer) RoundTrip(req *http.Request) (*http.Response, error) {
 	// A 302 leads to a signed download, which on Enterprise may be on the API's own host.
 	download := req.Response != nil && req.Response.StatusCode == http.StatusFound
-	if b.token != "" && !download && req.URL.Scheme == b.api.Scheme && strings.EqualFold(req.URL.Host, b.api.Host) {
+	if download || req.URL.Scheme != b.api.Scheme || !strings.EqualFold(req.URL.Host, b.api.Host) {
+		return http.DefaultTransport.RoundTrip(req)
+	}
+	if b.renew != nil {
+		token, err := b.renew(req.Context())
+		if err != nil {
+			return nil, err
+		}
+		b.token.Store(&token)
+	}
+	if token := *b.token.Load(); token != "" {
 		req = req.Clone(req.Context())
-		req.Header.Set("Authorization", "Bearer "+b.token)
+		req.Header.Set("Authorization", "Bearer "+token)
 	}
 	return http.DefaultTransport.RoundTrip(req)
+}
+
+// hide guards against a proxy that repeats a request's headers in its refusal.
+func (b *bearer) hide(said string) string {
+	if token := *b.token.Load(); len(token) >= minToken {
+		return strings.ReplaceAll(said, token, "***")
+	}
+	return said
 }
 
 var errRedirect = errors.New("the server redirects the request in a way that cannot be followed")

@@ -51,6 +51,7 @@ func (c *Client) explain(a action, err error) (*forge.Error, time.Duration) {
 	if response == nil {
 		return c.unanswered(a, err), 0
 	}
+	message = c.auth.hide(message)
 	status, lower := response.StatusCode, strings.ToLower(message)
 	failure := &forge.Error{Op: a.what, Cause: fmt.Sprintf("GitHub answered %d (%s)", status, text.Line(cmp.Or(message, http.StatusText(status)), maxCause))}
 	pause := askedPause(response.Header)
@@ -84,6 +85,9 @@ func (c *Client) explain(a action, err error) (*forge.Error, time.Duration) {
 
 // unanswered explains a try that got no reply in GitHub's format.
 func (c *Client) unanswered(a action, err error) *forge.Error {
+	if failure, ok := errors.AsType[*forge.Error](err); ok { // there was no token to be had
+		return failure
+	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err // its URL may be that of a signed download
 	}
