@@ -50,7 +50,7 @@ func (a *app) execute(ctx context.Context) int {
 	root.AddCommand(a.runCommand(), a.planCommand(), a.resumeCommand(), a.updateCommand(), a.demoCommand(),
 		a.reportCommand(), a.runsCommand(), a.locateCommand(), a.doctorCommand(), a.actionCommand(), a.initCommand(), versionCommand())
 	root.AddCommand(a.replayCommand(), a.statsCommand(), a.lessonsCommand())
-	root.AddCommand(a.skillsCommand())
+	root.AddCommand(a.skillsCommand(), a.serveCommand(), a.uiCommand())
 	root.AddCommand(a.diffCommand(), a.applyCommand(), a.reviseCommand(), a.cleanCommand())
 	command, err := root.ExecuteContextC(ctx)
 	a.screen.Close()
