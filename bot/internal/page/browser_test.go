@@ -50,7 +50,12 @@ func TestInChromium(t *testing.T) {
 	if faults := console.take(); len(faults) > 0 {
 		t.Errorf("the console has %q", faults)
 	}
-	t.Run("the policy", func(t *testing.T) { testPolicy(t, browser{ctx, t}) })
+	testPolicy(t, browser{ctx, t})
+	for deadline := time.Now().Add(patience); len(console.take()) == 0; time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the console shows no breach of the policy, so it proves nothing above")
+		}
+	}
 }
 
 // console keeps exceptions and breaches of the policy.

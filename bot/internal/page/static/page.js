@@ -113,9 +113,26 @@ function askForToken() {
   element("token").focus();
 }
 
+/**
+ * Scrolls a wide graph to the task at work, once for each task.
+ * @param {Element | null} last the task that it returned before
+ * @returns {Element | null}
+ */
+function revealTask(last) {
+  const task = document.querySelector("#tasks .task.busy");
+  const graph = task?.closest(".graph");
+  if (task && graph && task !== last) {
+    const [box, frame] = [task.getBoundingClientRect(), graph.getBoundingClientRect()];
+    graph.scrollBy((box.left + box.right - frame.left - frame.right) / 2, 0);
+  }
+  return task;
+}
+
 /** @param {string} view */
 function followView(view) {
   let version = "";
+  /** @type {Element | null} */
+  let task = null;
   let fresh = true;
   repeat(VIEW_EVERY_MS, async (current) => {
     const answer = await get(view, version);
@@ -132,6 +149,7 @@ function followView(view) {
       fresh = false;
     }
     patch(element("view"), answer.responseXML.body);
+    task = revealTask(task);
     element("sign-in").hidden = true;
     element("sign-out").hidden = !token;
     document.title = `${element("view").querySelector("h1")?.textContent} · Pullwright`;
