@@ -71,7 +71,7 @@ func New(o Options) (*Client, error) {
 	auth := &bearer{api: base, renew: o.Renew}
 	auth.token.Store(&token)
 	return &Client{
-		owner: parts[1], name: parts[2], base: base, waiting: o.Waiting, sleep: sleep, auth: auth,
+		owner: parts[1], name: parts[2], base: base, waiting: o.Waiting, sleep: forge.Sleep, auth: auth,
 		http: &http.Client{Transport: &conditional{next: auth}, CheckRedirect: checkRedirect, Timeout: requestTimeout},
 	}, nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	gh "github.com/google/go-github/v62/github"
@@ -106,35 +105,15 @@ func (c *Client) CreateComment(ctx context.Context, number int, body string) (fo
 		})
 }
 
-// post adds a comment once. It reads the comments first, so that after a lost reply it can tell
-// its own from an older one with the same words, whatever the clocks say.
+// post adds a comment once.
 func post[T any](ctx context.Context, c *Client, a action, body string, read func() ([]T, error), commentOf func(T) forge.Comment, create request[T]) (T, error) {
-	var none T
-	before, err := read()
+	posted, err := forge.Posted(ctx, c, body, read, commentOf)
 	if err != nil {
+		var none T
 		return none, err
 	}
-	var newest int64
-	for _, item := range before {
-		newest = max(newest, commentOf(item).ID)
-	}
-	return write(ctx, c, a, create, func() (T, bool, error) {
-		self, err := c.Self(ctx)
-		if err != nil {
-			return none, false, err
-		}
-		after, err := read()
-		for _, item := range after {
-			if comment := commentOf(item); comment.ID > newest && strings.EqualFold(comment.Author.Login, self.Login) && sameText(comment.Body, body) {
-				return item, true, nil
-			}
-		}
-		return none, false, err
-	})
+	return write(ctx, c, a, create, posted)
 }
-
-// sameText allows for a server that tidies white space.
-func sameText(a, b string) bool { return slices.Equal(strings.Fields(a), strings.Fields(b)) }
 
 // EditComment implements forge.Forge.
 func (c *Client) EditComment(ctx context.Context, id int64, body string) (forge.Comment, error) {

@@ -55,7 +55,7 @@ func (c *Client) CreatePull(ctx context.Context, head, base string, content forg
 		if errors.Is(err, forge.ErrNotFound) {
 			return pull, false, nil
 		}
-		return pull, pull.Open && pull.Base == base && sameText(pull.Title, content.Title) && sameText(pull.Body, content.Body), err
+		return pull, pull.Open && pull.Base == base && forge.SameText(pull.Title, content.Title) && forge.SameText(pull.Body, content.Body), err
 	}
 	a := action{"open a pull request from " + head, "pull-requests: write"}
 	pull, err := write(ctx, c, a, create, created)

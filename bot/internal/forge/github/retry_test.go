@@ -44,7 +44,7 @@ func TestRetriesAreBounded(t *testing.T) {
 	s := newScene(t, fakegithub.Options{})
 	s.hub.Inject(fakegithub.Fault{Match: "/issues/1 ", Status: 502, Times: -1, Body: "<html>"})
 	wantKind(t, errOf(s.Issue(t.Context(), 1)), forge.ErrUnavailable, "502 (Bad Gateway)")
-	same(t, []any{s.count("GET", "/issues/1"), s.pauses[3] > 4*s.pauses[0]}, maxTries, true)
+	same(t, []any{s.count("GET", "/issues/1"), s.pauses[3] > 4*s.pauses[0]}, 5, true)
 
 	s.hub.Inject(fakegithub.Fault{Match: "/events", Status: 403, Times: -1, Header: header{"Retry-After": "600"}})
 	wantKind(t, errOf(s.LabelEvents(t.Context(), 1)), forge.ErrRateLimited, "try again in 10m0s")
@@ -52,7 +52,7 @@ func TestRetriesAreBounded(t *testing.T) {
 
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	s.sleep, s.waiting = sleep, func(string, time.Duration) { cancel() }
+	s.sleep, s.waiting = forge.Sleep, func(string, time.Duration) { cancel() }
 	wantKind(t, errOf(s.LabelEvents(ctx, 1)), context.Canceled, "")
 }
 
