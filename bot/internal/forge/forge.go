@@ -195,7 +195,7 @@ type CIRun struct {
 type Job struct {
 	ID   int64
 	Name string
-	Step string // the first step that failed
+	Step string // the first step that failed, if the forge tells
 	Log  string // the end of the log, without time stamps; "" if it has expired
 	URL  string
 }

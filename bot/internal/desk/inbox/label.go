@@ -57,7 +57,7 @@ func (in *Inbox) AsLabelled(ctx context.Context, issue forge.Issue, labelled for
 		return issue, nil
 	}
 	edited, err := in.Forge.LastEdited(ctx, issue.Number)
-	witnessed := e.Issue.Updated.Equal(labelled.At) && e.Issue.Title == issue.Title && e.Issue.Body == issue.Body
+	witnessed := e.Issue.Number == issue.Number && e.Issue.Updated.Equal(labelled.At) && e.Issue.Title == issue.Title && e.Issue.Body == issue.Body
 	if unsure := errors.Is(err, forge.ErrEditsUnknown); (err == nil || unsure) && edited.Before(labelled.At) || unsure && witnessed {
 		return issue, nil
 	}

@@ -19,7 +19,7 @@ const maxLog = 1 << 20
 
 var timeStamp = regexp.MustCompile(`(?m)^\d{4}-\d\d-\d\dT[\d:.]+Z ?`)
 
-// CIRuns implements forge.Forge. It knows the runs of Gitea Actions, from Gitea 1.25 on.
+// CIRuns implements forge.Forge. It knows the runs of Gitea Actions, which 1.25 lists only for owners.
 func (c *Client) CIRuns(ctx context.Context, commit string) ([]forge.CIRun, error) {
 	if commit == "" { // the server would list every run
 		return nil, nil
@@ -33,7 +33,7 @@ func (c *Client) CIRuns(ctx context.Context, commit string) ([]forge.CIRun, erro
 	return runs, err
 }
 
-// FailedJobs implements forge.Forge.
+// FailedJobs implements forge.Forge. It names no step, as the server gives each the result of its job.
 func (c *Client) FailedJobs(ctx context.Context, run int64) ([]forge.Job, error) {
 	api := c.api(ctx)
 	all, err := list(ctx, c, "list the jobs of a CI run", func(j *sdk.ActionWorkflowJob) int64 { return j.ID }, func(page sdk.ListOptions) ([]*sdk.ActionWorkflowJob, *sdk.Response, error) {
@@ -50,11 +50,7 @@ func (c *Client) FailedJobs(ctx context.Context, run int64) ([]forge.Job, error)
 		if err != nil && !errors.Is(err, forge.ErrNotFound) {
 			return nil, err
 		}
-		failed := forge.Job{ID: job.ID, Name: job.Name, URL: job.HTMLURL, Log: logEnd(log)}
-		if i := slices.IndexFunc(job.Steps, func(step *sdk.ActionWorkflowStep) bool { return step.Conclusion == "failure" }); i >= 0 {
-			failed.Step = job.Steps[i].Name
-		}
-		jobs = append(jobs, failed)
+		jobs = append(jobs, forge.Job{ID: job.ID, Name: job.Name, URL: job.HTMLURL, Log: logEnd(log)})
 	}
 	return jobs, err
 }

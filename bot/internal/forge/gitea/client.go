@@ -68,7 +68,7 @@ func New(o Options) (*Client, error) {
 	}
 	return &Client{
 		owner: parts[1], name: parts[2], site: site.String(), token: token, waiting: o.Waiting, sleep: forge.Sleep,
-		http: &http.Client{CheckRedirect: checkRedirect, Timeout: requestTimeout},
+		http: &http.Client{Transport: asciiJSON{}, CheckRedirect: checkRedirect, Timeout: requestTimeout},
 	}, nil
 }
 

@@ -58,6 +58,8 @@ func (c *Client) explain(what string, response *sdk.Response, err error) (*forge
 		failure.Kind, failure.Fix = forge.ErrBadToken, tokenFix
 	case status == http.StatusForbidden && strings.Contains(message, "scope"):
 		failure.Kind, failure.Fix = errScope, "make a token with write:repository, write:issue, read:user and read:organization"
+	case status == http.StatusForbidden && strings.Contains(message, "should be the owner"):
+		failure.Kind, failure.Fix = forge.ErrPermission, "put the token's account in a team with administrator access to "+c.owner+"/"+c.name
 	case status == http.StatusForbidden:
 		failure.Kind, failure.Fix = forge.ErrPermission, "give the token's account write access to "+c.owner+"/"+c.name
 	case status == http.StatusLocked:

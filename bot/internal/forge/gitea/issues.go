@@ -32,9 +32,7 @@ func (c *Client) Updated(ctx context.Context, since time.Time) ([]forge.Issue, e
 	all, err := list(ctx, c, "list the issues", func(i *sdk.Issue) int64 { return i.Index }, func(page sdk.ListOptions) ([]*sdk.Issue, *sdk.Response, error) {
 		return c.api(ctx).ListRepoIssues(c.owner, c.name, sdk.ListIssueOption{ListOptions: page, State: state, Since: since.UTC()})
 	})
-	issues := each(all, toIssue)
-	slices.SortFunc(issues, func(a, b forge.Issue) int { return cmp.Or(a.Updated.Compare(b.Updated), a.Number-b.Number) })
-	return issues, err
+	return each(all, toIssue), err
 }
 
 // Comments implements forge.Forge. The server gives them all at once.
