@@ -36,6 +36,7 @@ func surviveKills(t *testing.T, processes int, args ...string) {
 		t.Fatal(err)
 	}
 	r, random := newRig(t, noteReplies), rand.New(rand.NewPCG(1, 2))
+	r.shortenGit()
 	var requests, opened atomic.Int64
 	r.hub.Observe(func(request fakegithub.Request) {
 		if requests.Add(1); request.Method == "POST" && strings.HasSuffix(request.Path, "/pulls") {
@@ -60,17 +61,21 @@ func surviveKills(t *testing.T, processes int, args ...string) {
 	start, kills, resumed := time.Now(), 0, 0
 	idle := func() bool { return servers[0].metric("pullwright_queue_jobs") == 0 }
 	for opened.Load() < int64(issues) && !idle() {
-		next, ticks := requests.Load()+20+random.Int64N(int64(150+5*issues)), 0
+		next, ticks := requests.Load()+10+random.Int64N(int64(50+2*issues)), 0
 		servers[0].until("the next kill", func() bool { ticks++; return requests.Load() >= next || ticks%20 == 0 && idle() })
 		i := random.IntN(processes)
 		servers[i].end(syscall.SIGKILL)
 		resumed += strings.Count(servers[i].logged(), `"again":true`)
-		r.hub.Git("pack-refs", "--all") // or the fake spends its time reading loose refs
+		r.hub.Git("pack-refs", "--all") // every push reads all refs, and their commits
+		r.hub.Git("repack", "-dq", "--window=0", "--no-write-bitmap-index")
 		servers[i], kills = r.serve(dirs[i], args...), kills+1
 		t.Logf("kill %d after %s, with %d pull requests", kills, time.Since(start).Round(time.Second), opened.Load())
 	}
 	for left := servers[0].metric("pullwright_queue_jobs"); left != 0; left = servers[0].metric("pullwright_queue_jobs") {
-		servers[0].until("the queue shrinks", func() bool { time.Sleep(time.Second); return servers[0].metric("pullwright_queue_jobs") < left || idle() })
+		servers[0].until("the queue shrinks", func() bool {
+			time.Sleep(time.Second)
+			return servers[0].metric("pullwright_queue_jobs") < left || idle()
+		})
 	}
 	for _, s := range servers {
 		resumed += strings.Count(s.logged(), `"again":true`)

@@ -3,10 +3,12 @@ package realpostgres
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -17,11 +19,28 @@ import (
 
 // Start returns the URL of an empty database. Without PostgreSQL the test is skipped, or it fails if
 // PULLWRIGHT_NEED_POSTGRES is set.
-func Start(t testing.TB) string {
+func Start(t testing.TB) string { return Shared(t)(t) }
+
+// Shared returns a Start for the subtests of t, whose databases are on one server.
+func Shared(t testing.TB) func(testing.TB) string {
 	bin := programs()
 	if bin == "" && os.Getenv("PULLWRIGHT_NEED_POSTGRES") == "" {
-		t.Skip("PostgreSQL is not installed")
+		return func(t testing.TB) string { t.Skip("PostgreSQL is not installed"); return "" }
 	}
+	server := launch(t, bin)
+	return func(t testing.TB) string {
+		conn, err := pgx.Connect(t.Context(), server+"postgres")
+		must(t, err)
+		defer conn.Close(t.Context())
+		name := "test_" + strings.ToLower(rand.Text())
+		_, err = conn.Exec(t.Context(), "CREATE DATABASE "+name)
+		must(t, err)
+		return server + name
+	}
+}
+
+// launch returns the server's URL, to which a database's name is added.
+func launch(t testing.TB, bin string) string {
 	dir, err := os.MkdirTemp("", "postgres") // another user cannot reach t.TempDir
 	must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
@@ -47,9 +66,9 @@ func Start(t testing.TB) string {
 		failure = run(ctx, "postgres", "-p", port, "-c", "listen_addresses=127.0.0.1", "-c", "unix_socket_directories=", "-c", "shared_buffers=16MB")
 	}()
 	t.Cleanup(func() { stop(); <-ended })
-	url := "postgres://test@127.0.0.1:" + port + "/postgres?sslmode=disable"
+	url := "postgres://test@127.0.0.1:" + port + "/"
 	for {
-		if conn, err := pgx.Connect(ctx, url); err == nil {
+		if conn, err := pgx.Connect(ctx, url+"postgres"); err == nil {
 			must(t, conn.Close(ctx))
 			return url
 		}

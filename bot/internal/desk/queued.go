@@ -7,6 +7,9 @@ import (
 	"github.com/pullwright/pullwright/internal/audit"
 )
 
+// ErrSuspended, as the cause of a job's cancellation, leaves its run for Recover.
+const ErrSuspended ending = "Its worker was shut down. The run goes on as soon as one is free."
+
 // Subject names what an event is about, alike for an issue and for its pull request. It is "" if there is no run
 // that the event could concern.
 func (d *Desk) Subject(ctx context.Context, e forge.Event) (string, error) {
@@ -40,8 +43,11 @@ func (d *Desk) Recover(ctx context.Context, e forge.Event) (Outcome, error) {
 	return outcome, err
 }
 
-// abandoned reports whether the run is unfinished, waits for nobody, and was not advanced by this job.
+// abandoned reports whether another job left the run in mid-way. One that has spent its budget waits for a person.
 func (m *matter) abandoned() bool {
 	r := m.record
-	return r != nil && !m.worked && !m.lost && !r.Finished() && r.Outcome != audit.NeedsInput && !r.Forge.Stopped && !m.closed()
+	if r == nil || m.worked || m.lost || r.Forge.Stopped || m.closed() {
+		return false
+	}
+	return r.Outcome == audit.Running || r.Outcome == audit.Errored || r.Outcome == audit.Interrupted && r.Reason == ErrSuspended.Error()
 }

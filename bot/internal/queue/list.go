@@ -1,7 +1,6 @@
 package queue
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"strings"
@@ -47,8 +46,10 @@ func (q *Queue) List(ctx context.Context) (entries []Entry, err error) {
 				entry.Worker = row.AttemptedBy[n-1]
 			}
 			if n := len(row.Errors); n > 0 {
-				_, entry.Error, _ = strings.Cut(row.Errors[n-1].Error, costlyMark)
-				entry.Error = cmp.Or(entry.Error, row.Errors[n-1].Error)
+				entry.Error = row.Errors[n-1].Error
+				if _, cause, costly := strings.Cut(entry.Error, costlyMark); costly {
+					entry.Error = cause
+				}
 			}
 			entries = append(entries, entry)
 		}

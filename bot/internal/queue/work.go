@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	maxCostly  = 5
+	maxCostly  = 8
 	costlyMark = "the work failed: "
 	// A job that finds its subject claimed asks again after a tenth of its age, within these bounds.
 	minWait, maxWait = time.Second, 30 * time.Second

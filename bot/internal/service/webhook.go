@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -60,16 +61,19 @@ func (s *service) receive(w http.ResponseWriter, r *http.Request) verdict {
 		return verdict{http.StatusMethodNotAllowed, "refused", "A webhook is a POST."}
 	case r.ContentLength > maxBody:
 		return tooLarge
-	case r.ContentLength < 0 || r.ContentLength > largeBody:
+	}
+	var body bytes.Buffer
+	source := http.MaxBytesReader(w, r.Body, maxBody)
+	_, err := body.ReadFrom(io.LimitReader(source, largeBody))
+	if err == nil && body.Len() == largeBody {
 		select {
 		case s.large <- struct{}{}:
 			defer func() { <-s.large }()
+			_, err = body.ReadFrom(source)
 		case <-time.After(readTimeout):
 			return verdict{http.StatusServiceUnavailable, "refused", "Too many large deliveries at once: send it again."}
 		}
 	}
-	var body bytes.Buffer
-	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, maxBody))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return tooLarge
 	} else if errors.Is(err, os.ErrDeadlineExceeded) {

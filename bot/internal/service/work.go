@@ -38,7 +38,10 @@ func (s *service) work(ctx context.Context, turn *queue.Turn) error {
 	j := &job{service: s, turn: turn, branches: map[string]bool{}}
 	j.log = s.Log.With("job", turn.ID, "repo", turn.Repo, "number", turn.Number, "event", turn.What)
 	start := time.Now()
-	outcome, err := j.handle(ctx)
+	working, suspend := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer suspend(nil)
+	defer context.AfterFunc(ctx, func() { suspend(desk.ErrSuspended) })()
+	outcome, err := j.handle(working)
 	if errors.Is(err, queue.ErrBusy) {
 		return err
 	}
