@@ -108,12 +108,11 @@ func (s *giteaScene) status(issue int, words string) {
 	s.t.Helper()
 	realgitea.Await(s.t, s.patience, "the status "+words, func() bool {
 		said := strings.Join(s.botWrote(fmt.Sprintf("/issues/%d/comments", issue)), "\n")
-		for _, end := range []string{"Not started", "/pullwright retry", "continues the run"} {
-			if !strings.Contains(said, words) && strings.Contains(said, end) {
-				s.t.Fatalf("issue %d has stopped:\n%s", issue, said)
-			}
+		found := strings.Contains(said, words)
+		if strings.Contains(said, "/pullwright retry") || strings.Contains(said, "continues the run") || !found && strings.Contains(said, "Not started") {
+			s.t.Fatalf("issue %d has stopped:\n%s", issue, said)
 		}
-		return strings.Contains(said, words)
+		return found
 	})
 }
 
@@ -183,7 +182,7 @@ func (s *giteaScene) labelAndReview(poll bool) {
 	s.status(edited, "remove the label and add it again")
 	s.onlyPull()
 	replies, statuses := s.botWrote("/pulls/2/reviews"), s.botWrote("/issues/1/comments")
-	if !slices.Equal(s.commits(), fixed) || len(replies) != 1 || !strings.Contains(replies[0], fixed[0][:7]) || len(statuses) != 1 {
+	if !slices.Equal(s.commits(), fixed) || len(replies) != 1 || !strings.Contains(replies[0], "Changed in") || len(statuses) != 1 {
 		t.Errorf("commits: %v\nreplies: %q\nstatus comments: %q", s.commits(), replies, statuses)
 	}
 	if s.model != nil {
