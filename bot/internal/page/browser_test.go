@@ -133,6 +133,7 @@ func (b browser) expect(script, want string) {
 }
 
 func testLiveRun(t *testing.T, b browser) {
+	defer b.open("about:blank")
 	dir := newRepo(t)
 	b.open(serve(t, page.Options{Repos: repos("shop", dir)}).link(""))
 	b.see("main", "No runs yet")
@@ -217,6 +218,7 @@ func fill(v reflect.Value) {
 }
 
 func testTextStaysText(t *testing.T, b browser) {
+	defer b.open("about:blank")
 	dir := newRepo(t)
 	var job page.Job
 	var filled audit.Record
@@ -244,6 +246,7 @@ func testTextStaysText(t *testing.T, b browser) {
 }
 
 func testSignIn(t *testing.T, b browser) {
+	defer b.open("about:blank")
 	dir := newRepo(t)
 	save(t, dir, record("r1", audit.Failed, noon))
 	s := serve(t, page.Options{Repos: repos("shop", dir), Token: token})
@@ -274,6 +277,7 @@ func testSignIn(t *testing.T, b browser) {
 
 // testPolicy does what escaped text never could, to see the second guard hold.
 func testPolicy(t *testing.T, b browser) {
+	defer b.open("about:blank")
 	s, other := serve(t, page.Options{Repos: repos()}), serve(t, page.Options{Repos: repos()})
 	b.open(s.link(""))
 	b.see("main", "No runs yet")
