@@ -45,6 +45,7 @@ func TestErrorsNameTheCauseAndTheFix(t *testing.T) {
 		"seed: 1\n---\nseed: 2":         "second YAML document",
 		"sandbox: {mode: off}":          "a repository may not set sandbox",
 		"skills: [x]":                   "a repository may not set skills",
+		"forge: {url: http://x}":        "a repository may not set forge",
 		"version: 2":                    "update Pullwright",
 		"projects: [{test: make}]":      "needs a path",
 		"protected: ['[']":              "broken pattern",
