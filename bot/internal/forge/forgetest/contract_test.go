@@ -304,7 +304,7 @@ func each[T any](items []T, convert func(T) any) (converted []any) {
 func same(t *testing.T, got []any, want ...any) {
 	t.Helper()
 	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got  %.200v\nwant %.200v", fmt.Sprint(got), fmt.Sprint(want))
+		t.Errorf("got  %v\nwant %v", got, want)
 	}
 }
 
