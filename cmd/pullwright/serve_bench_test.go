@@ -38,6 +38,7 @@ func benchmarkDeliveries(b *testing.B, program string, args ...string) {
 	s.until("the worker is busy", func() bool { return r.modelCalls("refiner") == 1 })
 
 	var times []time.Duration
+	before := s.metric("process_cpu_seconds_total")
 	for b.Loop() {
 		b.StopTimer()
 		events, taken := make(chan fakegithub.Event, deliveries), make(chan time.Duration, deliveries)
@@ -67,6 +68,7 @@ func benchmarkDeliveries(b *testing.B, program string, args ...string) {
 	slices.Sort(times)
 	b.ReportMetric(times[len(times)/2].Seconds()*1000, "p50-ms")
 	b.ReportMetric(times[len(times)*99/100].Seconds()*1000, "p99-ms")
+	b.ReportMetric((s.metric("process_cpu_seconds_total")-before)*1000/float64(len(times)), "cpu-ms/delivery")
 	b.ReportMetric(idle/1e6, "idle-MB")
 	b.ReportMetric(s.metric("process_resident_memory_bytes")/1e6, "busy-MB")
 }

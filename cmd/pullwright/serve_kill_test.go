@@ -35,7 +35,7 @@ func surviveKills(t *testing.T, processes int, args ...string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r, random := newRig(t, noteReplies), rand.New(rand.NewPCG(1, 2))
+	r, random := newRig(t, "=== coder hang\n"+noteReplies), rand.New(rand.NewPCG(1, 2))
 	r.shortenGit()
 	var requests, opened atomic.Int64
 	r.hub.Observe(func(request fakegithub.Request) {
@@ -60,16 +60,23 @@ func surviveKills(t *testing.T, processes int, args ...string) {
 
 	start, kills, resumed := time.Now(), 0, 0
 	idle := func() bool { return servers[0].metric("pullwright_queue_jobs") == 0 }
-	for opened.Load() < int64(issues) && !idle() {
-		next, ticks := requests.Load()+10+random.Int64N(int64(50+2*issues)), 0
-		servers[0].until("the next kill", func() bool { ticks++; return requests.Load() >= next || ticks%20 == 0 && idle() })
-		i := random.IntN(processes)
+	kill := func(i int) {
 		servers[i].end(syscall.SIGKILL)
 		resumed += strings.Count(servers[i].logged(), `"again":true`)
 		r.hub.Git("pack-refs", "--all") // every push reads all refs, and their commits
 		r.hub.Git("repack", "-dq", "--window=0", "--no-write-bitmap-index")
 		servers[i], kills = r.serve(dirs[i], args...), kills+1
 		t.Logf("kill %d after %s, with %d pull requests", kills, time.Since(start).Round(time.Second), opened.Load())
+	}
+	// One run hangs until its worker dies, so that at least one is resumed, however the dice fall.
+	servers[0].until("a coder hangs", func() bool { return r.modelCalls("coder") > 0 })
+	for i := range servers {
+		kill(i)
+	}
+	for opened.Load() < int64(issues) && !idle() {
+		next, ticks := requests.Load()+10+random.Int64N(int64(50+2*issues)), 0
+		servers[0].until("the next kill", func() bool { ticks++; return requests.Load() >= next || ticks%20 == 0 && idle() })
+		kill(random.IntN(processes))
 	}
 	for left := servers[0].metric("pullwright_queue_jobs"); left != 0; left = servers[0].metric("pullwright_queue_jobs") {
 		servers[0].until("the queue shrinks", func() bool {
