@@ -224,7 +224,7 @@ func TestServeRefusesBadInput(t *testing.T) {
 		{"", "--allow a/b,a/*", "does not name a repository", 2},
 		{"", "--allow a/b --workers 0", "--workers", 2},
 		{"", "--allow a/b --app-id 5", "--app-key", 2},
-		{"", "--allow a/b --set modle=x", "modle", 2},
+		{"", "--allow a/b --set speed=x", "speed", 2},
 		{"", "--allow a/b --app-id 5 --app-key absent.pem", "cannot read the App's key", 1},
 		{"", "--allow a/b --database queue.db", "not a PostgreSQL URL", 1},
 		{"", "--allow a/b --listen nowhere", "--listen", 1},

@@ -7,7 +7,7 @@ import (
 	"github.com/pullwright/pullwright/internal/audit"
 )
 
-// ErrSuspended, as the cause of a job's cancellation, leaves its run for Recover.
+// ErrSuspended is the cause to cancel a job with, to leave its run for Recover.
 const ErrSuspended ending = "Its worker was shut down. The run goes on as soon as one is free."
 
 // Subject names what an event is about, alike for an issue and for its pull request. It is "" if there is no run
