@@ -12,6 +12,8 @@ import (
 
 const (
 	maxBatch = 100
+	// A batch ends when no job has come for a lull, or after maxGather.
+	lull, maxGather = 2 * time.Millisecond, 25 * time.Millisecond
 	// storeTimeout lets a delivery fail before GitHub gives up on it, after ten seconds.
 	storeTimeout = 8 * time.Second
 )
@@ -53,10 +55,7 @@ func (q *Queue) store() {
 		case <-q.open.Done():
 			return
 		case first := <-q.additions:
-			batch := []*addition{first}
-			for len(batch) < maxBatch && len(q.additions) > 0 {
-				batch = append(batch, <-q.additions)
-			}
+			batch := q.gather(first)
 			err := q.insert(batch)
 			for _, a := range batch {
 				a.err = err
@@ -64,6 +63,21 @@ func (q *Queue) store() {
 			}
 		}
 	}
+}
+
+// gather waits for as long as jobs keep coming. To store the first at once would keep a busy processor
+// from reading the others.
+func (q *Queue) gather(first *addition) []*addition {
+	batch := []*addition{first}
+	for start := time.Now(); len(batch) < maxBatch; batch = append(batch, <-q.additions) {
+		if len(q.additions) == 0 && time.Since(start) < maxGather {
+			time.Sleep(lull)
+		}
+		if len(q.additions) == 0 {
+			break
+		}
+	}
+	return batch
 }
 
 // insert sorts by key, or two processes could deadlock. PostgreSQL also refuses a key twice in one statement.
