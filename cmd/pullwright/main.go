@@ -47,11 +47,20 @@ func (a *app) execute(ctx context.Context) int {
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
 	}
-	root.AddCommand(a.runCommand(), a.planCommand(), a.resumeCommand(), a.updateCommand(), a.demoCommand(),
-		a.reportCommand(), a.runsCommand(), a.locateCommand(), a.doctorCommand(), a.actionCommand(), a.initCommand(), versionCommand())
-	root.AddCommand(a.replayCommand(), a.statsCommand(), a.lessonsCommand())
-	root.AddCommand(a.skillsCommand(), a.serveCommand(), a.uiCommand())
-	root.AddCommand(a.diffCommand(), a.applyCommand(), a.reviseCommand(), a.cleanCommand())
+	root.AddGroup(&cobra.Group{ID: "start", Title: "Do the work:"}, &cobra.Group{ID: "result", Title: "Take the result:"},
+		&cobra.Group{ID: "look", Title: "Look around:"}, &cobra.Group{ID: "bot", Title: "Run it as a bot:"})
+	for group, commands := range map[string][]*cobra.Command{
+		"start":  {a.runCommand(), a.planCommand(), a.resumeCommand(), a.reviseCommand(), a.updateCommand(), a.demoCommand()},
+		"result": {a.diffCommand(), a.applyCommand(), a.reportCommand(), a.replayCommand(), a.cleanCommand()},
+		"look":   {a.runsCommand(), a.statsCommand(), a.uiCommand(), a.locateCommand(), a.skillsCommand(), a.lessonsCommand(), a.doctorCommand()},
+		"bot":    {a.initCommand(), a.actionCommand(), a.serveCommand()},
+		"":       {versionCommand()},
+	} {
+		for _, command := range commands {
+			command.GroupID = group
+			root.AddCommand(command)
+		}
+	}
 	command, err := root.ExecuteContextC(ctx)
 	a.screen.Close()
 	switch {
