@@ -187,5 +187,5 @@ const (
 	FlagNewTest    = "test written by the model"
 )
 
-// FormRewrite, among Attempt.Forms, says that a function was written anew without its old body in sight.
+// FormRewrite says, among Attempt.Forms, that a function was written anew without its old body in sight.
 const FormRewrite = "function written anew"

@@ -1,4 +1,4 @@
-// Package seeded, imported by a test, makes its property tests draw the same cases in every run.
+// Package seeded makes the property tests of a package that imports it draw the same cases in every run.
 // The flag -rapid.seed still chooses others.
 package seeded
 
