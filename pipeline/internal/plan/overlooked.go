@@ -1,7 +1,10 @@
 package plan
 
 import (
+	"path"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/pipeline/internal/defs"
@@ -32,4 +35,26 @@ func (p *planner) overlooked(tasks []audit.Task) []string {
 		return nil
 	}
 	return []string{ranked[0].Path + " matches the request far better than " + planned[0] + ": put it in the task's files instead, unless the change does not belong there"}
+}
+
+var (
+	placeholderPath = regexp.MustCompile(`(?i)(^|/)(path/to|your[_-]\w+)/`)
+	dataFile        = regexp.MustCompile(`(?i)\.(json|csv|db|sqlite3?|log)$`)
+)
+
+// invented reports whether a file is neither in the repository nor in the request.
+func (p *planner) invented(file string) bool {
+	_, exists := p.run.Base.Stat(file)
+	return !exists && !strings.Contains(p.run.Words(), path.Base(file))
+}
+
+// onlyData returns a fault if the plan makes up data files and nothing else. A small planner lists what a program
+// would read instead of the program. Like overlooked, this is said once.
+func (p *planner) onlyData(tasks []audit.Task) []string {
+	for _, task := range tasks {
+		if slices.ContainsFunc(task.Files, func(file string) bool { return !dataFile.MatchString(file) || !p.invented(file) }) {
+			return nil
+		}
+	}
+	return []string{"the plan has only data files: if the request is for a program, list the source files to write, such as main.py or main.go"}
 }

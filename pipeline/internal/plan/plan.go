@@ -72,8 +72,8 @@ func (p *planner) negotiate(ctx context.Context) (*audit.Plan, error) {
 			plan.MustPass = previous.MustPass
 		}
 		faults := p.faults(plan.Tasks)
-		if len(faults) == 0 && previous == nil && p.run.Settings.Limits.PlanAttempts > 1 {
-			faults = p.overlooked(plan.Tasks)
+		if previous == nil && len(plan.Tasks) > 0 && p.run.Settings.Limits.PlanAttempts > 1 {
+			faults = slices.Concat(faults, p.overlooked(plan.Tasks), p.onlyData(plan.Tasks))
 		}
 		if len(faults) == 0 {
 			plan.Tasks, _ = order(plan.Tasks)
@@ -100,6 +100,8 @@ func (p *planner) faults(tasks []audit.Task) []string {
 		for _, file := range task.Files {
 			if err := p.run.CheckPath(p.run.Base, file); err != nil {
 				faults = append(faults, fmt.Sprintf("%s: %v", task.ID, err))
+			} else if placeholderPath.MatchString(file) && p.invented(file) {
+				faults = append(faults, fmt.Sprintf("%s: %s is a placeholder, not a path in this repository", task.ID, file))
 			}
 		}
 		if len(task.Files) == 0 {
