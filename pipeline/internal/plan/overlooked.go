@@ -58,3 +58,17 @@ func (p *planner) onlyData(tasks []audit.Task) []string {
 	}
 	return []string{"the plan has only data files: if the request is for a program, list the source files to write, such as main.py or main.go"}
 }
+
+// faint reports whether a located file matches far worse than the best one that is no test.
+func (p *planner) faint(file string) bool {
+	best := 0.0
+	for _, l := range p.run.Record.Context.Located {
+		if l.Path == file {
+			return l.Score < best/4
+		}
+		if !testguard.IsTest(l.Path) {
+			best = max(best, l.Score)
+		}
+	}
+	return false
+}

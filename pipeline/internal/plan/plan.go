@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
@@ -82,7 +84,11 @@ func (p *planner) negotiate(ctx context.Context) (*audit.Plan, error) {
 		}
 		previous, rejected = plan, append(rejected, faults)
 	}
-	return &audit.Plan{Tasks: []audit.Task{p.oneTask()}, Rejected: rejected, Fallback: true}, nil
+	fallback := &audit.Plan{Tasks: []audit.Task{p.oneTask()}, Rejected: rejected, Fallback: true}
+	if previous != nil {
+		fallback.MustPass = previous.MustPass
+	}
+	return fallback, nil
 }
 
 func (p *planner) faults(tasks []audit.Task) []string {
@@ -121,9 +127,12 @@ func (p *planner) oneTask() audit.Task {
 	files := p.asked
 	if len(files) == 0 {
 		files = slices.DeleteFunc(slices.Clone(p.located), func(file string) bool {
-			return testguard.IsTest(file) || p.run.CheckPath(p.run.Base, file) != nil
+			return testguard.IsTest(file) || p.faint(file) || p.run.CheckPath(p.run.Base, file) != nil
 		})
 		files = files[:min(len(files), fallbackFiles)]
+	}
+	if file := p.firstFile(); len(files) == 0 && p.run.CheckPath(p.run.Base, file) == nil {
+		files = []string{file}
 	}
 	task := audit.Task{ID: "t1", Title: p.run.Record.Request.Title, Description: "Do the whole request.", Files: files}
 	for _, offer := range p.offers { // code runs only where a planner asked for it
@@ -132,4 +141,21 @@ func (p *planner) oneTask() audit.Task {
 		}
 	}
 	return task
+}
+
+var (
+	language   = regexp.MustCompile(`\b((?i:python|golang|javascript|typescript|rust|ruby|bash|shell)|Go|Node|Java)\b`)
+	firstFiles = map[string]string{
+		"golang": "main.go", "go": "main.go", "javascript": "index.js", "node": "index.js", "typescript": "index.ts",
+		"rust": "src/main.rs", "java": "Main.java", "ruby": "main.rb", "bash": "main.sh", "shell": "main.sh",
+	}
+)
+
+// firstFile names a file for a task that has none, as a reply's code would otherwise have nowhere to go.
+// Its language is the request's, or else the repository's, or else Python.
+func (p *planner) firstFile() string {
+	if file := firstFiles[strings.ToLower(language.FindString(p.run.Words()+"\n"+p.run.Record.Context.Project))]; file != "" {
+		return file
+	}
+	return "main.py"
 }

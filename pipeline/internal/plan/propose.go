@@ -103,9 +103,8 @@ func sameFile(full, name string) bool { return full == name || strings.HasSuffix
 // Tests, and files that no longer fit, are only named.
 func (p *planner) outlines(tokens int) string {
 	var parts []string
-	ranked := p.run.Record.Context.Located
-	for i, file := range p.located {
-		part, faint := file, ranked[i].Score < ranked[0].Score/4 && !slices.Contains(p.asked, file) // its name is enough
+	for _, file := range p.located {
+		part, faint := file, p.faint(file) && !slices.Contains(p.asked, file) // its name is enough
 		if data, err := p.run.Base.Read(file); err == nil && !testguard.IsTest(file) && !faint {
 			excerpt, _ := defs.Excerpt(file, data, p.run.Words(), outlineTokens)
 			if shown := file + "\n" + text.Fence("", excerpt); strings.TrimSpace(excerpt) != "" && text.Tokens(shown) < tokens {
