@@ -11,7 +11,7 @@ import (
 )
 
 // BenchmarkStats adds up 10,000 copies of the latest run of the repository in PULLWRIGHT_BENCH_RUNS:
-// as they were written, and after git gc.
+// with their refs as files, and packed.
 func BenchmarkStats(b *testing.B) {
 	const runs = 10_000
 	source, dir := os.Getenv("PULLWRIGHT_BENCH_RUNS"), b.TempDir()
@@ -26,17 +26,21 @@ func BenchmarkStats(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	repo, err := gitops.Init(dir)
-	if err != nil {
-		b.Fatal(err)
-	}
-	defer repo.Close()
+	var stream bytes.Buffer
 	for n := range runs {
 		id := fmt.Sprintf("%08x", n)
-		if _, err := repo.SaveRun(id, "", map[string][]byte{"run.json": bytes.ReplaceAll(data, []byte(record.RunID), []byte(id))}, nil, "End"); err != nil {
-			b.Fatal(err)
+		fmt.Fprintf(&stream, "commit %s\ncommitter T <t@example.com> 0 +0000\ndata 0\nM 644 inline run.json\ndata %d\n%s\n",
+			gitops.RunRef(id), len(data), bytes.ReplaceAll(data, []byte(record.RunID), []byte(id)))
+	}
+	git := func(input []byte, args ...string) {
+		command := exec.Command("git", append([]string{"-C", dir}, args...)...)
+		command.Stdin = bytes.NewReader(input)
+		if out, err := command.CombinedOutput(); err != nil {
+			b.Fatalf("%v: %s", err, out)
 		}
 	}
+	git(nil, "init", "--quiet")
+	git(stream.Bytes(), "fast-import", "--quiet")
 	measure := func(b *testing.B) {
 		for b.Loop() {
 			if s, err := Stats(Options{Repo: dir}); err != nil || s.Total.Runs != runs {
@@ -46,8 +50,6 @@ func BenchmarkStats(b *testing.B) {
 		b.ReportMetric(float64(len(data)), "bytes/record")
 	}
 	b.Run("loose", measure)
-	if out, err := exec.Command("git", "-C", dir, "gc", "--quiet").CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, out)
-	}
+	git(nil, "pack-refs", "--all")
 	b.Run("packed", measure)
 }
