@@ -49,7 +49,7 @@ func (p *planner) invented(file string) bool {
 }
 
 // onlyData returns a fault if the plan makes up data files and nothing else. A small planner lists what a program
-// would read instead of the program. Like overlooked, this is said once.
+// would read instead of the program. Such a plan can be right, so this only adds to other faults.
 func (p *planner) onlyData(tasks []audit.Task) []string {
 	for _, task := range tasks {
 		if slices.ContainsFunc(task.Files, func(file string) bool { return !dataFile.MatchString(file) || !p.invented(file) }) {

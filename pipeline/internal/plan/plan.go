@@ -74,8 +74,10 @@ func (p *planner) negotiate(ctx context.Context) (*audit.Plan, error) {
 			plan.MustPass = previous.MustPass
 		}
 		faults := p.faults(plan.Tasks)
-		if previous == nil && len(plan.Tasks) > 0 && p.run.Settings.Limits.PlanAttempts > 1 {
-			faults = slices.Concat(faults, p.overlooked(plan.Tasks), p.onlyData(plan.Tasks))
+		if len(faults) > 0 && len(plan.Tasks) > 0 {
+			faults = append(faults, p.onlyData(plan.Tasks)...)
+		} else if previous == nil && p.run.Settings.Limits.PlanAttempts > 1 {
+			faults = append(faults, p.overlooked(plan.Tasks)...)
 		}
 		if len(faults) == 0 {
 			plan.Tasks, _ = order(plan.Tasks)
