@@ -19,6 +19,8 @@ var (
 	linking   = set(`the a an one file files module script new in of`)
 	pathLike  = regexp.MustCompile(`[\w./-]*\w\.[A-Za-z]{1,5}\b`)
 	newSource = regexp.MustCompile(`^[\w/-]+\.(py|go|rs|java|js|jsx|ts|tsx|mjs|sh|sql|rb|c|cpp|h|md)$`)
+	describes = regexp.MustCompile("^[\\s*`-]*([\\w./-]+)`? (has|holds|contains|defines|provides|should|must) ")
+	ordersNew = regexp.MustCompile(`(?i)^\W*(write|create|build|make|add|implement)\b`)
 	product   = regexp.MustCompile(`(?i)^(node|next|nuxt|vue|react|express|three|d3|chart|nest)\.js$`)
 )
 
@@ -27,6 +29,12 @@ var (
 func FilesToChange(request string, tree repofs.Tree, known []string) []string {
 	var files []string
 	for _, clause := range Demands(request) {
+		// "Write two files. a.py has the parser." describes a file that is yet to be written.
+		if m := describes.FindStringSubmatch(clause); m != nil && ordersNew.MatchString(request) {
+			if file, exists := resolve(m[1], tree, known); file != "" && !exists && !slices.Contains(files, file) {
+				files = append(files, file)
+			}
+		}
 		if !slices.ContainsFunc(Words(clause), func(w string) bool { return changing[w] }) {
 			continue
 		}
