@@ -96,15 +96,11 @@ func Run(ctx context.Context, opts Options, req Request) (*Result, error) {
 
 // Resume continues a run, the latest if id is "". A note answers its questions or amends its plan.
 func Resume(ctx context.Context, opts Options, id, note string) (*Result, error) {
-	repo, err := gitops.Open(opts.Repo)
+	repo, record, err := openRun(opts, id)
 	if err != nil {
 		return nil, err
 	}
 	defer repo.Close()
-	record, err := find(repo, id)
-	if err != nil {
-		return nil, err
-	}
 	job := pipeline.Job{Repo: repo}
 	if pipeline.CanAdvance(record, note) {
 		local, err := recall(repo, record)

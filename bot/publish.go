@@ -119,15 +119,11 @@ func UpdatePublished(ctx context.Context, opts Options, id string) (*Published, 
 }
 
 func atDesk(ctx context.Context, opts Options, id, verb string, do func(*desk.Desk, *audit.Record) (desk.Outcome, error)) (*Published, error) {
-	repo, err := gitops.Open(opts.Repo)
+	repo, record, err := openRun(opts, id)
 	if err != nil {
 		return nil, err
 	}
 	defer repo.Close()
-	record, err := find(repo, id)
-	if err != nil {
-		return nil, err
-	}
 	if record.Snapshot != "" {
 		return nil, errSnapshotPull(record)
 	}

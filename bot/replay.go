@@ -3,21 +3,16 @@ package bot
 import (
 	"context"
 
-	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/pipeline"
 )
 
 // Replay does a run again from its recorded replies, the latest if id is "", and compares the two. It needs no model.
 func Replay(ctx context.Context, opts Options, id string) (*pipeline.Replayed, error) {
-	repo, err := gitops.Open(opts.Repo)
+	repo, record, err := openRun(opts, id)
 	if err != nil {
 		return nil, err
 	}
 	defer repo.Close()
-	record, err := find(repo, id)
-	if err != nil {
-		return nil, err
-	}
 	local, err := recall(repo, record)
 	if err != nil {
 		return nil, err

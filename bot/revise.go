@@ -28,15 +28,11 @@ func Revise(ctx context.Context, opts Options, id, note string) (*Result, error)
 	case len(note) > maxNoteBytes:
 		return nil, usageError{fmt.Errorf("the text has %d bytes, and a revision takes %d: ask in several rounds, or start a new run with the branch as --base", len(note), maxNoteBytes)}
 	}
-	repo, err := gitops.Open(opts.Repo)
+	repo, record, err := openRun(opts, id)
 	if err != nil {
 		return nil, err
 	}
 	defer repo.Close()
-	record, err := find(repo, id)
-	if err != nil {
-		return nil, err
-	}
 	revision := pipeline.Revision{Reason: note}
 	if revision.Tip, err = tipToRevise(ctx, repo, record); err != nil {
 		return nil, err

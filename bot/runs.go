@@ -44,12 +44,26 @@ func Stats(opts Options) (stats.Stats, error) {
 
 // Find returns the run whose id starts with id, or the latest if id is "".
 func Find(opts Options, id string) (*audit.Record, error) {
-	repo, err := gitops.Open(opts.Repo)
+	repo, record, err := openRun(opts, id)
 	if err != nil {
 		return nil, err
 	}
 	defer repo.Close()
-	return find(repo, id)
+	return record, nil
+}
+
+// openRun is Find with the repository left open. Unless there is an error, the caller closes it.
+func openRun(opts Options, id string) (*gitops.Repo, *audit.Record, error) {
+	repo, err := gitops.Open(opts.Repo)
+	if err != nil {
+		return nil, nil, err
+	}
+	record, err := find(repo, id)
+	if err != nil {
+		_ = repo.Close() // it was only read
+		return nil, nil, err
+	}
+	return repo, record, nil
 }
 
 func list(repo *gitops.Repo, unreadable func(error)) (records []*audit.Record, err error) {

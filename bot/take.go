@@ -23,15 +23,11 @@ type Patch struct {
 
 // Diff returns the net change of a run, the latest if id is "".
 func Diff(opts Options, id string) (*Patch, error) {
-	repo, err := gitops.Open(opts.Repo)
+	repo, record, err := openRun(opts, id)
 	if err != nil {
 		return nil, err
 	}
 	defer repo.Close()
-	record, err := find(repo, id)
-	if err != nil {
-		return nil, err
-	}
 	var patch strings.Builder
 	if record.Head != "" {
 		base, err := repo.Snapshot(record.Base)
@@ -87,15 +83,11 @@ type Applied struct {
 
 // Apply merges the net change of a run, the latest if id is "", into the user's files. It commits and stages nothing.
 func Apply(ctx context.Context, opts Options, id string) (*Applied, error) {
-	repo, err := gitops.Open(opts.Repo)
+	repo, record, err := openRun(opts, id)
 	if err != nil {
 		return nil, err
 	}
 	defer repo.Close()
-	record, err := find(repo, id)
-	if err != nil {
-		return nil, err
-	}
 	taken := loadTaken(repo, record)
 	if record.Head == "" || len(record.Files)+len(record.Adopted)+len(taken.Heads) == 0 {
 		return nil, fmt.Errorf("there is nothing to apply: %s", unchanged(record))

@@ -17,15 +17,11 @@ import (
 // branch that the run started from, as it is now. After a conflict the error is a *pipeline.NotUpdated, unless
 // rebuild is set: the result is then a new run of the same request.
 func Update(ctx context.Context, opts Options, id, base string, rebuild bool) (*Result, error) {
-	repo, err := gitops.Open(opts.Repo)
+	repo, record, err := openRun(opts, id)
 	if err != nil {
 		return nil, err
 	}
 	defer repo.Close()
-	record, err := find(repo, id)
-	if err != nil {
-		return nil, err
-	}
 	onto, name, err := newBase(repo, record, base)
 	if err != nil {
 		return nil, err
@@ -38,10 +34,8 @@ func Update(ctx context.Context, opts Options, id, base string, rebuild bool) (*
 	if err != nil {
 		return nil, err
 	}
-	if record.Branch != "" {
-		if job.Tip, _, err = repo.Resolve("refs/heads/" + record.Branch); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
+	if job.Tip, err = runBranchTip(repo, record); err != nil {
+		return nil, err
 	}
 	updated, err := pipeline.Update(ctx, job, record.RunID, onto, name)
 	refused, ok := errors.AsType[*pipeline.NotUpdated](err)
