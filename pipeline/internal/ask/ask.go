@@ -2,10 +2,8 @@
 package ask
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -17,7 +15,6 @@ import (
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/llm"
-	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 )
 
@@ -33,27 +30,6 @@ type Asker struct {
 // New makes an Asker.
 func New(r *run.Run, server llm.Server) *Asker {
 	return &Asker{run: r, server: server}
-}
-
-// Question is one call. Prompt is the part that follows the start that all calls share.
-type Question struct {
-	Key      string
-	What     string // for the progress display
-	Role     settings.Role
-	Escalate bool
-	Prompt   string
-	Begun    string
-	Schema   json.RawMessage
-	// Draw above zero asks for a fresh draw: another seed, and a higher temperature.
-	Draw int
-}
-
-// Model returns the model that answers q.
-func (a *Asker) Model(q Question) string {
-	if q.Escalate {
-		return cmp.Or(a.run.Settings.Models.Escalation, a.run.Settings.ModelFor(q.Role))
-	}
-	return a.run.Settings.ModelFor(q.Role)
 }
 
 func (a *Asker) recorded(key string) (audit.Call, bool) {
@@ -101,33 +77,6 @@ func (a *Asker) Text(ctx context.Context, q Question) (audit.Call, error) {
 	record.Tokens.Written += reply.Written
 	a.run.Emit(event.Called{What: q.What, Call: call})
 	return call, a.run.Save("Call " + q.Key)
-}
-
-func (a *Asker) request(ctx context.Context, q Question) (llm.Request, error) {
-	s := a.run.Settings
-	room, reply, err := a.Room(ctx, q)
-	if err != nil {
-		return llm.Request{}, err
-	}
-	if room < 0 {
-		return llm.Request{}, fmt.Errorf("the prompt for %s is about %d tokens too long for the context of %s: "+
-			"raise limits.context_tokens, or shorten the request or the skills", q.What, -room, a.Model(q))
-	}
-	req := llm.Request{
-		Model: a.Model(q), System: system, User: a.start() + q.Prompt, Begun: q.Begun,
-		Schema: q.Schema, Seed: s.Seed + q.Draw, MaxTokens: reply,
-	}
-	switch {
-	case q.Draw > 0:
-		req.Temperature = s.Temperature.Fresh
-	case q.Role == settings.RoleCritic:
-		req.Temperature = s.Temperature.Critic
-	case q.Schema != nil:
-		req.Temperature = s.Temperature.Data
-	default:
-		req.Temperature = s.Temperature.Code
-	}
-	return req, nil
 }
 
 var notInFileName = regexp.MustCompile(`[^A-Za-z0-9]+`)
