@@ -156,6 +156,8 @@ func testLiveRun(t *testing.T, b browser) {
 			b.expect("document.querySelector('.graph path').textContent", "t2 needs t1")
 			b.expect("document.querySelector('#live pre').textContent.includes('second')", "false")
 			b.expect("document.querySelector('.tail').scrollHeight > 2 * document.querySelector('.tail').clientHeight", "true")
+			// The panel, as the view brought it, must have the nodes that a poll of the stream brings, or that would replace them.
+			b.expect("[...document.getElementById('live').childNodes].findIndex(n => n.nodeName == 'HEADER')", "0")
 			b.eval("getSelection().setBaseAndExtent(...[0, 5].flatMap(n => [document.querySelector('#live pre').firstChild, n]))")
 		case "second\n":
 			pauses++
