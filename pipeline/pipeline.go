@@ -20,6 +20,7 @@ func (s *session) advance(ctx context.Context) (outcome audit.Outcome, reason st
 		if err := s.survey(ctx); err != nil {
 			return "", "", err
 		}
+		plan.Shortcut(s.run)
 		if err := refine.Advance(ctx, s.run, s.asker); err != nil {
 			return "", "", err
 		}

@@ -145,7 +145,7 @@ func blank(r *audit.Record) *audit.Record {
 func replaySettings(s, recorded settings.Settings) (settings.Settings, error) {
 	s.Model, s.Models, s.Notes, s.Seed = recorded.Model, recorded.Models, recorded.Notes, recorded.Seed
 	s.WriteTests, s.Review, s.BeginReply = recorded.WriteTests, recorded.Review, recorded.BeginReply
-	s.Temperature = recorded.Temperature
+	s.Effort, s.Temperature = cmp.Or(recorded.Effort, settings.Standard), recorded.Temperature
 	s.KnownIssues.Ignore, s.Squash, s.Commit = recorded.KnownIssues.Ignore, recorded.Squash, settings.Commit{}
 	s.Approve, s.Lessons, s.References, s.Search.URL = false, false, false, "" // the last three only add to prompts
 	return s, cmp.Or(takeNumbers(&s.Limits, recorded.Limits), takeNumbers(&s.Critic, recorded.Critic))

@@ -24,6 +24,7 @@ var settingFlags = []struct{ name, key, usage string }{
 	{"escalation-model", "models.escalation", "a stronger model, by `NAME`, for when the first one is stuck"},
 	{"test", "test", "a shell `CMD` that must exit 0 in the end (default: the repository's own tests)"},
 	{"skills", "skills", "a `DIR` of more skills (repeatable)"},
+	{"effort", "effort", "how hard to try, as a `LEVEL`: quick, standard or thorough (default standard)"},
 	{"write-tests", "write_tests", "`WHEN` to write a failing test first: auto, always or never (default auto)"},
 	{"sandbox", "sandbox.mode", "the sandbox `MODE`: auto, required or off (default auto)"},
 	{"allow-read", "sandbox.read", "let checks read a `PATH` (repeatable)"},

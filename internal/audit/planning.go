@@ -9,6 +9,8 @@ type Planning struct {
 	Questions  []string    `json:"questions,omitempty"`
 	Plan       *Plan       `json:"plan,omitempty"`
 	Checkpoint string      `json:"checkpoint,omitempty"`
+	// Direct says that code saw one small task, so no model refined, judged or planned it.
+	Direct bool `json:"direct,omitempty"`
 }
 
 // NewPlanning starts a pass.

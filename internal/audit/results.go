@@ -69,6 +69,20 @@ type Attempt struct {
 	Tree     string   `json:"tree,omitempty"`
 	Commit   string   `json:"commit,omitempty"`
 	Seconds  float64  `json:"seconds"`
+
+	// Candidates are the draws that the checks chose among, if there was more than one.
+	Candidates []Candidate `json:"candidates,omitempty"`
+}
+
+// Candidate is one draw of an attempt. Its reply is among the calls. Line is set if it rewrote only that line.
+// One that repeats earlier code is not checked again.
+type Candidate struct {
+	Number  int    `json:"number"`
+	Line    int    `json:"line,omitempty"`
+	Status  Status `json:"status"`
+	Tree    string `json:"tree,omitempty"`
+	Repeats bool   `json:"repeats,omitempty"`
+	Chosen  bool   `json:"chosen,omitempty"`
 }
 
 // Check is one check of an attempt. Skill names the verification skill that it belongs to.
@@ -189,3 +203,6 @@ const (
 
 // FormRewrite says, among Attempt.Forms, that a function was written anew without its old body in sight.
 const FormRewrite = "function written anew"
+
+// FormLine says, among Attempt.Forms, that the tests chose among new versions of single lines.
+const FormLine = "one line written anew"

@@ -15,11 +15,13 @@ type Server interface {
 }
 
 // Request is one call. Begun, if set, is the start of the reply, for the model to continue.
+// The reply ends before any text of Stop, of which some servers take only four.
 type Request struct {
 	Model       string
 	System      string
 	User        string
 	Begun       string
+	Stop        []string
 	Schema      json.RawMessage
 	Temperature float64
 	Seed        int

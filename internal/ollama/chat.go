@@ -48,6 +48,10 @@ func chatRequest(req llm.Request, window int) *api.ChatRequest {
 	if req.Begun != "" {
 		messages = append(messages, api.Message{Role: "assistant", Content: req.Begun})
 	}
+	options := map[string]any{"num_ctx": window, "num_predict": req.MaxTokens, "temperature": req.Temperature, "seed": req.Seed}
+	if len(req.Stop) > 0 { // an empty list would also replace the model's own
+		options["stop"] = req.Stop
+	}
 	return &api.ChatRequest{
 		Model:     req.Model,
 		Messages:  messages,
@@ -57,7 +61,7 @@ func chatRequest(req llm.Request, window int) *api.ChatRequest {
 		Shift:     new(false),
 		Think:     &api.ThinkValue{Value: false},
 		KeepAlive: &api.Duration{Duration: keepAlive},
-		Options:   map[string]any{"num_ctx": window, "num_predict": req.MaxTokens, "temperature": req.Temperature, "seed": req.Seed},
+		Options:   options,
 	}
 }
 

@@ -54,6 +54,9 @@ func chatRequest(req llm.Request) map[string]any {
 		messages = append(messages, map[string]string{"role": "assistant", "content": req.Begun})
 		body["continue_final_message"], body["add_generation_prompt"] = true, false // vLLM would start a new message
 	}
+	if len(req.Stop) > 0 {
+		body["stop"] = req.Stop
+	}
 	if req.Schema != nil {
 		body["response_format"] = map[string]any{"type": "json_schema", "json_schema": map[string]any{"name": "reply", "strict": true, "schema": req.Schema}}
 	}

@@ -33,6 +33,7 @@ type Settings struct {
 	KnownIssues KnownIssues `yaml:"known_issues" json:"known_issues,omitzero"`
 	References  bool        `yaml:"references" json:"references,omitempty"`
 	Search      Search      `yaml:"search" json:"-" private:"true"`
+	Effort      string      `yaml:"effort" json:"effort" oneof:"quick standard thorough"`
 	WriteTests  string      `yaml:"write_tests" json:"write_tests" oneof:"auto always never"`
 	Approve     bool        `yaml:"approve" json:"approve"`
 	Review      bool        `yaml:"review" json:"review"`
@@ -89,6 +90,13 @@ const (
 	Never    = "never"
 )
 
+// The values of Settings.Effort.
+const (
+	Quick    = "quick"
+	Standard = "standard"
+	Thorough = "thorough"
+)
+
 // Sandbox says what the repository's and the model's code may reach.
 type Sandbox struct {
 	Mode        string   `yaml:"mode" oneof:"auto required off"`
@@ -135,6 +143,7 @@ type Critic struct {
 // Limits bound every loop and every prompt.
 type Limits struct {
 	Corrections     int `yaml:"corrections" json:"corrections"`
+	Candidates      int `yaml:"candidates" json:"candidates" max:"100"`
 	TestCorrections int `yaml:"test_corrections" json:"test_corrections"`
 	Retries         int `yaml:"retries" json:"retries"`
 	PlanAttempts    int `yaml:"plan_attempts" json:"plan_attempts"`
@@ -178,6 +187,7 @@ func Default() Settings {
 		Model:      "qwen3.5:9b",
 		Forge:      Forge{Kind: GitHub},
 		Sandbox:    Sandbox{Mode: Auto, MemoryMB: 8192, Processes: 1024, OutputBytes: 32 << 20},
+		Effort:     Standard,
 		WriteTests: Auto,
 		References: true,
 		Search:     Search{Queries: 3, Timeout: 20 * time.Second},
@@ -187,7 +197,7 @@ func Default() Settings {
 		Seed:       1,
 		Critic:     Critic{PassScore: 8, MinDimension: 5, RecoverScore: 6, Rounds: 3, ObjectiveWords: 5, Questions: 5},
 		Limits: Limits{
-			Corrections: 3, TestCorrections: 1, Retries: 3, PlanAttempts: 3, Tasks: 8, Sections: 80, LocatedFiles: 8,
+			Corrections: 3, Candidates: 4, TestCorrections: 1, Retries: 3, PlanAttempts: 3, Tasks: 8, Sections: 80, LocatedFiles: 8,
 			ContextTokens: 16384, ReplyTokens: 4096, DataTokens: 2048, FileTokens: 4000,
 			Skills: 12, SkillTokens: 1500,
 		},

@@ -68,7 +68,7 @@ func (a *Asker) Text(ctx context.Context, q Question) (audit.Call, error) {
 	}
 	call := audit.Call{
 		Key: q.Key, Role: string(q.Role), Model: req.Model, Temperature: req.Temperature, Seed: req.Seed, Window: window,
-		PromptHash: hash, Reply: joinBegun(q.Begun, reply.Text), Ending: reply.Ending,
+		PromptHash: hash, Reply: q.whole(reply.Text), Ending: reply.Ending,
 		Tokens: audit.Tokens{Read: reply.Read, Written: reply.Written}, At: run.Now(), Seconds: run.Since(start),
 	}
 	record := a.run.Record

@@ -10,6 +10,9 @@ import (
 	"github.com/pullwright/pullwright/internal/settings"
 )
 
+// lineTokens is the most that one line of code may take.
+const lineTokens = 80
+
 // Question is one call. Prompt is the part that follows the start that all calls share.
 type Question struct {
 	Key      string
@@ -18,7 +21,11 @@ type Question struct {
 	Escalate bool
 	Prompt   string
 	Begun    string
-	Schema   json.RawMessage
+	// Stop ends the reply early, to save what a model writes after the code. With OneLine, the reply is only
+	// the rest of the line that Begun ends in.
+	Stop    []string
+	OneLine bool
+	Schema  json.RawMessage
 	// Draw above zero asks for a fresh draw: another seed, and a higher temperature.
 	Draw int
 }
@@ -43,7 +50,10 @@ func (a *Asker) request(ctx context.Context, q Question) (llm.Request, error) {
 	}
 	req := llm.Request{
 		Model: a.Model(q), System: system, User: a.start() + q.Prompt, Begun: q.Begun,
-		Schema: q.Schema, Seed: s.Seed + q.Draw, MaxTokens: reply,
+		Stop: q.Stop, Schema: q.Schema, Seed: s.Seed + q.Draw, MaxTokens: reply,
+	}
+	if q.OneLine {
+		req.Stop, req.MaxTokens = []string{"\n"}, min(reply, lineTokens)
 	}
 	switch {
 	case q.Draw > 0:

@@ -17,6 +17,8 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/testguard"
 )
 
+const alreadyFailed = "that is the code of an earlier attempt, which failed: write it another way"
+
 // refusal is a reply that changes nothing and goes back to the model with the reason.
 type refusal struct{ cause, reason string }
 
@@ -27,6 +29,10 @@ type draft struct {
 	*job
 	strategy  string
 	escalated bool
+	subject   *subject
+	draw      draw
+	// restarted says that the model began a reply anew instead of continuing it.
+	restarted bool
 	// failed is the last attempt that was checked; refused is the last attempt, if its reply was not used.
 	failed, refused *audit.Attempt
 	tree            *gitops.Snapshot
@@ -39,7 +45,7 @@ type draft struct {
 
 // newDraft chooses how to try next: repair while the error changes, then start afresh, then escalate.
 func (j *job) newDraft() (d *draft, err error) {
-	d = &draft{job: j, strategy: audit.First, tree: j.from}
+	d = &draft{job: j, strategy: audit.First, tree: j.from, subject: j.findSubject(), draw: draw{number: 1}}
 	committed, limits := j.committed(), j.run.Settings.Limits
 	tried := func(strategy string) bool {
 		return slices.ContainsFunc(j.result.Attempts, func(a *audit.Attempt) bool { return a.Strategy == strategy })
@@ -48,6 +54,10 @@ func (j *job) newDraft() (d *draft, err error) {
 	if n := len(committed); n > 0 {
 		d.strategy, d.failed = audit.Repair, committed[n-1]
 		stalled = n > 1 && committed[n-2].Error == d.failed.Error
+		// One function is cheap to draw again, so its repair goes on only while fewer tests fail.
+		if s := d.subject; s != nil && s.alone && limits.Candidates > 1 && tried(audit.Repair) && (d.failed.Tests != nil || j.copies()) {
+			stalled = stalled || d.failed.Strategy != audit.Repair || compare(d.failed, committed[n-2]) >= 0
+		}
 	}
 	if last := j.result.Last(); last != nil && last.Status == audit.StatusRefused {
 		d.refused = last
@@ -68,22 +78,23 @@ func (j *job) newDraft() (d *draft, err error) {
 
 // question is a call of this attempt. part tells its calls apart where there are several.
 func (d *draft) question(part, what string) ask.Question {
-	number := len(d.result.Attempts) + 1
-	q := ask.Question{
-		Key:  strings.TrimSuffix(fmt.Sprintf("coder/%s/attempt%d/candidate1/%s", d.task.ID, number, part), "/"),
-		What: d.task.ID + ": " + what, Role: settings.RoleCoder, Escalate: d.escalated,
+	key := fmt.Sprintf("coder/%s/attempt%d/candidate%d/%s", d.task.ID, len(d.result.Attempts)+1, d.draw.number, part)
+	if d.draw.number > 1 {
+		what += fmt.Sprintf(" (candidate %d)", d.draw.number)
 	}
-	if d.strategy == audit.Fresh || d.refusalsInARow() > 1 {
-		q.Draw = number
+	return ask.Question{
+		Key: strings.TrimSuffix(key, "/"), What: d.task.ID + ": " + what, Role: settings.RoleCoder, Escalate: d.escalated, Draw: d.draw.seed,
 	}
-	return q
 }
 
 // write gets the attempt's code. It returns a *refusal if the model's replies cannot be used.
 func (d *draft) write(ctx context.Context) (err error) {
-	if long := d.longFiles(); len(long) > 0 {
+	switch long := d.longFiles(); {
+	case len(long) > 0:
 		err = d.writeLong(ctx, long)
-	} else {
+	case d.draw.line > 0:
+		err = d.writeLine(ctx)
+	default:
 		err = d.writeFiles(ctx, "", d.handwritten(d.filesToChange()))
 	}
 	if err == nil {
@@ -92,10 +103,9 @@ func (d *draft) write(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	seen := slices.ContainsFunc(d.result.Attempts, func(a *audit.Attempt) bool { return a.Tree == d.tree.Hash() })
 	switch {
-	case seen:
-		return &refusal{audit.CauseNoChange, "that is the code of an earlier attempt, which failed: write it another way"}
+	case d.failedBefore(d.tree.Hash()):
+		return &refusal{audit.CauseNoChange, alreadyFailed}
 	case d.tree.Hash() == d.from.Hash():
 		return &refusal{audit.CauseNoChange, "that leaves the files as they were before the task: make the change"}
 	}
@@ -103,9 +113,12 @@ func (d *draft) write(ctx context.Context) (err error) {
 }
 
 func (d *draft) writeFiles(ctx context.Context, part string, files []string) error {
-	if o, ok := d.rewrite(files); ok {
-		d.forms = append(d.forms, audit.FormRewrite)
-		return d.ask(ctx, d.question(part, "writing "+o.focus+" anew"), o, edit.Target{Only: []string{o.focus}})
+	if d.hidesBody() {
+		o, what := d.subjectOrder(), "writing "+d.subject.Name
+		if !d.subject.Stub {
+			d.forms, what = append(d.forms, audit.FormRewrite), what+" anew"
+		}
+		return d.ask(ctx, d.question(part, what), o, edit.Target{Only: []string{o.focus}})
 	}
 	what := "writing the code"
 	if d.failed != nil {
@@ -119,6 +132,7 @@ func (d *draft) writeFiles(ctx context.Context, part string, files []string) err
 	case plain && !d.exists(o.begin):
 		o.instruction = "For each file, write its path on a line, then its code in one fenced block. Write no examples or explanation."
 	case plain:
+		o.oneBlock = len(files) == 1
 		o.instruction = "Write the file's path on a line, then one fenced block with only the definitions that change, each complete. Write no examples or explanation."
 	}
 	return d.ask(ctx, d.question(part, what), o, edit.Target{})
@@ -126,15 +140,24 @@ func (d *draft) writeFiles(ctx context.Context, part string, files []string) err
 
 // ask makes one call and applies its reply to the draft's tree, whole or not at all.
 func (d *draft) ask(ctx context.Context, q ask.Question, o order, target edit.Target) error {
-	target.Tree, target.Files = d.tree, o.files
-	target.Request = strings.Join([]string{d.run.Asked(), d.task.Title, d.task.Description}, "\n\n")
-	if err := d.prompt(ctx, &q, o, &target); err != nil {
-		return err
-	}
-	call, err := d.asker.Text(ctx, q)
+	call, err := d.call(ctx, &q, o, &target)
 	if err != nil {
 		return err
 	}
+	return d.apply(call, target)
+}
+
+// call completes q and target for an order, and gets the reply.
+func (d *draft) call(ctx context.Context, q *ask.Question, o order, target *edit.Target) (audit.Call, error) {
+	target.Tree, target.Files = d.tree, o.files
+	target.Request = strings.Join([]string{d.run.Asked(), d.task.Title, d.task.Description}, "\n\n")
+	if err := d.prompt(ctx, q, o, target); err != nil {
+		return audit.Call{}, err
+	}
+	return d.asker.Text(ctx, *q)
+}
+
+func (d *draft) apply(call audit.Call, target edit.Target) error {
 	if fault := ask.Incomplete(call.Ending); fault != nil {
 		return &refusal{audit.CauseCutOff, fault.Error() + ": send less, only the code that is needed"}
 	}

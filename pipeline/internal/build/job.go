@@ -2,7 +2,6 @@ package build
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,28 +54,20 @@ func (j *job) attempt(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	attempt := &audit.Attempt{Step: audit.StepTask, Strategy: d.strategy, Model: j.asker.Model(d.question("", ""))}
-	subject, body := j.task.Title, j.task.Description
+	attempt := audit.Attempt{Step: audit.StepTask, Strategy: d.strategy, Model: j.asker.Model(d.question("", ""))}
+	title, body := j.task.Title, j.task.Description
 	if earlier := j.committed(); len(earlier) > 0 {
-		attempt.Step, subject, body = audit.StepCorrection, correcting+subject, earlier[len(earlier)-1].Error
+		attempt.Step, title, body = audit.StepCorrection, correcting+title, earlier[len(earlier)-1].Error
 	}
 	if d.escalated {
 		j.run.Escalate("task "+j.task.ID, settings.RoleCoder, "corrections stalled")
 	}
-	err = d.produce(ctx, attempt)
-	tree := d.tree
-	attempt.Lesson = d.lesson
-	if refused, ok := errors.AsType[*refusal](err); ok {
-		tree, err = nil, j.refuse(ctx, attempt, refused)
-	} else if err == nil {
-		attempt.Forms, attempt.Fixes = d.forms, d.fixes
-		tree, err = d.judgeAndFix(ctx, attempt)
-	}
+	best, err := d.choose(ctx, attempt)
 	if err != nil {
 		return err
 	}
-	attempt.Seconds = run.Since(start)
-	return j.record(j.result, attempt, tree, subject, body)
+	best.attempt.Seconds = run.Since(start)
+	return j.record(j.result, best.attempt, best.tree, title, body)
 }
 
 // refuse notes why a reply was not used. A reply that changes nothing is right if earlier tasks did this one's work.

@@ -30,7 +30,7 @@ func (d *draft) judgeAndFix(ctx context.Context, attempt *audit.Attempt) (*gitop
 		if err := d.fix(ctx); err != nil {
 			return nil, err
 		}
-		if next = d.tree; next.Hash() == d.from.Hash() || slices.ContainsFunc(d.result.Attempts, func(a *audit.Attempt) bool { return a.Tree == next.Hash() }) {
+		if next = d.tree; next.Hash() == d.from.Hash() || d.failedBefore(next.Hash()) {
 			*attempt = unjudged
 			return nil, d.refuse(ctx, attempt, &refusal{audit.CauseNoChange, "but for a slip, that is the code from before, which failed: write it another way"})
 		}

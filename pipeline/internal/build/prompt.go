@@ -1,6 +1,7 @@
 package build
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -18,12 +19,7 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/testguard"
 )
 
-const (
-	generalSkill = "implementation.file_writer"
-	// framing is the tokens for the headings and fences around one file; leastFile the fewest worth showing.
-	framing   = 40
-	leastFile = 60
-)
+const generalSkill = "implementation.file_writer"
 
 // order is what one call is to write. focus is the definition that matters most; begin the file to begin the reply with.
 type order struct {
@@ -31,9 +27,10 @@ type order struct {
 	instruction string
 	focus       string
 	begin       string
-	// hide is a definition of that file that is not shown, and head its first lines, which go on the begun reply.
-	hide defs.Def
+	// head, if set, is the start of the function in focus. It goes on the begun reply, and the file is shown without that function.
 	head string
+	// oneBlock ends the reply at its first closing fence, as head does. lean leaves out all that earlier calls have produced.
+	oneBlock, lean bool
 	// skeleton orders stubs, which the general instructions would contradict.
 	skeleton bool
 }
@@ -41,27 +38,55 @@ type order struct {
 // prompt fills in q, and tells target what the model was shown. What changes least comes first, for the server's cache.
 func (d *draft) prompt(ctx context.Context, q *ask.Question, o order, target *edit.Target) error {
 	if o.begin != "" && d.run.Settings.BeginReply {
-		q.Begun = o.begin + "\n```" + fenceLanguage(o.begin) + "\n" + o.head
+		q.Begun, q.Stop = begun(o.begin)+o.head, d.stops(o)
 	} else if o.head != "" {
-		o.instruction += " It starts:\n" + text.Fence("", o.head)
+		o.instruction += " Reply with one fenced block. It starts:\n" + text.Fence("", d.subject.head)
 	}
-	opening := ask.Section("Statement", ask.Statement(*d.run.Record.Stage1().Refinement)) + ask.Section("Rules for these files", d.folderRules())
-	closing := d.trouble() + ask.Section("Your job", d.assignment(o)...)
+	opening, closing := ask.Section("Rules for these files", d.folderRules()), ask.Section("Your job", d.assignment(o)...)
+	if pass := d.run.Record.Stage1(); !o.lean && !pass.Direct {
+		opening = ask.Section("Statement", ask.Statement(*pass.Refinement)) + opening
+	}
+	if !o.lean {
+		closing = d.trouble(o) + closing
+	}
 	q.Prompt = opening + closing
 	room, _, err := d.asker.Room(ctx, *q)
 	if err != nil {
 		return err
 	}
 	query := cmp.Or(o.focus, strings.Join([]string{d.task.Title, d.task.Description, d.failure(), d.run.Words()}, "\n"))
+	if o.head != "" { // what the function uses
+		query += "\n" + d.subject.head + d.subject.body
+	}
 	s := &shelf{draft: d, order: o, query: query, room: room - framing, target: target}
 	whole, outlined := d.references(o.files)
+	if o.lean {
+		whole, outlined = slices.DeleteFunc(whole, testguard.IsTest), nil
+	}
 	own := s.show(slices.DeleteFunc(slices.Clone(o.files), func(file string) bool { return !d.exists(file) }), false)
 	references := append(s.show(whole, false), s.show(outlined, true)...)
 	target.Shown = append(whole, outlined...)
 	opening += ask.Section("Files for reference", references...) + ask.Section("Files to change", own...)
 	q.Prompt = opening + closing
+	if o.lean {
+		return nil
+	}
 	q.Prompt = opening + d.quoteLesson(ctx, *q) + closing
 	return d.advise(ctx, q, o.files)
+}
+
+func begun(file string) string { return file + "\n```" + fenceLanguage(file) + "\n" }
+
+// stops end a reply where its code does. After one Python function, a small model goes on with examples.
+func (d *draft) stops(o order) []string {
+	source, _ := d.tree.Read(o.begin) // a new file holds no fence
+	switch {
+	case o.head == "" && !o.oneBlock || bytes.Contains(source, []byte("\n```")):
+		return nil
+	case o.head != "" && defs.Language(o.begin) == defs.Python:
+		return []string{ask.ClosingFence, "\nprint(", "\nassert ", "\nif __name__"}
+	}
+	return []string{ask.ClosingFence}
 }
 
 // folderRules is the guidance for the task's files beyond the root's, which every prompt starts with.
@@ -76,12 +101,21 @@ func (d *draft) folderRules() string {
 	return strings.Replace(all.Text, root.Text, "", 1)
 }
 
-func (d *draft) trouble() string {
+func (d *draft) trouble(o order) string {
+	if d.failed == nil && d.subject.unwritten() { // the tests fail because there is no body yet
+		return ""
+	}
 	heading := "What fails now"
 	if d.failed != nil && d.strategy != audit.Repair {
 		heading = "An earlier try failed like this"
 	}
 	var parts []string
+	if o.head != "" && d.strategy == audit.Repair {
+		source, _ := d.tree.Read(o.begin) // a deleted file has no body to show
+		def := find(o.begin, source, o.focus)
+		function := strings.ReplaceAll(string(source[def.Start:def.End]), "\r\n", "\n")
+		parts = append(parts, "This body of `"+o.focus+"` is wrong:", text.Fence(fenceLanguage(o.begin), strings.TrimPrefix(function, d.subject.head)))
+	}
 	if failure := d.failure(); failure != "" {
 		parts = append(parts, text.Fence("", failure))
 	}
@@ -97,7 +131,10 @@ func (d *draft) trouble() string {
 }
 
 func (d *draft) assignment(o order) []string {
-	lines := []string{"Task: " + d.task.Title, d.task.Description}
+	var lines []string
+	if whole := len(d.tasks) == 1 && d.task.Kind == ""; !whole || !o.lean && !d.run.Record.Stage1().Direct {
+		lines = append(lines, "Task: "+d.task.Title, d.task.Description)
+	}
 	if d.task.Kind == audit.KindTest {
 		lines = append(lines, "Write only the test. It must fail now, and pass after this later work:")
 		for _, later := range d.later() {
@@ -111,56 +148,17 @@ func (d *draft) assignment(o order) []string {
 		lines = append(lines, cmp.Or(d.asker.TestCommands(), "Tests use the language's standard library only."))
 	}
 	ids := d.task.Skills
-	if len(ids) == 0 && !o.skeleton {
+	if len(ids) == 0 && !o.skeleton && !o.lean {
 		ids = []string{generalSkill}
 	}
 	lines = append(lines, d.instructions(ids...))
 	if missing := d.unwritten(o.files); len(missing) > 0 {
 		lines = append(lines, "Create: "+strings.Join(missing, ", "))
 	}
-	if d.refused != nil && (o.head == "" || d.refused.Cause != audit.CauseNoChange) {
+	if d.refused != nil && !o.lean && (o.head == "" || d.refused.Cause != audit.CauseNoChange) {
 		lines = append(lines, "Your last reply could not be used: "+d.refused.Refusal)
 	}
 	return append(lines, o.instruction)
-}
-
-// shelf hands out a prompt's remaining tokens to files.
-type shelf struct {
-	*draft
-	order  order
-	query  string
-	room   int
-	target *edit.Target
-}
-
-// show renders files whole, or their relevant definitions where they exceed their share.
-func (s *shelf) show(files []string, outline bool) (blocks []string) {
-	for i, file := range files {
-		source, err := s.tree.Read(file)
-		share := min(s.room/(len(files)-i)-framing, s.run.Settings.Limits.FileTokens)
-		hidden := s.order.head != "" && file == s.order.begin
-		if hidden {
-			source = slices.Concat(source[:s.order.hide.Start], source[s.order.hide.End:])
-		}
-		if outline || hidden {
-			share = min(share, s.run.Settings.Limits.FileTokens/8)
-		}
-		content, whole := "", false
-		if err == nil && share >= leastFile {
-			content, whole = defs.Excerpt(file, source, s.query, share)
-		}
-		label := file
-		if !whole || hidden {
-			label += " (in part)"
-			s.target.Partial = append(s.target.Partial, file)
-		}
-		if content != "" || whole {
-			block := label + "\n" + text.Fence(fenceLanguage(file), content)
-			s.room -= text.Tokens(block)
-			blocks = append(blocks, block)
-		}
-	}
-	return blocks
 }
 
 func fenceLanguage(file string) string {

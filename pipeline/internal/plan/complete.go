@@ -20,7 +20,7 @@ func (p *planner) complete(plan *audit.Plan) {
 	for i, task := range plan.Tasks {
 		plan.Tasks[i].Skills = p.fitting(task)
 	}
-	plan.MustPass = p.mustPass(plan.MustPass)
+	plan.MustPass = p.mustPass(plan)
 	if test, ok := p.testFirst(plan); ok {
 		plan.Tasks = slices.Insert(plan.Tasks, 0, test)
 	}
@@ -37,13 +37,17 @@ func (p *planner) complete(plan *audit.Plan) {
 }
 
 // mustPass returns the base's failing tests that the request names or the planner adopted. A request
-// that speaks of failing tests, where neither picks any, means all of them.
-func (p *planner) mustPass(adopted []string) []string {
+// that speaks of failing tests, where neither picks any, means all of them. A direct plan has no planner to
+// adopt any, and takes the tests of the function that the request names.
+func (p *planner) mustPass(plan *audit.Plan) []string {
 	failing := p.run.Record.Baseline.Failing
-	wanted := append(wording.NamedTests(p.run.Words(), failing), adopted...)
+	wanted := append(wording.NamedTests(p.run.Words(), failing), plan.MustPass...)
 	must := slices.DeleteFunc(slices.Clone(failing), func(id string) bool { return !slices.Contains(wanted, id) })
 	if len(must) == 0 && wording.AboutFailingTests(p.run.Words()) {
 		return failing
+	}
+	if len(must) == 0 && p.run.Record.Stage1().Direct {
+		return p.testsOfNamed(plan.Tasks)
 	}
 	return must
 }

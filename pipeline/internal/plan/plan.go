@@ -36,13 +36,7 @@ func Advance(ctx context.Context, r *run.Run, asker *ask.Asker) error {
 	if pass.Plan != nil {
 		return nil
 	}
-	p := &planner{run: r, asker: asker}
-	for _, file := range r.Record.Context.Located {
-		p.located = append(p.located, file.Path)
-	}
-	p.asked = slices.DeleteFunc(wording.FilesToChange(r.Words(), r.Base, p.located), func(file string) bool {
-		return r.CheckPath(r.Base, file) != nil
-	})
+	p := newPlanner(r, asker)
 	var err error
 	if p.offers, err = p.shortlist(); err != nil {
 		return err
@@ -57,8 +51,22 @@ func Advance(ctx context.Context, r *run.Run, asker *ask.Asker) error {
 	return r.Save("Plan")
 }
 
+func newPlanner(r *run.Run, asker *ask.Asker) *planner {
+	p := &planner{run: r, asker: asker}
+	for _, file := range r.Record.Context.Located {
+		p.located = append(p.located, file.Path)
+	}
+	p.asked = slices.DeleteFunc(wording.FilesToChange(r.Words(), r.Base, p.located), func(file string) bool {
+		return r.CheckPath(r.Base, file) != nil
+	})
+	return p
+}
+
 // negotiate sends a plan's faults back by name, and falls back to one task if they stay.
 func (p *planner) negotiate(ctx context.Context) (*audit.Plan, error) {
+	if file := p.onlyFile(); p.run.Record.Stage1().Direct && file != "" {
+		return &audit.Plan{Tasks: []audit.Task{p.oneTask([]string{file})}}, nil
+	}
 	var rejected [][]string
 	var previous *audit.Plan
 	for range p.run.Settings.Limits.PlanAttempts {
@@ -86,7 +94,7 @@ func (p *planner) negotiate(ctx context.Context) (*audit.Plan, error) {
 		}
 		previous, rejected = plan, append(rejected, faults)
 	}
-	fallback := &audit.Plan{Tasks: []audit.Task{p.oneTask()}, Rejected: rejected, Fallback: true}
+	fallback := &audit.Plan{Tasks: []audit.Task{p.oneTask(p.asked)}, Rejected: rejected, Fallback: true}
 	if previous != nil {
 		fallback.MustPass = previous.MustPass
 	}
@@ -125,8 +133,8 @@ func (p *planner) faults(tasks []audit.Task) []string {
 	return faults
 }
 
-func (p *planner) oneTask() audit.Task {
-	files := p.asked
+// oneTask is the whole request, on the given files or else the located ones.
+func (p *planner) oneTask(files []string) audit.Task {
 	if len(files) == 0 {
 		files = slices.DeleteFunc(slices.Clone(p.located), func(file string) bool {
 			return testguard.IsTest(file) || p.faint(file) || p.run.CheckPath(p.run.Base, file) != nil

@@ -21,6 +21,9 @@ func (p *planner) testFirst(plan *audit.Plan) (audit.Task, bool) {
 		files = append(files, task.Files...)
 	}
 	mode := p.run.Settings.WriteTests
+	if mode == settings.Auto && p.run.Settings.Effort == settings.Thorough {
+		mode = settings.Always
+	}
 	covered := p.run.Settings.Test != "" || len(plan.MustPass) > 0 || slices.ContainsFunc(files, testguard.IsTest)
 	if mode == settings.Never || mode == settings.Auto && covered {
 		return audit.Task{}, false

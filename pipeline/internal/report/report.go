@@ -84,6 +84,9 @@ func summary(p *page, r *audit.Record) {
 		p.paragraph("**Look at**")
 		p.bullets(lines)
 	}
+	if r.Stage1().Direct {
+		p.paragraph("Quick effort: the request is one small task, so no model refined, judged, planned or reviewed it.")
+	}
 	p.paragraph("%s", figures(r))
 }
 

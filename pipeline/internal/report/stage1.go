@@ -12,7 +12,9 @@ import (
 )
 
 func problem(p *page, r *audit.Record) {
-	if c := r.Stage1().Refinement; c != nil {
+	if c := r.Stage1().Refinement; r.Stage1().Direct {
+		p.paragraph("The request was taken as it stands.")
+	} else if c != nil {
 		p.paragraph("%s", plain(c.CoreObjective))
 		p.labelled("In scope", c.ScopeIn)
 		p.labelled("Out of scope", c.ScopeOut)
@@ -34,6 +36,10 @@ func criticTrail(p *page, r *audit.Record) {
 	for i, pass := range r.Planning {
 		if len(r.Planning) > 1 {
 			p.paragraph("**Pass %d**", i+1)
+		}
+		if pass.Direct {
+			p.paragraph("No critic was asked.")
+			continue
 		}
 		if len(pass.Rounds) > 0 {
 			roundsTable(p, pass.Rounds)

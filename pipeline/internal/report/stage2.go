@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -78,12 +79,12 @@ func review(p *page, review *audit.Review) {
 func corrections(p *page, r *audit.Record) {
 	shown := false
 	for _, result := range r.Results {
-		if len(result.Attempts) == 0 || len(result.Attempts) == 1 && result.Done() && len(result.Last().Mended) == 0 {
+		if len(result.Attempts) == 0 || len(result.Attempts) == 1 && result.Done() && len(result.Last().Mended)+len(result.Last().Candidates) == 0 {
 			continue
 		}
 		shown = true
 		for _, a := range result.Attempts {
-			p.paragraph("**%s, attempt %d**: %s", plain(result.TaskID), a.Number, attemptLine(a)+knownIssues(a))
+			p.paragraph("**%s, attempt %d**: %s", plain(result.TaskID), a.Number, attemptLine(a)+candidates(a)+knownIssues(a))
 			if a.Commit != "" && a.Step != audit.StepRevert {
 				p.fold(noDiffs, "Diff", func() { p.fence("diff", text.Shorten(a.Diff, shownDiffBytes)) })
 			}
@@ -113,6 +114,30 @@ func attemptLine(a *audit.Attempt) string {
 	line := fmt.Sprintf("%s (%s, %s), %s. %s.", plain(a.Step), plain(a.Strategy), code(a.Model), code(audit.Short(a.Commit)), plain(strings.Join(checks, ", ")))
 	if a.Lesson != "" {
 		line += " The model was shown the lesson " + code(a.Lesson) + "."
+	}
+	return line
+}
+
+// candidates says what the checks chose among.
+func candidates(a *audit.Attempt) string {
+	if len(a.Candidates) == 0 {
+		return ""
+	}
+	counts := map[string]int{}
+	for _, c := range a.Candidates {
+		if c.Repeats && c.Status != audit.StatusPassed {
+			counts["repeated"]++
+		} else {
+			counts[string(c.Status)]++
+		}
+	}
+	var parts []string
+	for _, status := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprintf("%d %s", counts[status], plain(status)))
+	}
+	line := fmt.Sprintf(" Drawn: %s (%s).", text.Count(len(a.Candidates), "candidate"), strings.Join(parts, ", "))
+	if counts[string(audit.StatusPassed)] > 1 {
+		line += " Of those that passed, this one's text is most like the others'."
 	}
 	return line
 }

@@ -127,6 +127,9 @@ func taskConcerns(r *audit.Record) (lines []string) {
 		if slices.ContainsFunc(result.Attempts, func(a *audit.Attempt) bool { return slices.Contains(a.Forms, audit.FormRewrite) }) {
 			lines = append(lines, id+" wrote a function anew without seeing its old body. Check that nothing untested was lost.")
 		}
+		if last := result.Last(); last != nil && slices.Contains(last.Forms, audit.FormLine) {
+			lines = append(lines, id+" tried new versions of single lines until the tests passed. Check that the change is right, and does not only fit the tests.")
+		}
 		switch result.Status {
 		case audit.StatusFailed:
 			for _, attempt := range slices.Backward(result.Attempts) {

@@ -27,9 +27,9 @@ type reply struct {
 	FollowUps ask.Lines       `json:"follow_ups"`
 }
 
-// Advance adds the review to the record, unless it is there or turned off.
+// Advance adds the review to the record, unless it is there, turned off, or spared with stage 1.
 func Advance(ctx context.Context, r *run.Run, asker *ask.Asker) error {
-	if !r.Settings.Review || r.Record.Review != nil || len(r.Record.Files) == 0 {
+	if !r.Settings.Review || r.Record.Stage1().Direct || r.Record.Review != nil || len(r.Record.Files) == 0 {
 		return nil
 	}
 	change, err := readChange(r)

@@ -118,3 +118,20 @@ var fault = regexp.MustCompile(`(?i)\b(fix|bug|fails?|failing|wrong|crash(es)?|p
 
 // ReportsFault reports whether a request reads like a bug report.
 func ReportsFault(request string) bool { return fault.MatchString(request) }
+
+var quoted = regexp.MustCompile("`[^`\n]+`|\\w+\\(")
+
+// Names returns the words of a request that may name a definition. Those written as code come first.
+func Names(request string) []string {
+	return Words(strings.Join(quoted.FindAllString(request, -1), " ") + " " + pathLike.ReplaceAllStringFunc(request, func(name string) string {
+		if newSource.MatchString(name) {
+			return ""
+		}
+		return name
+	}))
+}
+
+var spreading = regexp.MustCompile(`(?i)\b(rename|everywhere|callers?|call sites?|usages?|(all|every|each) (the )?(\w+ )?(files?|modules?|packages?))\b`)
+
+// Spreads reports whether a request may reach files that it does not name.
+func Spreads(request string) bool { return spreading.MatchString(request) }

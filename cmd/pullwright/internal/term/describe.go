@@ -80,6 +80,9 @@ func attemptLines(taskID string, a *audit.Attempt, paint palette) []string {
 	if a.Deferred() {
 		lines[0] += ", failing tests left to a later task"
 	}
+	if len(a.Candidates) > 0 {
+		lines[0] += ", the best of " + text.Count(len(a.Candidates), "candidate")
+	}
 	if len(a.Mended) > 0 {
 		lines[0] += ", with a fix for " + text.Line(strings.Join(a.Mended, ", "), 120)
 	}
