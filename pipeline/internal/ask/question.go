@@ -5,13 +5,17 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 
 	"github.com/pullwright/pullwright/internal/llm"
 	"github.com/pullwright/pullwright/internal/settings"
 )
 
-// lineTokens is the most that one line of code may take.
-const lineTokens = 80
+const (
+	// lineTokens is the most that one line of code may take.
+	lineTokens = 80
+	hotter     = 0.3
+)
 
 // Question is one call. Prompt is the part that follows the start that all calls share.
 type Question struct {
@@ -27,7 +31,9 @@ type Question struct {
 	OneLine bool
 	Schema  json.RawMessage
 	// Draw above zero asks for a fresh draw: another seed, and a higher temperature.
-	Draw int
+	// Hotter is for when several have failed, as draws at one temperature tend to repeat one wrong idea.
+	Draw   int
+	Hotter bool
 }
 
 // Model returns the model that answers q.
@@ -56,6 +62,8 @@ func (a *Asker) request(ctx context.Context, q Question) (llm.Request, error) {
 		req.Stop, req.MaxTokens = []string{"\n"}, min(reply, lineTokens)
 	}
 	switch {
+	case q.Hotter:
+		req.Temperature = min(math.Round((s.Temperature.Fresh+hotter)*100)/100, 2)
 	case q.Draw > 0:
 		req.Temperature = s.Temperature.Fresh
 	case q.Role == settings.RoleCritic:

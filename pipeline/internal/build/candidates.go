@@ -18,8 +18,11 @@ import (
 const laterSeeds = 100
 
 // draw is how one candidate is asked for. line counts in the subject's body, and is 0 for whole code.
-// A seed above 0 also raises the temperature.
-type draw struct{ number, line, seed int }
+// A seed above 0 also raises the temperature, and hotter raises it further.
+type draw struct {
+	number, line, seed int
+	hotter             bool
+}
 
 // candidate is a draw after its checks. Without a tree, it was refused or changed nothing.
 type candidate struct {
@@ -50,7 +53,7 @@ func (d *draft) draws() []draw {
 	}
 	for i := range most {
 		if most > 1 && (i > 0 || first.seed > 0 || d.subject.unwritten() && again) {
-			first.seed = laterSeeds + d.drawn() + i
+			first.seed, first.hotter = laterSeeds+d.drawn()+i, d.drawn()+i >= (most+1)/2
 		}
 		draws = append(draws, first)
 	}

@@ -83,7 +83,8 @@ func (d *draft) question(part, what string) ask.Question {
 		what += fmt.Sprintf(" (candidate %d)", d.draw.number)
 	}
 	return ask.Question{
-		Key: strings.TrimSuffix(key, "/"), What: d.task.ID + ": " + what, Role: settings.RoleCoder, Escalate: d.escalated, Draw: d.draw.seed,
+		Key: strings.TrimSuffix(key, "/"), What: d.task.ID + ": " + what, Role: settings.RoleCoder, Escalate: d.escalated,
+		Draw: d.draw.seed, Hotter: d.draw.hotter,
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 // often write it: the reply is begun with the function up to that line, and the failing tests choose.
 
 // linesPerCandidate is how many lines cost about as much as one whole function.
-const linesPerCandidate = 10
+const linesPerCandidate = 5
 
 var (
 	lineStart = regexp.MustCompile(`^\s*\w*`)
@@ -32,7 +32,7 @@ func (d *draft) lineDraws(candidates int) (draws []draw) {
 	if s == nil || s.Stub || !s.alone || !judged || !d.finishes() || d.task.Kind != "" || !d.run.Settings.BeginReply || d.drawn() > 0 {
 		return nil
 	}
-	for round := range candidates {
+	for round := range (candidates + 1) / 2 {
 		for i, line := range strings.Split(s.body, "\n") {
 			if !noChoice.MatchString(line) && len(draws) < candidates*linesPerCandidate {
 				draws = append(draws, draw{line: i + 1, seed: round})

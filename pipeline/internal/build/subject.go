@@ -100,7 +100,11 @@ func (d *draft) hidesBody() bool {
 		badForm := d.refused != nil && d.refused.Cause == audit.CauseBadEdit && d.refusalsInARow()%2 == 0
 		return !badForm && (d.strategy != audit.Repair || d.failed.Tests != nil)
 	}
-	return d.subject != nil && !d.subject.Stub && d.copies() && !d.escalated && d.strategy != audit.Repair
+	s := d.subject
+	if s == nil || s.Stub || d.escalated || d.strategy == audit.Repair {
+		return false
+	}
+	return d.copies() || d.strategy == audit.Fresh && s.alone && s.documented()
 }
 
 // subjectOrder asks for the subject's body.
