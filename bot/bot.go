@@ -122,21 +122,23 @@ func result(repo *gitops.Repo, record *audit.Record) *Result {
 	return &Result{Record: record, ReportPath: pipeline.ReportPath(repo, record.RunID)}
 }
 
-// offlineJob gathers today's settings and skills.
-func offlineJob(repo *gitops.Repo, base string, opts Options, local *localState) (pipeline.Job, error) {
-	job := pipeline.Job{Repo: repo, Approve: opts.Approve, Emit: opts.Emit}
+// settingsJob gathers today's settings.
+func settingsJob(repo *gitops.Repo, base string, opts Options, local *localState) (pipeline.Job, error) {
+	job := pipeline.Job{Repo: repo, Approve: opts.Approve, Emit: opts.Emit, Unattended: os.Getenv("CI") == "true"}
 	repoFile, err := committedConfig(repo, base)
-	if err != nil {
-		return job, err
+	if err == nil {
+		job.Settings, err = local.settings(repoFile, opts.Set)
 	}
-	if job.Settings, err = local.settings(repoFile, opts.Set); err != nil {
-		return job, err
+	return job, err
+}
+
+// offlineJob is settingsJob with the skills.
+func offlineJob(repo *gitops.Repo, base string, opts Options, local *localState) (pipeline.Job, error) {
+	job, err := settingsJob(repo, base, opts, local)
+	if err == nil {
+		job.Skills, job.Notices, err = committedSkills(repo, base, job.Settings)
 	}
-	job.Unattended = os.Getenv("CI") == "true"
-	if job.Skills, job.Notices, err = committedSkills(repo, base, job.Settings); err != nil {
-		return job, err
-	}
-	return job, nil
+	return job, err
 }
 
 // newJob is offlineJob with the model servers. It fails before a run begins if one is wrong.

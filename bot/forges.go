@@ -154,7 +154,8 @@ func newDesk(ctx context.Context, repo *gitops.Repo, opts Options, c connection,
 		return job, err
 	}
 	d.ModelFreeJob = func(base string) (pipeline.Job, error) {
-		job, err := modelFreeJob(repo, base, opts, local)
+		job, err := settingsJob(repo, base, opts, local)
+		job.Emit = local.saveOnce(repo, opts.Emit)
 		job.Private, job.Unattended = append(job.Private, token), job.Unattended || c.unattended
 		return job, err
 	}

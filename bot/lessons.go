@@ -25,12 +25,17 @@ func Lessons(opts Options) ([]*lessons.Lesson, error) {
 // Forget drops the lessons whose ids start with the given ones, or all of them if none is given, and returns their ids.
 // If one is unknown or ambiguous, it drops nothing.
 func Forget(opts Options, starts []string) (ids []string, err error) {
-	known, err := Lessons(opts)
+	repo, err := gitops.Open(opts.Repo)
+	if err != nil {
+		return nil, err
+	}
+	defer repo.Close()
+	book, err := lessons.Load(repo)
 	if err != nil {
 		return nil, err
 	}
 	matching := func(start string) (found []string) {
-		for _, lesson := range known {
+		for _, lesson := range book.Lessons {
 			if strings.HasPrefix(lesson.ID, start) {
 				found = append(found, lesson.ID)
 			}
@@ -49,10 +54,5 @@ func Forget(opts Options, starts []string) (ids []string, err error) {
 		}
 		ids = append(ids, found[0])
 	}
-	repo, err := gitops.Open(opts.Repo)
-	if err != nil {
-		return nil, err
-	}
-	defer repo.Close()
 	return ids, lessons.Update(repo, "Forget lessons", func(b *lessons.Book) { b.Forget(ids...) })
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
@@ -30,7 +29,8 @@ func Update(ctx context.Context, opts Options, id, base string, rebuild bool) (*
 	if err != nil {
 		return nil, err
 	}
-	job, err := modelFreeJob(repo, onto, opts, local)
+	opts.Emit = local.saveOnce(repo, opts.Emit)
+	job, err := settingsJob(repo, onto, opts, local)
 	if err != nil {
 		return nil, err
 	}
@@ -86,14 +86,4 @@ func movedBase(repo *gitops.Repo, record *audit.Record) (string, error) {
 		err = fmt.Errorf("the run's base branch %q is gone: name the new base with --base", record.BaseName)
 	}
 	return local, err
-}
-
-// modelFreeJob is newJob for work that needs neither a model nor skills.
-func modelFreeJob(repo *gitops.Repo, base string, opts Options, local *localState) (pipeline.Job, error) {
-	job := pipeline.Job{Repo: repo, Emit: local.saveOnce(repo, opts.Emit), Unattended: os.Getenv("CI") == "true"}
-	repoFile, err := committedConfig(repo, base)
-	if err == nil {
-		job.Settings, err = local.settings(repoFile, opts.Set)
-	}
-	return job, err
 }
