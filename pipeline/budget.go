@@ -2,10 +2,10 @@ package pipeline
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/internal/llm"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/text"
 )
@@ -17,24 +17,25 @@ func (s spent) Error() string {
 	return "The budget of " + s.amount + " is spent. What was done is kept: resuming gives the run as much again, and budget." + s.key + " sets it."
 }
 
-// meter stands before the model server, and stops the run when a budget is spent. Time is up at once; a call that
-// has begun is never cut short for tokens, as they would be lost.
+// meter is an ask.Budget, and stops the run when a budget is spent. Time is up at once; a call that the run
+// waits for is never cut short for tokens, as they would be lost.
 type meter struct {
-	llm.Server
-	budget        settings.Budget
-	stop          context.CancelCauseFunc
+	budget   settings.Budget
+	stop     context.CancelCauseFunc
+	deadline time.Time
+	timer    *time.Timer
+
+	mu            sync.Mutex
 	calls, tokens int
-	deadline      time.Time
-	timer         *time.Timer
 }
 
 // metered returns the job and the context of a run that keeps to its budgets. Call done when it has ended.
 func metered(ctx context.Context, job Job) (_ context.Context, _ Job, done func()) {
 	ctx, stop := context.WithCancelCause(ctx)
-	m := &meter{Server: job.Server, budget: job.Settings.Budget, stop: stop}
+	m := &meter{budget: job.Settings.Budget, stop: stop}
 	m.deadline = time.Now().Add(m.budget.Time)
 	m.timer = time.AfterFunc(m.budget.Time, func() { stop(spent{m.budget.Time.String(), "time"}) })
-	job.Server = m
+	job.budget = m
 	if approve := job.Approve; approve != nil {
 		job.Approve = func(ctx context.Context, pass *audit.Planning) (bool, string, error) {
 			defer m.pause()()
@@ -57,17 +58,23 @@ func (m *meter) pause() (resume func()) {
 	}
 }
 
-func (m *meter) Chat(ctx context.Context, req llm.Request, onText func(string)) (llm.Reply, error) {
+func (m *meter) Take() error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	switch {
 	case m.calls >= m.budget.Calls:
-		m.stop(spent{text.Count(m.budget.Calls, "model call"), "calls"})
+		return spent{text.Count(m.budget.Calls, "model call"), "calls"}
 	case m.tokens >= m.budget.Tokens:
-		m.stop(spent{text.Count(m.budget.Tokens, "token"), "tokens"})
+		return spent{text.Count(m.budget.Tokens, "token"), "tokens"}
 	}
-	if err := ctx.Err(); err != nil {
-		return llm.Reply{}, err
-	}
-	reply, err := m.Server.Chat(ctx, req, onText)
-	m.calls, m.tokens = m.calls+1, m.tokens+reply.Read+reply.Written
-	return reply, err
+	m.calls++
+	return nil
+}
+
+func (m *meter) Stop(cause error) { m.stop(cause) }
+
+func (m *meter) Spend(tokens int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.tokens += tokens
 }

@@ -16,6 +16,9 @@ import (
 // advance is a whole run. Each step does only what the record lacks, so this also resumes one.
 func (s *session) advance(ctx context.Context) (outcome audit.Outcome, reason string, err error) {
 	record := s.run.Record
+	if record.Baseline == nil || !record.PlanOnly && record.Final == nil {
+		s.bench.BeginBaseline(ctx)
+	}
 	for settled := false; !settled; {
 		if err := s.survey(ctx); err != nil {
 			return "", "", err

@@ -46,6 +46,8 @@ type Job struct {
 	Mark func(*audit.Record)
 	// Tip, for Resume, is the branch's commit if people have added to it.
 	Tip string
+
+	budget ask.Budget
 }
 
 // Order is what a new run is to do. Base is a commit, or "" in a repository that has none.
@@ -128,6 +130,7 @@ func drive(ctx context.Context, job Job, record *audit.Record, version string) (
 		return nil, err
 	}
 	defer s.bench.Close()
+	defer s.asker.Close()
 	if err := s.asker.CheckFits(ctx); err != nil {
 		return nil, err
 	}
@@ -154,6 +157,7 @@ func drive(ctx context.Context, job Job, record *audit.Record, version string) (
 	case err != nil:
 		record.Outcome, record.Reason = audit.Errored, s.run.Scrub(err.Error())
 	}
+	s.asker.Close()
 	s.learn()
 	if saveErr := s.run.Save("End: " + string(record.Outcome)); saveErr != nil {
 		record.Outcome, record.Reason, err = audit.Errored, s.run.Scrub(saveErr.Error()), errors.Join(err, saveErr)
@@ -186,7 +190,7 @@ func open(job Job, record *audit.Record, version string) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &session{run: r, asker: ask.New(r, job.Server), bench: bench, approve: job.Approve}, nil
+	return &session{run: r, asker: ask.New(r, job.Server, job.budget), bench: bench, approve: job.Approve}, nil
 }
 
 func hidePrivate(r *run.Run, job Job) {

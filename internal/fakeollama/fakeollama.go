@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -29,6 +30,9 @@ type Server struct {
 	counts  map[string]int
 	pulled  map[string]bool
 	log     string
+	slots   chan struct{}
+	last    string // the latest prompt
+	unseen  int
 }
 
 // Start listens on loopback. If logDir is set, call N of a role is kept there as ROLE-N.json and its messages as
@@ -51,6 +55,32 @@ func (s *Server) Load(script string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.replies = parse(script)
+}
+
+// Slots makes the server answer n calls at a time. The others wait.
+func (s *Server) Slots(n int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.slots = make(chan struct{}, n)
+}
+
+// Unseen counts the bytes of all prompts, apart from the start that each shares with the one before it.
+func (s *Server) Unseen() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.unseen
+}
+
+// occupy waits for a slot.
+func (s *Server) occupy() (leave func()) {
+	s.mu.Lock()
+	slots := s.slots
+	s.mu.Unlock()
+	if slots == nil {
+		return func() {}
+	}
+	slots <- struct{}{}
+	return func() { <-slots }
 }
 
 // Stop ends the server, with any reply that hangs.
@@ -109,6 +139,11 @@ func (s *Server) next(role string, req api.ChatRequest, raw []byte, prompt strin
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.counts[role]++
+	shared := 0
+	for shared < min(len(prompt), len(s.last)) && prompt[shared] == s.last[shared] {
+		shared++
+	}
+	s.last, s.unseen = prompt, s.unseen+len(prompt)-shared
 	s.log += role + " " + req.Model + "\n"
 	if s.logDir != "" {
 		name := fmt.Sprintf("%s-%d", role, s.counts[role])
@@ -120,15 +155,16 @@ func (s *Server) next(role string, req api.ChatRequest, raw []byte, prompt strin
 		}
 	}
 	queue := s.replies[role]
+	i := slices.IndexFunc(queue, func(r reply) bool { return strings.Contains(prompt, r.when) })
 	switch {
-	case len(queue) > 0 && !queue[0].has("always"):
-		s.replies[role] = queue[1:]
-	case len(queue) == 0 && defaults[role] != "":
+	case i < 0 && defaults[role] != "":
 		return reply{body: defaults[role]}, nil
-	case len(queue) == 0:
+	case i < 0:
 		return reply{}, fmt.Errorf("the script has no reply left for the %s", role)
+	case !queue[i].has("always"):
+		s.replies[role] = slices.Concat(queue[:i], queue[i+1:])
 	}
-	return queue[0], nil
+	return queue[i], nil
 }
 
 func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
@@ -142,6 +178,7 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
 	for _, message := range req.Messages {
 		prompt += "[" + message.Role + "]\n" + message.Content + "\n"
 	}
+	defer s.occupy()()
 	answer, err := s.next(role, req, raw, prompt)
 	if err != nil {
 		fail(w, http.StatusBadRequest, err.Error())

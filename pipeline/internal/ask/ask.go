@@ -21,15 +21,29 @@ import (
 // ErrUnrecorded ends a replay that needs a model.
 var ErrUnrecorded = errors.New("the record has no reply to the call")
 
-// Asker joins a run to a model server.
+// Budget counts a run's calls. Its methods are safe for concurrent use.
+type Budget interface {
+	// Take counts a call that is about to be made, unless a budget is spent.
+	Take() error
+	// Stop ends the run, for an error of Take.
+	Stop(error)
+	// Spend counts the tokens of a call that has ended.
+	Spend(tokens int)
+}
+
+// Asker joins a run to a model server. It is for the run's goroutine.
 type Asker struct {
 	run    *run.Run
 	server llm.Server
+	budget Budget
+	ahead  *flights
+	// foreseen is set in the Asker of a rehearsal, and takes the question that would go to the model.
+	foreseen *Question
 }
 
-// New makes an Asker.
-func New(r *run.Run, server llm.Server) *Asker {
-	return &Asker{run: r, server: server}
+// New makes an Asker. budget may be nil for a run that calls no model.
+func New(r *run.Run, server llm.Server, budget Budget) *Asker {
+	return &Asker{run: r, server: server, budget: budget, ahead: &flights{server: server, budget: budget, free: r.Settings.Parallel - 1}}
 }
 
 func (a *Asker) recorded(key string) (audit.Call, bool) {
@@ -48,6 +62,10 @@ func (a *Asker) Text(ctx context.Context, q Question) (audit.Call, error) {
 	if a.run.Replaying {
 		return audit.Call{}, fmt.Errorf("%w %s", ErrUnrecorded, q.Key)
 	}
+	if a.foreseen != nil {
+		*a.foreseen = q
+		return audit.Call{}, errForeseen
+	}
 	req, err := a.request(ctx, q)
 	if err != nil {
 		return audit.Call{}, err
@@ -61,15 +79,14 @@ func (a *Asker) Text(ctx context.Context, q Question) (audit.Call, error) {
 		return audit.Call{}, err
 	}
 	a.run.Emit(event.Working{What: q.What, Model: req.Model})
-	start := time.Now()
-	reply, err := a.server.Chat(ctx, req, func(piece string) { a.run.Emit(event.Streamed{Text: piece}) })
+	reply, seconds, err := a.chat(ctx, q.Key, req)
 	if err != nil {
 		return audit.Call{}, err
 	}
 	call := audit.Call{
 		Key: q.Key, Role: string(q.Role), Model: req.Model, Temperature: req.Temperature, Seed: req.Seed, Window: window,
 		PromptHash: hash, Reply: q.whole(reply.Text), Ending: reply.Ending,
-		Tokens: audit.Tokens{Read: reply.Read, Written: reply.Written}, At: run.Now(), Seconds: run.Since(start),
+		Tokens: audit.Tokens{Read: reply.Read, Written: reply.Written}, At: run.Now(), Seconds: seconds,
 	}
 	record := a.run.Record
 	record.Calls = append(record.Calls, call)
@@ -77,6 +94,31 @@ func (a *Asker) Text(ctx context.Context, q Question) (audit.Call, error) {
 	record.Tokens.Written += reply.Written
 	a.run.Emit(event.Called{What: q.What, Call: call})
 	return call, a.run.Save("Call " + q.Key)
+}
+
+// chat takes the reply of the same call made ahead, or else makes the call. Either way, calls that wait to be made
+// ahead start only after this one has its place in the budget, so that a run that is resumed always gets further.
+func (a *Asker) chat(ctx context.Context, key string, req llm.Request) (reply llm.Reply, seconds float64, err error) {
+	show := func(piece string) { a.run.Emit(event.Streamed{Text: piece}) }
+	if f := a.ahead.claim(key, req); f != nil {
+		a.ahead.release()
+		if f.follow(ctx, show); f.err == nil {
+			f.used = true
+			return f.reply, f.seconds, nil
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return reply, 0, err
+	}
+	if err := a.budget.Take(); err != nil {
+		a.budget.Stop(err)
+		return reply, 0, err
+	}
+	a.ahead.release()
+	start := time.Now()
+	reply, err = a.server.Chat(ctx, req, show)
+	a.budget.Spend(reply.Read + reply.Written)
+	return reply, run.Since(start), err
 }
 
 var notInFileName = regexp.MustCompile(`[^A-Za-z0-9]+`)

@@ -15,6 +15,7 @@ import (
 	"github.com/pullwright/pullwright/internal/toolchain"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/check"
+	"github.com/pullwright/pullwright/pipeline/internal/reference"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 )
 
@@ -24,6 +25,8 @@ type Builder struct {
 	asker *ask.Asker
 	bench *check.Bench
 	tasks []audit.Task
+	// foresight is what has been looked up for the prompts of tasks that have not begun.
+	foresight reference.Reader
 }
 
 // New makes a Builder for the run's latest plan. What a resumed run has committed is checked against
@@ -80,6 +83,9 @@ func (b *Builder) Task(ctx context.Context, task audit.Task) error {
 		return err
 	}
 	j := &job{Builder: b, task: task, result: result, from: from}
+	j.askAhead(ctx)
+	ctx, cancel := context.WithCancel(ctx) // ends the calls for candidates that the task did not need
+	defer cancel()
 	for result.Status == audit.StatusRunning {
 		if err := j.step(ctx); err != nil {
 			return err

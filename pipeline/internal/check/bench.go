@@ -29,6 +29,7 @@ type Bench struct {
 	suite   *suite.Suite
 	// baseline is run once in each process, so that results are compared on one machine.
 	baseline  *suite.Result
+	early     *earlyBaseline
 	installed bool
 	aids
 	// gitDir makes the checkout a Git repository for `fix` commands. It is in the cache, where the sandbox may write.
@@ -96,8 +97,12 @@ func (b *Bench) confine() (err error) {
 	return nil
 }
 
-// Close removes the folder.
+// Close ends what still runs in the folder, and removes it.
 func (b *Bench) Close() error {
+	if b.early != nil {
+		b.early.cancel()
+		<-b.early.done
+	}
 	var err error
 	if b.box != nil {
 		err = b.box.Close()
@@ -127,38 +132,6 @@ func suiteConfig(s settings.Settings) suite.Config {
 // Commands lists the test commands that would run on a tree.
 func Commands(tree repofs.Tree, s settings.Settings) []string {
 	return suite.Commands(tree, suiteConfig(s))
-}
-
-// Baseline sets the scratch folder up and runs every check on the base commit, once.
-func (b *Bench) Baseline(ctx context.Context) (*audit.Baseline, error) {
-	if b.baseline == nil {
-		b.run.Emit(event.Working{What: "running the tests on the base"})
-		if err := b.scratch.Sync(b.run.Base); err != nil {
-			return nil, err
-		}
-		if err := b.suite.Prepare(ctx, b.run.Base); err != nil {
-			return nil, err
-		}
-		if err := b.scratch.Keep(); err != nil {
-			return nil, err
-		}
-		result, err := b.suite.Run(ctx, b.run.Base, suite.Scope{All: true})
-		if err != nil {
-			return nil, err
-		}
-		b.baseline = &result
-	}
-	summary := &audit.Baseline{Commands: b.commands(b.baseline.Steps)}
-	for _, test := range b.baseline.Tests {
-		switch test.Status {
-		case "passed":
-			summary.Passed++
-		case "failed":
-			summary.Failing = append(summary.Failing, b.run.Scrub(test.ID))
-		}
-	}
-	summary.Detail = b.run.Scrub(suite.Explain(*b.baseline, nil, nil, errorBytes))
-	return summary, nil
 }
 
 // Denied names what the sandbox probably kept from the base's checks. Call it after Baseline.
