@@ -3,12 +3,13 @@ package gitops
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 const (
@@ -54,7 +55,7 @@ func diskAlias(name string) string {
 	return strings.TrimRight(name, ". ")
 }
 
-var driveLetter = regexp.MustCompile(`^[A-Za-z]:`)
+var driveLetter = lazy.MustCompile(`^[A-Za-z]:`)
 
 // checkNewName is stricter than checkName, which has to accept what a repository holds already.
 func checkNewName(name string) error {

@@ -7,13 +7,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 // Refs are handled here rather than by go-git, which ignores Git's .lock files, lists them as
@@ -22,7 +23,7 @@ import (
 const branchPrefix = "refs/heads/"
 
 // badRef matches what `git check-ref-format` rejects.
-var badRef = regexp.MustCompile(`[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|\.lock(/|$)|^/|[/.]$|^$`)
+var badRef = lazy.MustCompile(`[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|\.lock(/|$)|^/|[/.]$|^$`)
 
 // readRef returns a ref's id, or "ref: " and the name that it points to, or "" if it does not exist.
 func (r *Repo) readRef(name string) (string, error) {

@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"io/fs"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing/transport"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/proc"
 	"github.com/pullwright/pullwright/internal/text"
 )
@@ -27,7 +27,7 @@ type endpoint struct {
 	hasToken       bool // the password is the caller's token
 }
 
-var userInfo = regexp.MustCompile(`(?i)(https?://)[^/\s]*@`)
+var userInfo = lazy.MustCompile(`(?i)(https?://)[^/\s]*@`)
 
 func (e endpoint) String() string { return e.scrub(e.url) }
 
@@ -183,8 +183,8 @@ func hostedName(ctx context.Context, raw string) string {
 }
 
 var (
-	plainHost   = regexp.MustCompile(`^\w[\w.-]*$`)
-	sshHostname = regexp.MustCompile(`(?m)^hostname (\S+)`)
+	plainHost   = lazy.MustCompile(`^\w[\w.-]*$`)
+	sshHostname = lazy.MustCompile(`(?m)^hostname (\S+)`)
 )
 
 // sshHost resolves an alias from the user's SSH configuration. It connects to nothing.

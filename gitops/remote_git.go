@@ -7,11 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/proc"
 	"github.com/pullwright/pullwright/internal/text"
 )
@@ -50,7 +50,7 @@ var quietSettings = []string{
 }
 
 // foreignVariable matches what would point git at another repository, or make it log a token.
-var foreignVariable = regexp.MustCompile(`^GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|NAMESPACE|OBJECT_DIRECTORY|SHALLOW_FILE|CONFIG|CURL_VERBOSE|TRACE\w*)=`)
+var foreignVariable = lazy.MustCompile(`^GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|NAMESPACE|OBJECT_DIRECTORY|SHALLOW_FILE|CONFIG|CURL_VERBOSE|TRACE\w*)=`)
 
 // gitCommand runs where Git finds the repository by itself, so its check of the owner applies.
 func (r *Repo) gitCommand(settings []string, args ...string) proc.Cmd {
@@ -127,22 +127,22 @@ func (m *Remote) renewed(ctx context.Context, e endpoint) (endpoint, error) {
 
 // diagnosis tells from Git's words what went wrong.
 type diagnosis struct {
-	words *regexp.Regexp
+	words *lazy.Regexp
 	kind  error
 	fix   string
 }
 
 var faults = []diagnosis{
-	{regexp.MustCompile(`Host key verification failed`), ErrDenied, "connect once with ssh to check and accept the host's key"},
-	{regexp.MustCompile(`Permission denied \(`), ErrDenied, "add your SSH key to the account, and load it with `ssh-add`"},
-	{regexp.MustCompile(`Authentication failed|could not read (Username|Password)|(error:|HTTP) 401`), ErrDenied, "give a valid token"},
-	{regexp.MustCompile(`(error:|HTTP) 403|Permission to \S+ denied|marked as read only`), ErrDenied, "the account needs write access, and a token `contents: write`"},
-	{regexp.MustCompile(`(?i)repository ('.*' )?not found|does not appear to be a git repository`), ErrDenied, "check the URL, and that the account or token has access to it"},
-	{regexp.MustCompile(`not our ref|unadvertised object`), fs.ErrNotExist, "the commit is not there; push it first"},
-	{regexp.MustCompile(`unknown option`), nil, "install Git 2.29 or later"},
-	{regexp.MustCompile(`(?i)(error:|HTTP) (5\d\d|429|408)|RPC failed; curl|hung up unexpectedly|early EOF|empty reply|failure when receiving|too slow|timed out|` +
+	{lazy.MustCompile(`Host key verification failed`), ErrDenied, "connect once with ssh to check and accept the host's key"},
+	{lazy.MustCompile(`Permission denied \(`), ErrDenied, "add your SSH key to the account, and load it with `ssh-add`"},
+	{lazy.MustCompile(`Authentication failed|could not read (Username|Password)|(error:|HTTP) 401`), ErrDenied, "give a valid token"},
+	{lazy.MustCompile(`(error:|HTTP) 403|Permission to \S+ denied|marked as read only`), ErrDenied, "the account needs write access, and a token `contents: write`"},
+	{lazy.MustCompile(`(?i)repository ('.*' )?not found|does not appear to be a git repository`), ErrDenied, "check the URL, and that the account or token has access to it"},
+	{lazy.MustCompile(`not our ref|unadvertised object`), fs.ErrNotExist, "the commit is not there; push it first"},
+	{lazy.MustCompile(`unknown option`), nil, "install Git 2.29 or later"},
+	{lazy.MustCompile(`(?i)(error:|HTTP) (5\d\d|429|408)|RPC failed; curl|hung up unexpectedly|early EOF|empty reply|failure when receiving|too slow|timed out|` +
 		`connection (reset|refused|closed)|(couldn't|failed to) connect|could not resolve host`), errPassing, "check the network, and try again"},
-	{regexp.MustCompile(`cannot lock ref|shallow\.lock|shallow file has changed|couldn't find remote ref`), errPassing, "another process is at work; try again"},
+	{lazy.MustCompile(`cannot lock ref|shallow\.lock|shallow file has changed|couldn't find remote ref`), errPassing, "another process is at work; try again"},
 }
 
 // gitError is a run of git that failed.
@@ -157,7 +157,7 @@ func (e *gitError) diagnose(known []diagnosis) {
 	}
 }
 
-var gitNoise = regexp.MustCompile(`(?m)^(hint:.*|error: failed to push some refs.*|(remote: *)?((fatal|error): )?)`)
+var gitNoise = lazy.MustCompile(`(?m)^(hint:.*|error: failed to push some refs.*|(remote: *)?((fatal|error): )?)`)
 
 func (e *gitError) Error() string {
 	message := "cannot " + e.doing + ": " + text.Line(gitNoise.ReplaceAllString(e.said, ""), maxSaid)

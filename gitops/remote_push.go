@@ -5,10 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 // Push sets one ref of the remote to the commit `to`, if it is still at from; "" means that it
@@ -49,17 +50,17 @@ func (m *Remote) Push(ctx context.Context, ref, from, to string) error {
 }
 
 // refusedRef matches the line of `git push --porcelain` for a ref that was not updated.
-var refusedRef = regexp.MustCompile(`(?m)^!\t\S+\t\[(?:remote )?rejected\] \((.*)\)`)
+var refusedRef = lazy.MustCompile(`(?m)^!\t\S+\t\[(?:remote )?rejected\] \((.*)\)`)
 
 var rejections = []diagnosis{
-	{regexp.MustCompile(`^stale info`), ErrMoved, "someone else changed the ref; fetch it, and go on from there"},
-	{regexp.MustCompile(`(?i)\.lock': File exists|but expected|reference already exists|internal server error|fatal error in commit_refs`), errPassing, "try again"},
-	{regexp.MustCompile("(?i)without `?workflows?`? (permission|scope)"), ErrRejected, "only a token with the `workflows` permission may push a change to .github/workflows, and the default token of Actions cannot have it; push the branch yourself, or use an App's token"},
-	{regexp.MustCompile(`(?i)cannot contain secrets|push protection`), ErrRejected, "take the secret out of the commits"},
-	{regexp.MustCompile(`(?i)protected (branch|ref)|rule violations`), ErrRejected, "use another branch, or let this account bypass the branch's protection rules"},
-	{regexp.MustCompile(`shallow update not allowed`), ErrRejected, "this is a shallow clone, and the remote lacks its history; run `git fetch --unshallow` first"},
-	{regexp.MustCompile(`exists; cannot create|directory file conflict|refname conflict`), ErrRejected, "Git cannot keep a branch a/b beside a branch a; use another name"},
-	{regexp.MustCompile(``), ErrRejected, "meet the remote's rule, or use another branch"},
+	{lazy.MustCompile(`^stale info`), ErrMoved, "someone else changed the ref; fetch it, and go on from there"},
+	{lazy.MustCompile(`(?i)\.lock': File exists|but expected|reference already exists|internal server error|fatal error in commit_refs`), errPassing, "try again"},
+	{lazy.MustCompile("(?i)without `?workflows?`? (permission|scope)"), ErrRejected, "only a token with the `workflows` permission may push a change to .github/workflows, and the default token of Actions cannot have it; push the branch yourself, or use an App's token"},
+	{lazy.MustCompile(`(?i)cannot contain secrets|push protection`), ErrRejected, "take the secret out of the commits"},
+	{lazy.MustCompile(`(?i)protected (branch|ref)|rule violations`), ErrRejected, "use another branch, or let this account bypass the branch's protection rules"},
+	{lazy.MustCompile(`shallow update not allowed`), ErrRejected, "this is a shallow clone, and the remote lacks its history; run `git fetch --unshallow` first"},
+	{lazy.MustCompile(`exists; cannot create|directory file conflict|refname conflict`), ErrRejected, "Git cannot keep a branch a/b beside a branch a; use another name"},
+	{lazy.MustCompile(``), ErrRejected, "meet the remote's rule, or use another branch"},
 }
 
 // reject explains the remote's verdict on a ref.

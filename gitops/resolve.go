@@ -4,19 +4,20 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 var (
-	revision     = regexp.MustCompile(`^([^~^]+)((?:[~^]\d{0,6}|\^\{(?:commit)?\})*)$`)
-	revisionStep = regexp.MustCompile(`\^\{\w*\}|([~^])(\d*)`)
-	abbreviation = regexp.MustCompile(`^[0-9a-fA-F]{4,39}$`)
-	specialHead  = regexp.MustCompile(`^([A-Z_]+_)?HEAD$`)
+	revision     = lazy.MustCompile(`^([^~^]+)((?:[~^]\d{0,6}|\^\{(?:commit)?\})*)$`)
+	revisionStep = lazy.MustCompile(`\^\{\w*\}|([~^])(\d*)`)
+	abbreviation = lazy.MustCompile(`^[0-9a-fA-F]{4,39}$`)
+	specialHead  = lazy.MustCompile(`^([A-Z_]+_)?HEAD$`)
 )
 
 // Resolve finds the commit that rev names: a branch, tag or other ref, or a whole or abbreviated

@@ -2,13 +2,13 @@ package skills
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
@@ -84,7 +84,7 @@ func field(mapping *yaml.Node, keys ...string) *yaml.Node {
 }
 
 // plainDescription is a description on one line, with no quotes and no continuation.
-var plainDescription = regexp.MustCompile(`(?m)^description:[ \t]+([^"'|>\s].*)\n(\S|\n*\z)`)
+var plainDescription = lazy.MustCompile(`(?m)^description:[ \t]+([^"'|>\s].*)\n(\S|\n*\z)`)
 
 // quoteDescription reads a one-line description as people mean it. As YAML, "Use when: x" is an
 // error and "fix issue #12" silently loses its end.
@@ -96,7 +96,7 @@ func quoteDescription(front string) string {
 	return front[:at[2]] + strconv.Quote(front[at[2]:at[3]]) + front[at[3]:]
 }
 
-var topLevelKey = regexp.MustCompile(`(?m)^([\w-]+):`)
+var topLevelKey = lazy.MustCompile(`(?m)^([\w-]+):`)
 
 // salvage rewrites a front matter that is not YAML, but that other tools read line by line. It drops their
 // fields, such as `argument-hint: [file] [line]`, and quotes a description that does not parse.

@@ -2,13 +2,14 @@ package skills
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/mod/semver"
 	"gopkg.in/yaml.v3"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 // Finding is one fault of a skill's file. Severity is "problem" or "warning".
@@ -27,8 +28,8 @@ const (
 
 var (
 	stages   = []string{"planning", "implementation", "verification", "general"}
-	dottedID = regexp.MustCompile(`^[a-z][a-z0-9_-]*(\.[a-z0-9][a-z0-9_-]*)+$`)
-	openName = regexp.MustCompile(`^[\p{Ll}\p{Lo}\pN]+(-[\p{Ll}\p{Lo}\pN]+)*$`)
+	dottedID = lazy.MustCompile(`^[a-z][a-z0-9_-]*(\.[a-z0-9][a-z0-9_-]*)+$`)
+	openName = lazy.MustCompile(`^[\p{Ll}\p{Lo}\pN]+(-[\p{Ll}\p{Lo}\pN]+)*$`)
 )
 
 // tell adds a finding that a run also warns of.

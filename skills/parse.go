@@ -7,13 +7,13 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/mod/semver"
 	"gopkg.in/yaml.v3"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/skills/internal/contract"
@@ -72,7 +72,7 @@ func (r *reader) read(files fs.FS, name string) error {
 
 func (r *reader) folder() string { return filepath.Base(filepath.Dir(r.skill.Source)) }
 
-var toolName = regexp.MustCompile(`^\w[\w.+-]*$`)
+var toolName = lazy.MustCompile(`^\w[\w.+-]*$`)
 
 func (r *reader) usable() error {
 	s, wanted := r.skill, r.front.anywhere("min_agent_runtime")
@@ -116,7 +116,7 @@ func (r *reader) programs() {
 	}
 }
 
-var functionName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+var functionName = lazy.MustCompile(`^[A-Za-z_]\w*$`)
 
 func (r *reader) program(key string, node *yaml.Node) string {
 	if node.IsZero() || node.Value == "false" {

@@ -3,19 +3,19 @@ package convention
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
 )
 
 // History is how many commits Detect wants to see.
 const History = 30
 
-var header = regexp.MustCompile(`^(?i:(build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test))((?:\([^()]+\))?!?): +(\S.*)$`)
+var header = lazy.MustCompile(`^(?i:(build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test))((?:\([^()]+\))?!?): +(\S.*)$`)
 
 // split takes a Conventional Commits prefix, such as "fix(cli)!", off a subject that has one.
 func split(subject string) (prefix, kind, rest string) {
@@ -62,9 +62,9 @@ var verbs = []struct{ kind, words string }{
 }
 
 var (
-	docFile  = regexp.MustCompile(`(?i)^docs?/|\.(md|mdx|rst|adoc)$`)
-	testFile = regexp.MustCompile(`(^|/)(tests?|__tests__|testdata)/|(^|/)test_[^/]*$|[._](test|spec)\.\w+$`)
-	symptom  = regexp.MustCompile(`(?i)\b(bug|crash(es)?|panics?|fails|broken|wrong|incorrect|regression)\b`)
+	docFile  = lazy.MustCompile(`(?i)^docs?/|\.(md|mdx|rst|adoc)$`)
+	testFile = lazy.MustCompile(`(^|/)(tests?|__tests__|testdata)/|(^|/)test_[^/]*$|[._](test|spec)\.\w+$`)
+	symptom  = lazy.MustCompile(`(?i)\b(bug|crash(es)?|panics?|fails|broken|wrong|incorrect|regression)\b`)
 )
 
 // TypeOf chooses a Conventional Commits type: the title's own, or else from the files, or from the title's
@@ -73,7 +73,7 @@ func TypeOf(title string, files []string) string {
 	if _, kind, _ := split(title); kind != "" {
 		return kind
 	}
-	all := func(pattern *regexp.Regexp) bool {
+	all := func(pattern *lazy.Regexp) bool {
 		return len(files) > 0 && !slices.ContainsFunc(files, func(file string) bool { return !pattern.MatchString(path.Clean(file)) })
 	}
 	switch {

@@ -3,10 +3,10 @@ package convention
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
@@ -23,7 +23,7 @@ type Change struct {
 	Run, Task   string
 }
 
-var placeholder = regexp.MustCompile(`\{[^{}]*\}`)
+var placeholder = lazy.MustCompile(`\{[^{}]*\}`)
 
 func (c Change) values() map[string]string {
 	values := map[string]string{"{title}": c.Title, "{type}": c.Type, "{run}": c.Run, "{task}": c.Task, "{issue}": ""}
@@ -90,9 +90,9 @@ func fill(template string, c Change) string {
 }
 
 var (
-	notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
+	notInSlug = lazy.MustCompile(`[^a-z0-9]+`)
 	// Without an issue, its number takes one separator along: a slash only if it is a whole part of the name.
-	issueInPart = regexp.MustCompile(`\{issue\}[-_.]|[-_.]\{issue\}`)
+	issueInPart = lazy.MustCompile(`\{issue\}[-_.]|[-_.]\{issue\}`)
 	issueAsPart = strings.NewReplacer("/{issue}/", "/", "/{issue}", "", "{issue}/", "")
 )
 

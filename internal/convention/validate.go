@@ -3,20 +3,20 @@ package convention
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
 var (
-	identity   = regexp.MustCompile(`^([^<>\pC]*[^<>\pC ]) *<([^<>\s@]+@[^<>\s@]+)>$`)
-	branchName = regexp.MustCompile(`^\w[\w-]*([./][\w-]+)*$`)
-	reviewer   = regexp.MustCompile(`^@?[\w-]+(/[\w.-]+)?$`)
+	identity   = lazy.MustCompile(`^([^<>\pC]*[^<>\pC ]) *<([^<>\s@]+@[^<>\s@]+)>$`)
+	branchName = lazy.MustCompile(`^\w[\w-]*([./][\w-]+)*$`)
+	reviewer   = lazy.MustCompile(`^@?[\w-]+(/[\w.-]+)?$`)
 )
 
 // Author splits "Name <email>". Both are "" for anything else.

@@ -5,13 +5,14 @@ package gitconfig
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/go-git/gcfg"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 // Config maps "section.key" or "section.Subsection.key", with section and key in lowercase,
@@ -111,7 +112,7 @@ func (l *loader) read(file string, depth int) {
 	})
 }
 
-var conditionalInclude = regexp.MustCompile(`^includeif\.(gitdir|gitdir/i|onbranch|hasconfig:remote\.\*\.url):(.+)\.path$`)
+var conditionalInclude = lazy.MustCompile(`^includeif\.(gitdir|gitdir/i|onbranch|hasconfig:remote\.\*\.url):(.+)\.path$`)
 
 // includes reports whether key, set by a file in dir, is an include that applies here.
 func (l *loader) includes(key, dir string) bool {
@@ -161,7 +162,7 @@ func matches(pattern, name string) bool {
 	return ok
 }
 
-var sectionHeader = regexp.MustCompile(`(?m)^[ \t]*\[(?:[^\]"\n]|"(?:[^"\\\n]|\\.)*")*\]`)
+var sectionHeader = lazy.MustCompile(`(?m)^[ \t]*\[(?:[^\]"\n]|"(?:[^"\\\n]|\\.)*")*\]`)
 
 // parse reports a file's settings in order; a missing file has none. It goes section by section,
 // so that syntax which only Git accepts costs the rest of one section instead of the whole file.

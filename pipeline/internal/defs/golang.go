@@ -4,13 +4,14 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"regexp"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 var (
-	goStart = regexp.MustCompile(`(?m)^(?:func|type|var|const|import|package)\b`)
-	goEnd   = regexp.MustCompile(`(?m)^[})][ \t\r\x01]*$`)
-	goHead  = regexp.MustCompile(`^(func|type|var|const)\s*(?:\((?:\w+\s+)?\*?\s*(\w+)[^)]*\)\s*)?([\pL_][\pL\pN_]*)`)
+	goStart = lazy.MustCompile(`(?m)^(?:func|type|var|const|import|package)\b`)
+	goEnd   = lazy.MustCompile(`(?m)^[})][ \t\r\x01]*$`)
+	goHead  = lazy.MustCompile(`^(func|type|var|const)\s*(?:\((?:\w+\s+)?\*?\s*(\w+)[^)]*\)\s*)?([\pL_][\pL\pN_]*)`)
 )
 
 // goNodes parses the file or, if it is broken, each declaration by itself.

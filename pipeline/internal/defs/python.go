@@ -2,8 +2,9 @@ package defs
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 // logicalLine is a Python statement or clause header, which may span several lines.
@@ -75,10 +76,10 @@ func (s source) pythonNodes(lines []logicalLine, in scope) []Node {
 }
 
 var (
-	onlyString    = regexp.MustCompile(`^[rRuU]?"+;?$`)
-	pythonAssign  = regexp.MustCompile(`^(?:=[^=]|:\s*[^\s=])`)
-	pythonNoBody  = regexp.MustCompile(`@[\w.]*(?:abstract\w*|overload|group|callback|hookspec)\b`)
-	pythonVariant = regexp.MustCompile(`@[\w.]*\.(setter|deleter)\b|@[\w.]*(overload)\b`)
+	onlyString    = lazy.MustCompile(`^[rRuU]?"+;?$`)
+	pythonAssign  = lazy.MustCompile(`^(?:=[^=]|:\s*[^\s=])`)
+	pythonNoBody  = lazy.MustCompile(`@[\w.]*(?:abstract\w*|overload|group|callback|hookspec)\b`)
+	pythonVariant = lazy.MustCompile(`@[\w.]*\.(setter|deleter)\b|@[\w.]*(overload)\b`)
 	pythonHeaders = set("if elif else for while try except finally with def class")
 )
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 // query is what a request or an error message says about one file.
@@ -18,8 +20,8 @@ type query struct {
 }
 
 var (
-	identifier = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
-	wordPart   = regexp.MustCompile(`\p{Lu}?[\p{Ll}\p{Lo}]+\pN*|\p{Lu}+\pN*`)
+	identifier = lazy.MustCompile(`[\pL_$][\pL\pN_$]*`)
+	wordPart   = lazy.MustCompile(`\p{Lu}?[\p{Ll}\p{Lo}]+\pN*|\p{Lu}+\pN*`)
 )
 
 func newQuery(file, request string, lines []string) query {

@@ -2,8 +2,9 @@ package defs
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 // scriptNodes reads the JavaScript or TypeScript statements, or class members, between two offsets.
@@ -106,9 +107,9 @@ func (s source) indentAt(i int) int {
 
 var (
 	modifiers     = set("export default declare abstract async")
-	requires      = regexp.MustCompile(`^(?:(?:const|let|var)\b[^=]*=\s*)?require\("+\)[\w.]*;?$`)
-	assignsName   = regexp.MustCompile(`^(?:(?:module\.)?exports\.([\w$]+)|([\w$]+)\.prototype\.([\w$]+))\s*=[^=]`)
-	functionValue = regexp.MustCompile(`^\s*(?:async\s*)?(?:function\b|[\w$]+\s*=>|(?:<[^(]*>\s*)?\((?:[^()]|\([^()]*\))*\)\s*(?::[^=;]*)?=>)`)
+	requires      = lazy.MustCompile(`^(?:(?:const|let|var)\b[^=]*=\s*)?require\("+\)[\w.]*;?$`)
+	assignsName   = lazy.MustCompile(`^(?:(?:module\.)?exports\.([\w$]+)|([\w$]+)\.prototype\.([\w$]+))\s*=[^=]`)
+	functionValue = lazy.MustCompile(`^\s*(?:async\s*)?(?:function\b|[\w$]+\s*=>|(?:<[^(]*>\s*)?\((?:[^()]|\([^()]*\))*\)\s*(?::[^=;]*)?=>)`)
 )
 
 func (s source) declaration(n *Node) {
@@ -200,7 +201,7 @@ func (s source) block(n *Node) (int, bool) {
 	return n.Head + len(code) - 1, true
 }
 
-var memberHead = regexp.MustCompile(`^((?:(?:public|private|protected|static|readonly|abstract|override|declare|async|accessor|get|set)\s+)*)` +
+var memberHead = lazy.MustCompile(`^((?:(?:public|private|protected|static|readonly|abstract|override|declare|async|accessor|get|set)\s+)*)` +
 	`\*?\s*(#?[\pL_$][\pL\pN_$]*|\[[^\]]*\]|"+)[?!]?\s*([(<{]?)`)
 
 func (s source) member(n *Node, in scope) {

@@ -1,13 +1,13 @@
 package defs
 
-import "regexp"
+import "github.com/pullwright/pullwright/internal/lazy"
 
 var (
-	emptyBody   = regexp.MustCompile(`^(?:[rRuUbB]?"+|pass\b|\.\.\.|TODO\b|[\s;\x01])*`)
-	throws      = regexp.MustCompile(`^(?:raise|throw|panic)\b[^\n;]*;?$|^return [^\n;]*(?:errors\.New|Errorf)\("+\)$`)
-	zeroResult  = regexp.MustCompile(`^return(?:[ ,]+(?:nil|None|null|undefined|False|false|0|0\.0|-1|""|\[\]|\{\}))*;?$`)
-	notWritten  = regexp.MustCompile(`(?i)not[ _]?(?:yet )?implemented|unimplemented|implement me|["'(]todo\b`)
-	placeholder = regexp.MustCompile(`(?i)(?:#|//|\*)\s*(?:todo\b|fixme\b|placeholder|stub\b|implement\b|.*(?:code|implementation|logic) (?:goes )?here)`)
+	emptyBody   = lazy.MustCompile(`^(?:[rRuUbB]?"+|pass\b|\.\.\.|TODO\b|[\s;\x01])*`)
+	throws      = lazy.MustCompile(`^(?:raise|throw|panic)\b[^\n;]*;?$|^return [^\n;]*(?:errors\.New|Errorf)\("+\)$`)
+	zeroResult  = lazy.MustCompile(`^return(?:[ ,]+(?:nil|None|null|undefined|False|false|0|0\.0|-1|""|\[\]|\{\}))*;?$`)
+	notWritten  = lazy.MustCompile(`(?i)not[ _]?(?:yet )?implemented|unimplemented|implement me|["'(]todo\b`)
+	placeholder = lazy.MustCompile(`(?i)(?:#|//|\*)\s*(?:todo\b|fixme\b|placeholder|stub\b|implement\b|.*(?:code|implementation|logic) (?:goes )?here)`)
 )
 
 // stub reports whether the function body between two offsets is still to be written.

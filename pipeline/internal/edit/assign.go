@@ -3,10 +3,10 @@ package edit
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/pipeline/internal/defs"
 )
 
@@ -106,9 +106,9 @@ func (w *workspace) fitting(o op, before []op) []string {
 }
 
 var (
-	shellLine     = regexp.MustCompile(`^(?:\$ |>>> |(?:python3?|pip3?|pytest|node|npm|npx|go|cd|git|bash|sh|chmod|make)(?: +[\w./-]|$)|\./)`)
-	packageClause = regexp.MustCompile(`(?m)^package \w+`)
-	testName      = regexp.MustCompile(`^(?:test_|Test|Example|main$)`)
+	shellLine     = lazy.MustCompile(`^(?:\$ |>>> |(?:python3?|pip3?|pytest|node|npm|npx|go|cd|git|bash|sh|chmod|make)(?: +[\w./-]|$)|\./)`)
+	packageClause = lazy.MustCompile(`(?m)^package \w+`)
+	testName      = lazy.MustCompile(`^(?:test_|Test|Example|main$)`)
 )
 
 // isAside reports whether a block only illustrates the file: a command, output or example of use.
@@ -185,11 +185,11 @@ func (w *workspace) closest(o op, fits []string, others []op) []string {
 	return slices.DeleteFunc(fits, func(name string) bool { return score[name] < best })
 }
 
-var telltales = map[string]*regexp.Regexp{
-	".go": regexp.MustCompile(`(?m)^(?:package \w+$|func )`),
-	".py": regexp.MustCompile(`(?m)^\s*(?:async )?def \w+\(`),
-	".js": regexp.MustCompile(`(?m)^(?:export |function |const \w+ = )`),
-	".ts": regexp.MustCompile(`(?m)^(?:export |function |const \w+ = )`),
+var telltales = map[string]*lazy.Regexp{
+	".go": lazy.MustCompile(`(?m)^(?:package \w+$|func )`),
+	".py": lazy.MustCompile(`(?m)^\s*(?:async )?def \w+\(`),
+	".js": lazy.MustCompile(`(?m)^(?:export |function |const \w+ = )`),
+	".ts": lazy.MustCompile(`(?m)^(?:export |function |const \w+ = )`),
 }
 
 // introduces reports whether untagged code is plainly in the language of a file.

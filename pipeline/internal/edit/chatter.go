@@ -1,10 +1,10 @@
 package edit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/pipeline/internal/defs"
 )
 
@@ -32,8 +32,8 @@ func opened(mask string) int {
 }
 
 var (
-	exampleComment = regexp.MustCompile(`(?im)^\s*(?:#|//)\s*(?:example|usage|test|sample|demo)`)
-	literalCall    = regexp.MustCompile(`^([\w.]+)\([\[({\d"-]`)
+	exampleComment = lazy.MustCompile(`(?im)^\s*(?:#|//)\s*(?:example|usage|test|sample|demo)`)
+	literalCall    = lazy.MustCompile(`^([\w.]+)\([\[({\d"-]`)
 )
 
 // withoutExamples cuts the calls that models add after a changed definition to show it at work.

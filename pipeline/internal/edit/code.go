@@ -4,12 +4,12 @@ import (
 	goparser "go/parser"
 	"go/token"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/pipeline/internal/defs"
 )
 
@@ -154,12 +154,12 @@ const (
 )
 
 var (
-	guardStart   = regexp.MustCompile(`^if\s*\(?\s*(?:__name__\s*==|require\.main\s*==|import\.meta\.main)`)
-	exportsStart = regexp.MustCompile(`^(?:module\.exports\s*=|export\s*\{[^}]*\};?$)`)
+	guardStart   = lazy.MustCompile(`^if\s*\(?\s*(?:__name__\s*==|require\.main\s*==|import\.meta\.main)`)
+	exportsStart = lazy.MustCompile(`^(?:module\.exports\s*=|export\s*\{[^}]*\};?$)`)
 	// Tests, routes and handlers: a call that names itself with a string and takes a function.
-	namedCall = regexp.MustCompile(`^([\w$.]+)\(\s*['"` + "`" + `](.*?)['"` + "`" + `]\s*,[^\n]*(?:=>|\bfunction\b)`)
-	testCall  = regexp.MustCompile(`^(?:describe|it|test)\(`)
-	printing  = regexp.MustCompile(`\b(?:print|pprint|console\.\w+|fmt\.Print\w*)\(|\bassert\b`)
+	namedCall = lazy.MustCompile(`^([\w$.]+)\(\s*['"` + "`" + `](.*?)['"` + "`" + `]\s*,[^\n]*(?:=>|\bfunction\b)`)
+	testCall  = lazy.MustCompile(`^(?:describe|it|test)\(`)
+	printing  = lazy.MustCompile(`\b(?:print|pprint|console\.\w+|fmt\.Print\w*)\(|\bassert\b`)
 )
 
 // key identifies an item among those of its file or class, or is "" if nothing does.

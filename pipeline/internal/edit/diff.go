@@ -2,11 +2,11 @@ package edit
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
 )
 
@@ -15,9 +15,9 @@ import (
 const noFile = "/dev/null"
 
 var (
-	hunkHeader = regexp.MustCompile(`^@@(?: *-(\d{1,9})(?:,\d+)?)?(?:[^@]*@@ ?(.*))?`)
-	gitHeader  = regexp.MustCompile(`^diff --git ("[^"]+"|\S+) ("[^"]+"|\S+)$`)
-	gitDetail  = regexp.MustCompile(`^(index|similarity index|old mode|new mode|new file mode|deleted file mode|rename from|rename to) (.+)`)
+	hunkHeader = lazy.MustCompile(`^@@(?: *-(\d{1,9})(?:,\d+)?)?(?:[^@]*@@ ?(.*))?`)
+	gitHeader  = lazy.MustCompile(`^diff --git ("[^"]+"|\S+) ("[^"]+"|\S+)$`)
+	gitDetail  = lazy.MustCompile(`^(index|similarity index|old mode|new mode|new file mode|deleted file mode|rename from|rename to) (.+)`)
 )
 
 func startsDiff(lines []string) bool {

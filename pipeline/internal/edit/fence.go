@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/pipeline/internal/defs"
 )
 
@@ -16,7 +16,7 @@ type fence struct {
 	indent, marks, info string
 }
 
-var fenceLine = regexp.MustCompile("^([ \t]*)(`{3,}|~{3,})[ \t]*([^`]*?)\\s*$")
+var fenceLine = lazy.MustCompile("^([ \t]*)(`{3,}|~{3,})[ \t]*([^`]*?)\\s*$")
 
 func parseFence(line string) (fence, bool) {
 	if !strings.Contains(line, "```") && !strings.Contains(line, "~~~") {

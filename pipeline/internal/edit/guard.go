@@ -2,10 +2,10 @@ package edit
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/defs"
 )
@@ -17,19 +17,19 @@ const (
 )
 
 var (
-	commentStart = regexp.MustCompile(`^(?:\{?/\*+|#+|//+|<!--|--|;+|\*)`)
-	commentEnd   = regexp.MustCompile(`(?:\*/\}?|-->)$`)
+	commentStart = lazy.MustCompile(`^(?:\{?/\*+|#+|//+|<!--|--|;+|\*)`)
+	commentEnd   = lazy.MustCompile(`(?:\*/\}?|-->)$`)
 	// Words that stand for code after, or before, an ellipsis.
-	elisionHint = regexp.MustCompile(`(?i)^(?:\.\.\.|…)(?:\W*(?:\w+\W+){0,2}(?:rest|others?|existing|remaining|previous|original|same|more|etc|so on|` + codeWords + `)\b|` +
+	elisionHint = lazy.MustCompile(`(?i)^(?:\.\.\.|…)(?:\W*(?:\w+\W+){0,2}(?:rest|others?|existing|remaining|previous|original|same|more|etc|so on|` + codeWords + `)\b|` +
 		`.*(?:\bunchanged|\bomitted|\bthe same\W*$|\bas before|\.\.\.$|…$))|` +
 		`^(?:the )?(?:rest|other|existing|remaining|previous|original|more)\b.{0,40}(?:\.\.\.|…)$`)
 	// Phrases that stand for code by themselves.
-	elisionPhrase = regexp.MustCompile(`(?i)^(?:keep |leave )?(?:the |all |your )*(?:` +
+	elisionPhrase = lazy.MustCompile(`(?i)^(?:keep |leave )?(?:the |all |your )*(?:` +
 		`(?:rest|remainder) of (?:the |your )?(?:\w+ )?` + codeWords + `(?: (?:remains?|stays?|is|are))?(?: ` + asBefore + `)?|` +
 		`(?:other|existing|remaining|previous|original) (?:\w+ )?` + codeWords + `(?: (?:remains?|stays?|is|are))? ` + asBefore + `|` +
 		`(?:existing|previous|unchanged) (?:code|implementation)|(?:others|rest|everything else)(?: (?:remains?|stays?|is|are))? ` + asBefore + `|` +
 		`(?:` + codeWords + ` )?(?:remains? |stays? )?(?:unchanged|(?:the )?same as before)|.*\b(?:omitted|truncated|skipped) for brevity)\W*$`)
-	ellipsis = regexp.MustCompile(`^(?:\.\.\.|…)[;,]?$`)
+	ellipsis = lazy.MustCompile(`^(?:\.\.\.|…)[;,]?$`)
 )
 
 // checkElision refuses new lines that stand for code which the model did not write out.
@@ -93,8 +93,8 @@ func elides(c *code, start int, line string, existing bool) bool {
 }
 
 var (
-	clauseStart = regexp.MustCompile(`(?i)^(?:\.\.\.|…) ?(?:and )?(?:then|or|but|unless|because|if|when|otherwise|until|which|while|except|so that)\b(?: \S+){3}`)
-	keptWord    = regexp.MustCompile(`(?i)\b(?:unchanged|omitted|existing|brevity|as before|as above|here|code|logic|implementation)\b|(?:the same|\.\.\.|…)\W*$`)
+	clauseStart = lazy.MustCompile(`(?i)^(?:\.\.\.|…) ?(?:and )?(?:then|or|but|unless|because|if|when|otherwise|until|which|while|except|so that)\b(?: \S+){3}`)
+	keptWord    = lazy.MustCompile(`(?i)\b(?:unchanged|omitted|existing|brevity|as before|as above|here|code|logic|implementation)\b|(?:the same|\.\.\.|…)\W*$`)
 )
 
 // isRemark reports a comment whose ellipsis belongs to its prose: it goes on with a clause or, in a

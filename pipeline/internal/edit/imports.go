@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/pipeline/internal/defs"
 )
 
@@ -19,10 +20,10 @@ type imported struct {
 }
 
 var (
-	pythonFrom  = regexp.MustCompile(`(?s)^from\s+(\S+)\s+import\b(.*)`)
-	scriptNames = regexp.MustCompile(`^(?:import(?:\s+type\b)?|const|let|var)?([^{"=]*?)(?:\{([^}]*)\})?\s*(?:from\s*|=?\s*require\()?("+)`)
-	goVersion   = regexp.MustCompile(`[/.]v\d+$`)
-	lastName    = regexp.MustCompile(`[\pL\pN_$]*$`)
+	pythonFrom  = lazy.MustCompile(`(?s)^from\s+(\S+)\s+import\b(.*)`)
+	scriptNames = lazy.MustCompile(`^(?:import(?:\s+type\b)?|const|let|var)?([^{"=]*?)(?:\{([^}]*)\})?\s*(?:from\s*|=?\s*require\()?("+)`)
+	goVersion   = lazy.MustCompile(`[/.]v\d+$`)
+	lastName    = lazy.MustCompile(`[\pL\pN_$]*$`)
 )
 
 func (c *code) imports() []imported {

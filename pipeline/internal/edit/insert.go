@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/defs"
 )
@@ -99,8 +100,8 @@ func (m *merger) checkNew(parent *item, have, given []item, it item) error {
 }
 
 var (
-	innerStatement = regexp.MustCompile(`^(?:return|yield|break|continue|elif|else|except|self\.|this\.|[)}\]+-])`)
-	firstWord      = regexp.MustCompile(`^[\w$.]*`)
+	innerStatement = lazy.MustCompile(`^(?:return|yield|break|continue|elif|else|except|self\.|this\.|[)}\]+-])`)
+	firstWord      = lazy.MustCompile(`^[\w$.]*`)
 )
 
 func resembles(a, b item) bool {

@@ -1,9 +1,10 @@
 package edit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 // label is what the text before a block says about it.
@@ -15,16 +16,16 @@ type label struct {
 }
 
 var (
-	lineLead = regexp.MustCompile(`(?i)^(?:#+\s|//|<!--|/\*|--\s|[-*>]\s|={3,}|-{3,}\s|\d+[.)]\s|[\s*` + "`" + `"']+|` +
+	lineLead = lazy.MustCompile(`(?i)^(?:#+\s|//|<!--|/\*|--\s|[-*>]\s|={3,}|-{3,}\s|\d+[.)]\s|[\s*` + "`" + `"']+|` +
 		`(?:(?:new|updated|modified|changed) )?(?:file ?name|file ?path|file|path)(?:\s*\d+)?\**\s*[:=])+`)
-	lineTail  = regexp.MustCompile(`(?:[\s*:` + "`" + `"']+|\s\([^()]*\)|-->|\*/|\s[=-]{3,})+$`)
-	pathToken = regexp.MustCompile(`[\pL\pN_.~/\\@+\[\]$-]+`)
-	fileName  = regexp.MustCompile(`^[^\s(){}<>=,;"'` + "`" + `*|#!?]*(?:\.[A-Za-z][\w-]*|(?:^|/)(?:[A-Z][a-z]+file|makefile|LICENSE|CODEOWNERS|README))$`)
-	slashName = regexp.MustCompile(`^(?:[A-Za-z]:)?[\pL\pN_.~-]*(?:[/\\][\pL\pN_.~-]+)+$`)
-	untouched = regexp.MustCompile(`(?i)(?:[(\[]|[-:–—] |\b(?:is|remains|stays) )\s*(?:untouched|unchanged|unmodified|no changes?(?: needed| required)?|not (?:changed|modified)|for reference(?: only)?)[\s)\].:*]*$`)
-	announces = regexp.MustCompile(`(?i)\b(?:examples?|usage|outputs?|prints?|(?:to|can|then) (?:run|use|test|call|verify|install))\b`)
-	revises   = regexp.MustCompile(`(?i)\b(?:updated?|fixed|corrected|modified|changed|revised|implementation|complete|full)\b`)
-	infoPath  = regexp.MustCompile(`^(?:[\w+-]+[:\s]\s*)?(?:(?:title|file|filename|path|name)=)?["']?([^\s"']+)["']?$`)
+	lineTail  = lazy.MustCompile(`(?:[\s*:` + "`" + `"']+|\s\([^()]*\)|-->|\*/|\s[=-]{3,})+$`)
+	pathToken = lazy.MustCompile(`[\pL\pN_.~/\\@+\[\]$-]+`)
+	fileName  = lazy.MustCompile(`^[^\s(){}<>=,;"'` + "`" + `*|#!?]*(?:\.[A-Za-z][\w-]*|(?:^|/)(?:[A-Z][a-z]+file|makefile|LICENSE|CODEOWNERS|README))$`)
+	slashName = lazy.MustCompile(`^(?:[A-Za-z]:)?[\pL\pN_.~-]*(?:[/\\][\pL\pN_.~-]+)+$`)
+	untouched = lazy.MustCompile(`(?i)(?:[(\[]|[-:–—] |\b(?:is|remains|stays) )\s*(?:untouched|unchanged|unmodified|no changes?(?: needed| required)?|not (?:changed|modified)|for reference(?: only)?)[\s)\].:*]*$`)
+	announces = lazy.MustCompile(`(?i)\b(?:examples?|usage|outputs?|prints?|(?:to|can|then) (?:run|use|test|call|verify|install))\b`)
+	revises   = lazy.MustCompile(`(?i)\b(?:updated?|fixed|corrected|modified|changed|revised|implementation|complete|full)\b`)
+	infoPath  = lazy.MustCompile(`^(?:[\w+-]+[:\s]\s*)?(?:(?:title|file|filename|path|name)=)?["']?([^\s"']+)["']?$`)
 	knownExts = set("go py pyi js jsx mjs cjs ts tsx json yaml yml toml ini cfg md rst txt sh sql html css rs java c h cpp rb xml csv mod")
 )
 
@@ -123,7 +124,7 @@ func (p *parser) info(info string) (ext, name string) {
 	return tagExt(tag), ""
 }
 
-var commentLine = regexp.MustCompile(`^\s*(?:#|//|/\*|<!--|--)`)
+var commentLine = lazy.MustCompile(`^\s*(?:#|//|/\*|<!--|--)`)
 
 // firstLinePath is the path that a block's first line gives, by itself or in a comment.
 func (p *parser) firstLinePath(line, ext string) string {

@@ -2,8 +2,9 @@ package edit
 
 import (
 	"path"
-	"regexp"
 	"strings"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 // lines splits text into lines without their ends.
@@ -72,7 +73,7 @@ func convertIndent(indent, from, to string) string {
 	return strings.Repeat(to, steps) + indent
 }
 
-var makeRule = regexp.MustCompile(`^[^\s#=][^=]*:(?:[^=]|$)`)
+var makeRule = lazy.MustCompile(`^[^\s#=][^=]*:(?:[^=]|$)`)
 
 func isMakefile(name string) bool {
 	base := strings.ToLower(path.Base(name))

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/defs"
 )
@@ -168,7 +168,7 @@ func groupPartner(have []item, group item) *item {
 	return nil
 }
 
-var statementHead = regexp.MustCompile(`^[\w$.]+(?:\[[^\]]*\])?\s*(?:\(|=)|^[^\n]*[:{]\n`)
+var statementHead = lazy.MustCompile(`^[\w$.]+(?:\[[^\]]*\])?\s*(?:\(|=)|^[^\n]*[:{]\n`)
 
 // restated finds the one statement that starts like a changed one, in a block that repeats
 // enough of the file to be meant as all of it.
@@ -298,7 +298,7 @@ func regroup(old, it item, code string) string {
 	return code
 }
 
-var exportPrefix = regexp.MustCompile(`^export (?:default )?`)
+var exportPrefix = lazy.MustCompile(`^export (?:default )?`)
 
 // lostExport is the "export" that old has and its new version forgot.
 func lostExport(old, it item) string {
@@ -318,8 +318,8 @@ func keepExports(old, it item, code string) string {
 }
 
 var (
-	flatList   = regexp.MustCompile(`^[^{]*\{([\w$\s,]*)\};?$`)
-	nestedName = regexp.MustCompile(`(?m)^\s+(?:(?:describe|it|test)\(\s*['"` + "`" + `](.+?)['"` + "`" + `]\s*,|(?:async )?([\w$]+)(?: ?\([^()]*\) \{$|: (?:async )?(?:function\b|\([^()]*\) =>)))`)
+	flatList   = lazy.MustCompile(`^[^{]*\{([\w$\s,]*)\};?$`)
+	nestedName = lazy.MustCompile(`(?m)^\s+(?:(?:describe|it|test)\(\s*['"` + "`" + `](.+?)['"` + "`" + `]\s*,|(?:async )?([\w$]+)(?: ?\([^()]*\) \{$|: (?:async )?(?:function\b|\([^()]*\) =>)))`)
 	controls   = set("if for while switch catch function with")
 )
 

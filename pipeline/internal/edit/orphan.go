@@ -2,17 +2,17 @@ package edit
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/pipeline/internal/defs"
 )
 
 var (
-	selfParameter = regexp.MustCompile(`^(?:async )?def \w+\( ?(?:self|cls)\b`)
-	scriptMethod  = regexp.MustCompile(`^(?:(?:public|private|protected|static|override|async|get|set)\s+)*\*?(#?[\w$]+|\[[\w$.]+\])(?:<[^(]*>)? ?\(`)
-	methodRest    = regexp.MustCompile(`^\s*(?::[^;]*?)?\{`)
+	selfParameter = lazy.MustCompile(`^(?:async )?def \w+\( ?(?:self|cls)\b`)
+	scriptMethod  = lazy.MustCompile(`^(?:(?:public|private|protected|static|override|async|get|set)\s+)*\*?(#?[\w$]+|\[[\w$.]+\])(?:<[^(]*>)? ?\(`)
+	methodRest    = lazy.MustCompile(`^\s*(?::[^;]*?)?\{`)
 )
 
 func takesSelf(it item) bool { return selfParameter.MatchString(it.Signature) }

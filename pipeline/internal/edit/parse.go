@@ -3,10 +3,10 @@ package edit
 import (
 	"encoding/json"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/pipeline/internal/defs"
 )
@@ -156,7 +156,7 @@ func (p *parser) content(o op, body []string) error {
 
 const quotedPath = "[`*]*(\"[^\"]+\"|[^`]+?)[`*]*"
 
-var commandLine = regexp.MustCompile("^[-*`\\s]*(?:DELETE[*:]* +" + quotedPath + "|RENAME[*:]* +" + quotedPath + " +(?:->|=>|→|to|TO) +" + quotedPath + `)\s*$`)
+var commandLine = lazy.MustCompile("^[-*`\\s]*(?:DELETE[*:]* +" + quotedPath + "|RENAME[*:]* +" + quotedPath + " +(?:->|=>|→|to|TO) +" + quotedPath + `)\s*$`)
 
 // command reads a DELETE or RENAME line.
 func (p *parser) command(line string) bool {
@@ -176,7 +176,7 @@ func (p *parser) command(line string) bool {
 	return true
 }
 
-var codeStart = regexp.MustCompile(`^\s*(?:(?:async )?def \w+\s*[(\[]|class \w+.*[:{]|func [\w(]|package \w+$|import [\w("'{*][^ ]*(?:$|[,;]| as | from |.*["'}])|from [\w.]+ import |` +
+var codeStart = lazy.MustCompile(`^\s*(?:(?:async )?def \w+\s*[(\[]|class \w+.*[:{]|func [\w(]|package \w+$|import [\w("'{*][^ ]*(?:$|[,;]| as | from |.*["'}])|from [\w.]+ import |` +
 	`(?:export |async |default )*function\b.*\(|export (?:const|let|class|default|type|interface|\{)|(?:const|let|var) [\w{\[(].*[=(]|(?:const|var) \($|` +
 	`type \w+.*[={]|interface \w+.*\{|@\w[\w.]*(?:\(.*)?$|#!/|[A-Za-z_][\w.]* :?= \S|(?:async |static )*\w+\(.*\) \{$)`)
 
@@ -224,4 +224,4 @@ func bareCode(all []string, name string) []string {
 }
 
 // sentence matches a line of prose, which no statement of the scanned languages looks like.
-var sentence = regexp.MustCompile(`^(?:\*\*)?\p{Lu}[\pL']*(?:[,!.]? [\pL` + "`" + `][^\s=]* [^=]|[\pL ]*[:!.]\**$)`)
+var sentence = lazy.MustCompile(`^(?:\*\*)?\p{Lu}[\pL']*(?:[,!.]? [\pL` + "`" + `][^\s=]* [^=]|[\pL ]*[:!.]\**$)`)

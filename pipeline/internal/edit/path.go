@@ -4,19 +4,19 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
 var (
-	drive = regexp.MustCompile(`^[A-Za-z]:`)
+	drive = lazy.MustCompile(`^[A-Za-z]:`)
 	// NTFS ignores trailing dots and spaces, has short names, and reads ":" as the start of a stream.
-	gitFolder = regexp.MustCompile(`(?i)^(?:\.git|git~\d+)[. ]*(?::.*)?$`)
+	gitFolder = lazy.MustCompile(`(?i)^(?:\.git|git~\d+)[. ]*(?::.*)?$`)
 )
 
 // CheckPath refuses a path that is not a plain file name inside the repository.
@@ -122,4 +122,4 @@ func (t Target) exists(name string) bool {
 	return exists
 }
 
-var testFile = regexp.MustCompile(`(?:^|/)(?:tests?/|__tests__/|test_|conftest\.py)|[._](?:test|spec)\.\w+$`)
+var testFile = lazy.MustCompile(`(?:^|/)(?:tests?/|__tests__/|test_|conftest\.py)|[._](?:test|spec)\.\w+$`)

@@ -1,13 +1,14 @@
 package edit
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 var (
-	thinkOpen  = regexp.MustCompile(`^\s*<(?:think|thinking|reasoning)>`)
-	thinkClose = regexp.MustCompile(`</(?:think|thinking|reasoning)>`)
+	thinkOpen  = lazy.MustCompile(`^\s*<(?:think|thinking|reasoning)>`)
+	thinkClose = lazy.MustCompile(`</(?:think|thinking|reasoning)>`)
 )
 
 // StripReasoning removes a model's reasoning: what think tags enclose, and all before a closing tag

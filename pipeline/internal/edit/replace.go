@@ -3,18 +3,18 @@ package edit
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
 var (
-	searchMark  = regexp.MustCompile(`^\s*<{4,9} ?(?i:SEARCH|ORIGINAL)>?\s*$`)
-	dividerMark = regexp.MustCompile(`^\s*={4,9}\s*$`)
-	replaceMark = regexp.MustCompile(`^\s*>{4,9} ?(?i:REPLACE|UPDATED)?\s*$`)
+	searchMark  = lazy.MustCompile(`^\s*<{4,9} ?(?i:SEARCH|ORIGINAL)>?\s*$`)
+	dividerMark = lazy.MustCompile(`^\s*={4,9}\s*$`)
+	replaceMark = lazy.MustCompile(`^\s*>{4,9} ?(?i:REPLACE|UPDATED)?\s*$`)
 )
 
 // replacements reads all the search/replace blocks inside one fence.

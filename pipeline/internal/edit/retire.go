@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/pipeline/internal/defs"
 	"github.com/pullwright/pullwright/pipeline/internal/testguard"
 )
@@ -88,8 +89,8 @@ func (w *workspace) isDropped(reply *code, it item) bool {
 }
 
 var (
-	testFunction = regexp.MustCompile(`^(?:[tT]est(?:$|[^a-z])|Benchmark|Fuzz|Example)`)
-	testTitle    = regexp.MustCompile(`\b(?:describe|it|test)\(\s*['"` + "`" + `](.+?)['"` + "`" + `]\s*,`)
+	testFunction = lazy.MustCompile(`^(?:[tT]est(?:$|[^a-z])|Benchmark|Fuzz|Example)`)
+	testTitle    = lazy.MustCompile(`\b(?:describe|it|test)\(\s*['"` + "`" + `](.+?)['"` + "`" + `]\s*,`)
 )
 
 func (it item) isTest() bool {

@@ -1,10 +1,10 @@
 package edit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/pipeline/internal/defs"
 )
 
@@ -150,7 +150,7 @@ func header(old, reply *code) string {
 	return ""
 }
 
-var fileNotice = regexp.MustCompile(`(?i)^#!|copyright|licen[sc]e|go:build|coding[:=]`)
+var fileNotice = lazy.MustCompile(`(?i)^#!|copyright|licen[sc]e|go:build|coding[:=]`)
 
 // mend rebuilds a file with a syntax error from a block, and keeps the sound definitions that the
 // block lacks. A broken one is dropped only if the block is all the rest of the file.

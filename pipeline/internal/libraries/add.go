@@ -8,11 +8,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/sandbox"
@@ -58,24 +58,24 @@ func Install(ctx context.Context, box *sandbox.Box, dir string, tree repofs.Tree
 }
 
 type manager struct {
-	name         *regexp.Regexp // never matches an option, a URL or a path
-	files        []string       // what it may change, in the project's folder and above
+	name         *lazy.Regexp // never matches an option, a URL or a path
+	files        []string     // what it may change, in the project's folder and above
 	add, install func(context.Context, *job) error
 }
 
 var (
 	managers = map[string]manager{
-		Go: {regexp.MustCompile(`^[a-z0-9][a-z0-9-]*(\.[a-z0-9-]+)*\.[a-z]+(/\w[\w~-]*(\.[\w~-]+)*)+$`),
+		Go: {lazy.MustCompile(`^[a-z0-9][a-z0-9-]*(\.[a-z0-9-]+)*\.[a-z]+(/\w[\w~-]*(\.[\w~-]+)*)+$`),
 			[]string{"go.mod", "go.sum", "go.work.sum"}, addGo, installGo},
-		JavaScript: {regexp.MustCompile(`^(@[a-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]*$`),
+		JavaScript: {lazy.MustCompile(`^(@[a-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]*$`),
 			[]string{"package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock"}, addNode, installNode},
-		Python: {regexp.MustCompile(`^[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?(\[[A-Za-z0-9][\w,-]*\])?$`),
+		Python: {lazy.MustCompile(`^[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?(\[[A-Za-z0-9][\w,-]*\])?$`),
 			[]string{"pyproject.toml", "requirements.txt", "uv.lock", "poetry.lock"}, addPython, installPython},
-		Rust: {regexp.MustCompile(`^[A-Za-z][\w-]*$`),
+		Rust: {lazy.MustCompile(`^[A-Za-z][\w-]*$`),
 			[]string{"Cargo.toml", "Cargo.lock"}, addCargo, installCargo},
 	}
-	archiveName  = regexp.MustCompile(`(?i)\.(whl|zip|egg|tar|t[gblx]z|gz|bz2|xz|lz|lzma|zst|git)(\[|$)`)
-	plainVersion = regexp.MustCompile(`^(\d+(\.\d+){0,3}([-.]?(a|b|rc|alpha|beta|post|dev)\.?\d*)?)?$`)
+	archiveName  = lazy.MustCompile(`(?i)\.(whl|zip|egg|tar|t[gblx]z|gz|bz2|xz|lz|lzma|zst|git)(\[|$)`)
+	plainVersion = lazy.MustCompile(`^(\d+(\.\d+){0,3}([-.]?(a|b|rc|alpha|beta|post|dev)\.?\d*)?)?$`)
 )
 
 // job is the libraries of one project.

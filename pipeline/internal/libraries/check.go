@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
 )
 
@@ -134,8 +134,8 @@ func (c checker) isOwn(language, module string) bool {
 }
 
 var (
-	scriptConfig = regexp.MustCompile(`(^|/)[tj]sconfig[\w.-]*\.json$`)
-	pathAlias    = regexp.MustCompile(`"([^"*]+)\*?"\s*:\s*\[`)
+	scriptConfig = lazy.MustCompile(`(^|/)[tj]sconfig[\w.-]*\.json$`)
+	pathAlias    = lazy.MustCompile(`"([^"*]+)\*?"\s*:\s*\[`)
 )
 
 func (c checker) hasBaseURL() bool {

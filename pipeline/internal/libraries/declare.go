@@ -7,12 +7,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 var (
-	projectTable   = regexp.MustCompile(`(?m)^\[project\][^\n]*\n((?:(?:[^\[\n].*)?\n)*)`)
-	dependencyList = regexp.MustCompile(`(?m)^dependencies\s*=\s*\[([ \t]*\r?\n[ \t]*)?`)
-	dynamicList    = regexp.MustCompile(`(?m)^dynamic\s*=\s*\[[^\]]*["']dependencies["']`)
+	projectTable   = lazy.MustCompile(`(?m)^\[project\][^\n]*\n((?:(?:[^\[\n].*)?\n)*)`)
+	dependencyList = lazy.MustCompile(`(?m)^dependencies\s*=\s*\[([ \t]*\r?\n[ \t]*)?`)
+	dynamicList    = lazy.MustCompile(`(?m)^dynamic\s*=\s*\[[^\]]*["']dependencies["']`)
 )
 
 func (j *job) listsInPyproject() bool {

@@ -3,11 +3,11 @@ package libraries
 import (
 	"go/parser"
 	"go/token"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/pipeline/internal/defs"
 )
 
@@ -18,14 +18,14 @@ type use struct {
 }
 
 var (
-	pythonImport  = regexp.MustCompile(`(?m)(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([^)]*\)|(?:\\\n|[^\n;])+)`)
-	pythonDynamic = regexp.MustCompile(`\b(?:import_module|__import__)\(\s*("+)\s*\)`)
-	scriptImport  = regexp.MustCompile(`(?:^|[^\w$.])(?:(?:import|export)\b[\w\s\x01{},*$]*?\bfrom\s*|import\s*|(?:import|require)\s*\(\s*)("+)\s*(\+?)`)
-	rustImport    = regexp.MustCompile(`(?m)^[ \t]*(?:pub(?:\([^)]*\))?\s+)?(?:use|extern\s+crate)\s+(?:::)?([\w:]+)(\{[^;]*)?`)
-	javaImport    = regexp.MustCompile(`(?m)^[ \t]*import\s+(?:static\s+)?([\w.]*\w)`)
-	cLikeNoise    = regexp.MustCompile(`//[^\n]*|/\*(?s:.*?)\*/|r#+"(?s:.*?)"#+|'(?:[^'\\]|\\.)'|"(?s:[^"\\]|\\.)*"`)
-	listedName    = regexp.MustCompile(`(?:^|[,({])[\s\\\x01]*([\w.:]+|\*)`)
-	packageName   = regexp.MustCompile(`^(node:)?(@[\w.-]+/)?\w[\w.-]*(/[^${}\s]*)?$`)
+	pythonImport  = lazy.MustCompile(`(?m)(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([^)]*\)|(?:\\\n|[^\n;])+)`)
+	pythonDynamic = lazy.MustCompile(`\b(?:import_module|__import__)\(\s*("+)\s*\)`)
+	scriptImport  = lazy.MustCompile(`(?:^|[^\w$.])(?:(?:import|export)\b[\w\s\x01{},*$]*?\bfrom\s*|import\s*|(?:import|require)\s*\(\s*)("+)\s*(\+?)`)
+	rustImport    = lazy.MustCompile(`(?m)^[ \t]*(?:pub(?:\([^)]*\))?\s+)?(?:use|extern\s+crate)\s+(?:::)?([\w:]+)(\{[^;]*)?`)
+	javaImport    = lazy.MustCompile(`(?m)^[ \t]*import\s+(?:static\s+)?([\w.]*\w)`)
+	cLikeNoise    = lazy.MustCompile(`//[^\n]*|/\*(?s:.*?)\*/|r#+"(?s:.*?)"#+|'(?:[^'\\]|\\.)'|"(?s:[^"\\]|\\.)*"`)
+	listedName    = lazy.MustCompile(`(?:^|[,({])[\s\\\x01]*([\w.:]+|\*)`)
+	packageName   = lazy.MustCompile(`^(node:)?(@[\w.-]+/)?\w[\w.-]*(/[^${}\s]*)?$`)
 )
 
 // importsOf lists the imports of a source file, except relative ones.
@@ -83,7 +83,7 @@ func pythonImports(src, masked string, add func(module string, offset int)) {
 	}
 }
 
-var rustLocal = regexp.MustCompile(`\bmod\s+(\w+)|\buse\s[^;]*;`)
+var rustLocal = lazy.MustCompile(`\bmod\s+(\w+)|\buse\s[^;]*;`)
 
 func rustImports(src string, add func(module string, offset int)) {
 	var local []string // modules in scope, which a later use may start from

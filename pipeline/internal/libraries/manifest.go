@@ -5,13 +5,13 @@ import (
 	"encoding/xml"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/mod/modfile"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
 )
 
@@ -31,7 +31,7 @@ func (m *manifest) add(name, version string) {
 	m.dependencies = append(m.dependencies, dependency{m.language, m.file, name, version})
 }
 
-var requirementsFile = regexp.MustCompile(`(^|/)([\w.-]*requirements[\w.-]*|requirements/[\w.-]+)\.(txt|in)$`)
+var requirementsFile = lazy.MustCompile(`(^|/)([\w.-]*requirements[\w.-]*|requirements/[\w.-]+)\.(txt|in)$`)
 
 func manifestLanguage(file string) string {
 	switch path.Base(file) {
@@ -73,10 +73,10 @@ func dependenciesOf(manifests []manifest) []dependency {
 }
 
 var (
-	setupList        = regexp.MustCompile(`(?s)(?:_requires?|(?i:requirements|requires))["']?\s*[=:]\s*(\{.*?\}|\[(?:[^\[\]]|\[[^\]]*\])*\])`)
-	quoted           = regexp.MustCompile(`["']([^"'\n]+)["'](\s*:)?`)
-	setupCfgList     = regexp.MustCompile(`(?m)^(?:\w+_requires?\s*=(.*(?:\n[ \t]+.*)*)|\[options\.extras_require\]((?:\n[^\[\n].*)*))`)
-	gradleDependency = regexp.MustCompile(`["']([\w.-]+:[\w.-]+)(?::([^"']+))?["']`)
+	setupList        = lazy.MustCompile(`(?s)(?:_requires?|(?i:requirements|requires))["']?\s*[=:]\s*(\{.*?\}|\[(?:[^\[\]]|\[[^\]]*\])*\])`)
+	quoted           = lazy.MustCompile(`["']([^"'\n]+)["'](\s*:)?`)
+	setupCfgList     = lazy.MustCompile(`(?m)^(?:\w+_requires?\s*=(.*(?:\n[ \t]+.*)*)|\[options\.extras_require\]((?:\n[^\[\n].*)*))`)
+	gradleDependency = lazy.MustCompile(`["']([\w.-]+:[\w.-]+)(?::([^"']+))?["']`)
 )
 
 // parseManifest reads what it can. The syntax check reports a manifest that does not parse.
@@ -143,8 +143,8 @@ func (m *manifest) readPackageJSON(src string) {
 }
 
 var (
-	dependencyTable = regexp.MustCompile(`^(project\.dependencies|(project\.optional-dependencies|dependency-groups|tool\.pdm\.dev-dependencies)\..+|tool\.(uv|poetry|hatch)\..*dependencies|(dev-)?packages|((workspace|target\..+)\.)?((dev|build)-)?dependencies)$`)
-	ownName         = regexp.MustCompile(`^(project|tool\.poetry|package|lib)\.name$`)
+	dependencyTable = lazy.MustCompile(`^(project\.dependencies|(project\.optional-dependencies|dependency-groups|tool\.pdm\.dev-dependencies)\..+|tool\.(uv|poetry|hatch)\..*dependencies|(dev-)?packages|((workspace|target\..+)\.)?((dev|build)-)?dependencies)$`)
+	ownName         = lazy.MustCompile(`^(project|tool\.poetry|package|lib)\.name$`)
 )
 
 func (m *manifest) readTOML(table map[string]any, prefix string) {
@@ -184,8 +184,8 @@ func (m *manifest) addAll(value any) {
 }
 
 var (
-	requirement = regexp.MustCompile(`^([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*((?:[<>!~@(]|==)[^;#\\]*)?(?:$|[;#\\]|--)`)
-	directURL   = regexp.MustCompile(`^(?:-e\s+)?([\w+]+://\S+)`)
+	requirement = lazy.MustCompile(`^([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*((?:[<>!~@(]|==)[^;#\\]*)?(?:$|[;#\\]|--)`)
+	directURL   = lazy.MustCompile(`^(?:-e\s+)?([\w+]+://\S+)`)
 )
 
 func (m *manifest) addRequirements(lines string) {

@@ -2,9 +2,10 @@ package libraries
 
 import (
 	_ "embed"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 // pythonStdlib names the top-level modules of Python 3.8 to 3.14.
@@ -69,9 +70,9 @@ func topLevel(language, module string) string {
 }
 
 var (
-	pythonPunctuation = regexp.MustCompile(`[-_.]+`)
-	pythonExtras      = regexp.MustCompile(`\[.*`)
-	pythonAffix       = regexp.MustCompile(`^(python_?|py_?|types_)|(_python|_?py|_binary|_headless|_stubs|\d)$`)
+	pythonPunctuation = lazy.MustCompile(`[-_.]+`)
+	pythonExtras      = lazy.MustCompile(`\[.*`)
+	pythonAffix       = lazy.MustCompile(`^(python_?|py_?|types_)|(_python|_?py|_binary|_headless|_stubs|\d)$`)
 )
 
 // canonical is a library's name as its registry compares it.

@@ -9,9 +9,10 @@ import (
 	"maps"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 // distribution is the name to install. People write "yaml" and mean PyYAML.
@@ -169,9 +170,9 @@ func (j *job) pythonWithPip(ctx context.Context, venv string) (string, error) {
 }
 
 var (
-	lockedPackage = regexp.MustCompile(`\[\[package\]\]\r?\nname = "([\w.-]+)"\r?\nversion = "([\w.+!]+)"`)
-	indexOption   = regexp.MustCompile(`(?m)^(-i|-f|--index-url|--extra-index-url|--find-links|--no-index)\b.*`)
-	specifier     = regexp.MustCompile(`^[<>=!~][\w.*,<>=!~+ ]+$`)
+	lockedPackage = lazy.MustCompile(`\[\[package\]\]\r?\nname = "([\w.-]+)"\r?\nversion = "([\w.+!]+)"`)
+	indexOption   = lazy.MustCompile(`(?m)^(-i|-f|--index-url|--extra-index-url|--find-links|--no-index)\b.*`)
+	specifier     = lazy.MustCompile(`^[<>=!~][\w.*,<>=!~+ ]+$`)
 )
 
 // constraints holds the install to the project's own versions and package index.

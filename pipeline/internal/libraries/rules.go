@@ -3,11 +3,11 @@ package libraries
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
 )
@@ -102,8 +102,8 @@ func (r Rule) names(d dependency) bool {
 }
 
 var (
-	versionNumber = regexp.MustCompile(`\d+(\.\d+)*`)
-	upperBound    = regexp.MustCompile(`(<=?|!=)\s*[\w.*]+`)
+	versionNumber = lazy.MustCompile(`\d+(\.\d+)*`)
+	upperBound    = lazy.MustCompile(`(<=?|!=)\s*[\w.*]+`)
 )
 
 // below reports whether a version, or a range of them, starts under minimum. One with no number,
@@ -141,7 +141,7 @@ func languageOf(file string) string {
 	return ""
 }
 
-var notOurs = regexp.MustCompile(`(^|/)(node_modules|vendor|testdata|_*fixtures_*|site-packages)/`)
+var notOurs = lazy.MustCompile(`(^|/)(node_modules|vendor|testdata|_*fixtures_*|site-packages)/`)
 
 // ownFiles lists a tree's files without vendored code and fixtures. An unreadable tree has none.
 func ownFiles(tree repofs.Tree) []string {

@@ -3,10 +3,10 @@ package locate
 import (
 	"bytes"
 	"encoding/binary"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
@@ -172,7 +172,7 @@ func (d digest) match(q *query) *content {
 }
 
 // generatedMark matches the lower-case header comments that generators leave.
-var generatedMark = regexp.MustCompile(`(?m)^\s*(//|#|/\*|\*|--|<!--|;|""")\W*(@generated\b|.*generated.*do not (edit|modify)|` +
+var generatedMark = lazy.MustCompile(`(?m)^\s*(//|#|/\*|\*|--|<!--|;|""")\W*(@generated\b|.*generated.*do not (edit|modify)|` +
 	`.*do not (edit|modify).*generated|(this )?(file|code) (is|was|has been) (auto-?|automatically )generated|` +
 	`(auto-?|automatically )generated (by|from|file|code))`)
 

@@ -2,9 +2,10 @@ package locate
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 // mention is something in a request that may be the path of a file.
@@ -30,24 +31,24 @@ func (m mention) emphasis() float64 {
 
 // frameFormats each match one line of a stack trace and capture its path.
 var frameFormats = []struct {
-	pattern        *regexp.Regexp
+	pattern        *lazy.Regexp
 	innermostFirst bool
 }{
-	{regexp.MustCompile(`File "([^"]+)", line \d+`), false},                          // Python
-	{regexp.MustCompile(`^(?:File )?(\S+\.py)(?::\d+:?,?)? in \S+`), false},          // IPython, pytest
-	{regexp.MustCompile(`^(\S+\.go):\d+(?: \+0x[0-9a-f]+.*)?$`), true},               // Go
-	{regexp.MustCompile(`^at (?:.*\()?([^()]+\.\w+):\d+:\d+\)?(?: \{)?$`), true},     // Node, Rust
-	{regexp.MustCompile(`panicked at (?:'.*', )?(\S+\.rs):\d+`), true},               // Rust
-	{regexp.MustCompile(`^(?:from )?(\S+\.rb):\d+:in `), true},                       // Ruby
-	{regexp.MustCompile(`^at (?:\S*/)?([\w.$<>]+)\(([\w$]+\.\w+)(?::\d+)?\)`), true}, // Java: method and file name
+	{lazy.MustCompile(`File "([^"]+)", line \d+`), false},                          // Python
+	{lazy.MustCompile(`^(?:File )?(\S+\.py)(?::\d+:?,?)? in \S+`), false},          // IPython, pytest
+	{lazy.MustCompile(`^(\S+\.go):\d+(?: \+0x[0-9a-f]+.*)?$`), true},               // Go
+	{lazy.MustCompile(`^at (?:.*\()?([^()]+\.\w+):\d+:\d+\)?(?: \{)?$`), true},     // Node, Rust
+	{lazy.MustCompile(`panicked at (?:'.*', )?(\S+\.rs):\d+`), true},               // Rust
+	{lazy.MustCompile(`^(?:from )?(\S+\.rb):\d+:in `), true},                       // Ruby
+	{lazy.MustCompile(`^at (?:\S*/)?([\w.$<>]+)\(([\w$]+\.\w+)(?::\d+)?\)`), true}, // Java: method and file name
 }
 
 var (
-	pathLike = regexp.MustCompile(`[\pL\pN_./\\@~+:-]+`)
+	pathLike = lazy.MustCompile(`[\pL\pN_./\\@~+:-]+`)
 	// quoted finds paths with characters that pathLike stops at, such as "app/[id]/my page.tsx".
-	quoted    = regexp.MustCompile("`[^`]+`|\"[^\"]+\"|\\S*/\\S*[\\[(]\\S+")
-	forgeLink = regexp.MustCompile(`^https?://.*?/(?:blob|blame|raw|tree)/[^/]+/`)
-	position  = regexp.MustCompile(`(:\d+(-\d+)?)+$|::.*$`)
+	quoted    = lazy.MustCompile("`[^`]+`|\"[^\"]+\"|\\S*/\\S*[\\[(]\\S+")
+	forgeLink = lazy.MustCompile(`^https?://.*?/(?:blob|blame|raw|tree)/[^/]+/`)
+	position  = lazy.MustCompile(`(:\d+(-\d+)?)+$|::.*$`)
 )
 
 func findMentions(request string) []mention {

@@ -2,9 +2,9 @@ package locate
 
 import (
 	"math"
-	"regexp"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
@@ -76,9 +76,9 @@ func (q *query) add(t term, seen queryTerm) {
 }
 
 var (
-	htmlComment = regexp.MustCompile(`(?s)<!--.*?-->`)
+	htmlComment = lazy.MustCompile(`(?s)<!--.*?-->`)
 	// noise is what a line says about someone's machine or the web rather than about the code.
-	noise = regexp.MustCompile(`https?://[^\s)]+|\S*(site|dist)-packages[/\\]|^[\s*-]*[\w.-]+\s*(:|==|\s)\s*(v?\d+\.\d+\S*|None)\s*$`)
+	noise = lazy.MustCompile(`https?://[^\s)]+|\S*(site|dist)-packages[/\\]|^[\s*-]*[\w.-]+\s*(:|==|\s)\s*(v?\d+\.\d+\S*|None)\s*$`)
 )
 
 func parseQuery(request string) *query {
@@ -154,12 +154,12 @@ func writtenAsCode(line string, start, end int) bool {
 }
 
 // subjectPatterns tell a request to change tests from one to make them pass, and so on.
-var subjectPatterns = map[role]*regexp.Regexp{
-	roleTest: regexp.MustCompile(`(?i)^\W*tests?(\(.*\))?:|\b(add|write|extend|update|port|rewrite|remove|delete|missing|more|flaky)` +
+var subjectPatterns = map[role]*lazy.Regexp{
+	roleTest: lazy.MustCompile(`(?i)^\W*tests?(\(.*\))?:|\b(add|write|extend|update|port|rewrite|remove|delete|missing|more|flaky)` +
 		`\s+((an?|the|some|new|more|unit|integration|regression|missing|\w+-driven)\s+)*(tests?|test_\w+)\b|\b(is|are) flaky|\btest coverage`),
-	roleDoc:     regexp.MustCompile(`(?i)^\W*document\b|\b(docs?:|docs|documentation|readme|changelog|tutorial|user guide|release notes)(\W|$)`),
-	roleExample: regexp.MustCompile(`(?i)\b(examples?|demo|benchmarks?)\b`),
-	roleOther:   regexp.MustCompile(`(?i)\b(ci|workflow|dockerfile|makefile|dependenc(y|ies)|bump|css|stylesheet|html|yaml|toml)\b`),
+	roleDoc:     lazy.MustCompile(`(?i)^\W*document\b|\b(docs?:|docs|documentation|readme|changelog|tutorial|user guide|release notes)(\W|$)`),
+	roleExample: lazy.MustCompile(`(?i)\b(examples?|demo|benchmarks?)\b`),
+	roleOther:   lazy.MustCompile(`(?i)\b(ci|workflow|dockerfile|makefile|dependenc(y|ies)|bump|css|stylesheet|html|yaml|toml)\b`),
 }
 
 func subjects(title string) (about [roleCount]bool) {

@@ -2,11 +2,12 @@ package project
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 // addScoped takes in the files under .github/instructions whose applyTo matches one of files.
@@ -25,9 +26,9 @@ func (c *collector) addScoped(files []string) {
 }
 
 var (
-	applyToField = regexp.MustCompile(`(?m)^applyTo:(.*(?:\n[ \t-].*)*)`)
-	applyToNoise = regexp.MustCompile(`(?m)^\s*- |\s#.*`)
-	applyToGlob  = regexp.MustCompile(`(?:\{[^{}]*\}|[^,'"\n])+`)
+	applyToField = lazy.MustCompile(`(?m)^applyTo:(.*(?:\n[ \t-].*)*)`)
+	applyToNoise = lazy.MustCompile(`(?m)^\s*- |\s#.*`)
+	applyToGlob  = lazy.MustCompile(`(?:\{[^{}]*\}|[^,'"\n])+`)
 )
 
 // applyTo reads the globs from a list or a comma-separated string. It does not parse the header

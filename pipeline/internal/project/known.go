@@ -1,8 +1,9 @@
 package project
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 // foreignFolders hold code that the project did not write, or does not run.
@@ -55,7 +56,7 @@ var frameworkByDependency = invert(map[string]string{
 })
 
 // majorVersion ends the path of a Go module from v2 on.
-var majorVersion = regexp.MustCompile(`/v\d+$`)
+var majorVersion = lazy.MustCompile(`/v\d+$`)
 
 func setOf(words string) map[string]bool {
 	set := map[string]bool{}

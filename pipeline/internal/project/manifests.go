@@ -7,13 +7,13 @@ import (
 	"io"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/mod/modfile"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
 )
@@ -67,7 +67,7 @@ func isOfProduct(manifest string, languages []string) bool {
 }
 
 // packageName keeps prose and unexpanded variables out of the prompt.
-var packageName = regexp.MustCompile(`^[@\w][\w./~-]{0,99}$`)
+var packageName = lazy.MustCompile(`^[@\w][\w./~-]{0,99}$`)
 
 func parserFor(file string) func(content string) needs {
 	dir, name := path.Split(file)
@@ -111,7 +111,7 @@ func goMod(content string) (n needs) {
 }
 
 // requirement matches the name in a line such as "Flask[async]>=3", but not options, paths or URLs.
-var requirement = regexp.MustCompile(`^\s*([A-Za-z0-9][\w.-]*)\s*(?:$|[\[(<>=!~;@#])`)
+var requirement = lazy.MustCompile(`^\s*([A-Za-z0-9][\w.-]*)\s*(?:$|[\[(<>=!~;@#])`)
 
 func pythonNames(requirements []string) []string {
 	var names []string
@@ -134,11 +134,11 @@ func pyproject(content string) needs {
 }
 
 var (
-	cfgRequires = regexp.MustCompile(`(?m)^install_requires\s*[=:](.*(?:\n(?:[ \t#].*)?$)*)`)
-	cfgExtras   = regexp.MustCompile(`(?m)^\[options\.extras_require\]((?:\n(?:[^\[\n].*)?$)*)`)
-	cfgKey      = regexp.MustCompile(`(?m)^\S+?\s*=`)
-	pyRequires  = regexp.MustCompile(`(?i)install_requires\s*=\s*\[((?:"[^"\n]*"|'[^'\n]*'|#.*|[^\]])*)\]`)
-	pyString    = regexp.MustCompile(`#.*|"([^"\n]*)"|'([^'\n]*)'`)
+	cfgRequires = lazy.MustCompile(`(?m)^install_requires\s*[=:](.*(?:\n(?:[ \t#].*)?$)*)`)
+	cfgExtras   = lazy.MustCompile(`(?m)^\[options\.extras_require\]((?:\n(?:[^\[\n].*)?$)*)`)
+	cfgKey      = lazy.MustCompile(`(?m)^\S+?\s*=`)
+	pyRequires  = lazy.MustCompile(`(?i)install_requires\s*=\s*\[((?:"[^"\n]*"|'[^'\n]*'|#.*|[^\]])*)\]`)
+	pyString    = lazy.MustCompile(`#.*|"([^"\n]*)"|'([^'\n]*)'`)
 )
 
 func setupCfg(content string) (n needs) {
@@ -196,7 +196,7 @@ func pomXML(content string) (n needs) {
 	return n
 }
 
-var gradleDependency = regexp.MustCompile(`(?m)^\s*(\w*(?:[aA]pi|[iI]mplementation|Only))[ (]+["'][\w.-]+:([\w.-]+)`)
+var gradleDependency = lazy.MustCompile(`(?m)^\s*(\w*(?:[aA]pi|[iI]mplementation|Only))[ (]+["'][\w.-]+:([\w.-]+)`)
 
 // gradle finds only coordinates that are written out; the file is never run.
 func gradle(content string) (n needs) {

@@ -1,18 +1,18 @@
 package project
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
 var (
-	frontMatter = regexp.MustCompile(`^---[ \t]*\n((?s:.*?\n)??)---[ \t]*(?:\n|$)`)
-	fenceMark   = regexp.MustCompile("^\\s*(?:(`{3,})[^`]*$|(~{3,}))")
+	frontMatter = lazy.MustCompile(`^---[ \t]*\n((?s:.*?\n)??)---[ \t]*(?:\n|$)`)
+	fenceMark   = lazy.MustCompile("^\\s*(?:(`{3,})[^`]*$|(~{3,}))")
 	// A comment that starts a line is a note to maintainers; one within a line may be an example.
-	comment    = regexp.MustCompile(`(?ms)^<!--.*?-->`)
-	blankLines = regexp.MustCompile(`\n{3,}`)
+	comment    = lazy.MustCompile(`(?ms)^<!--.*?-->`)
+	blankLines = lazy.MustCompile(`\n{3,}`)
 )
 
 func splitFrontMatter(content string) (header, body string) {

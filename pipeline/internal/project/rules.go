@@ -3,10 +3,10 @@ package project
 import (
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
 )
@@ -154,8 +154,8 @@ func inTree(dir, reference string) string {
 }
 
 var (
-	bareName   = regexp.MustCompile(`^\S+\.md$`)
-	importMark = regexp.MustCompile("`[^`]*`" + `|(?:^|\s)@([\w./~-]*\w)`)
+	bareName   = lazy.MustCompile(`^\S+\.md$`)
+	importMark = lazy.MustCompile("`[^`]*`" + `|(?:^|\s)@([\w./~-]*\w)`)
 )
 
 // splitImports finds the files that body names as "@path" outside code. A line that holds nothing

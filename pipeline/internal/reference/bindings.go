@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"go/parser"
 	"go/token"
-	"regexp"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/pipeline/internal/libraries"
 	"github.com/pullwright/pullwright/pipeline/internal/syntax"
 )
@@ -15,9 +15,9 @@ import (
 type binding struct{ local, module, name string }
 
 var (
-	pythonImport = regexp.MustCompile(`(?m)^[ \t]*(?:from +([\w.]+) +)?import +(\([^)]*\)|[^\n#;]+)`)
-	scriptImport = regexp.MustCompile(`\bimport\s+(?:type\s+)?([\w$\s,*{}]+?)\s*from\s*['"]([^'"]+)|\b(?:const|let|var|import)\s+([\w$]+|\{[^}]*\})\s*=\s*require\(\s*['"]([^'"]+)`)
-	importedName = regexp.MustCompile(`(?:type\s+)?([\w$.*]+)(?:(?:\s+as\s+|\s*:\s*)([\w$]+))?`)
+	pythonImport = lazy.MustCompile(`(?m)^[ \t]*(?:from +([\w.]+) +)?import +(\([^)]*\)|[^\n#;]+)`)
+	scriptImport = lazy.MustCompile(`\bimport\s+(?:type\s+)?([\w$\s,*{}]+?)\s*from\s*['"]([^'"]+)|\b(?:const|let|var|import)\s+([\w$]+|\{[^}]*\})\s*=\s*require\(\s*['"]([^'"]+)`)
+	importedName = lazy.MustCompile(`(?:type\s+)?([\w$.*]+)(?:(?:\s+as\s+|\s*:\s*)([\w$]+))?`)
 )
 
 func bindings(file string, source []byte) []binding {

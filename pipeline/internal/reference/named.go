@@ -4,11 +4,11 @@ package reference
 
 import (
 	"go/token"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/pipeline/internal/libraries"
 	"github.com/pullwright/pullwright/pipeline/internal/syntax"
@@ -36,23 +36,23 @@ func Language(files []string) string {
 
 var (
 	// aboutAPI tells a misused API from a wrong result, which no documentation mends.
-	aboutAPI = regexp.MustCompile(`\b(Type|Attribute|Import|Value|Syntax)Error\b|error TS\d+|undefined|arguments in call|cannot use |assignment mismatch|unknown field|does not implement`)
+	aboutAPI = lazy.MustCompile(`\b(Type|Attribute|Import|Value|Syntax)Error\b|error TS\d+|undefined|arguments in call|cannot use |assignment mismatch|unknown field|does not implement`)
 	// In these, the first group holds the second.
-	members = []*regexp.Regexp{
-		regexp.MustCompile(`module '([\w.]+)' has no attribute '(\w+)'`),
-		regexp.MustCompile(`'(?:[\w.]+\.)?(\w+)'(?: object)? has no attribute '(\w+)'`),
-		regexp.MustCompile(`TypeError: (\w+)\.(\w+)\(\) `),
-		regexp.MustCompile(`\(type \*?(?:"(?:[^"]*/)?)?(\w+"?\.\w+)\S* has no field or method (\w+)`),
-		regexp.MustCompile(`(?:module|Module) '"?([^'"]+)"?' (?:does not provide an export named|has no exported member(?: named)?) '(\w+)'`),
+	members = []*lazy.Regexp{
+		lazy.MustCompile(`module '([\w.]+)' has no attribute '(\w+)'`),
+		lazy.MustCompile(`'(?:[\w.]+\.)?(\w+)'(?: object)? has no attribute '(\w+)'`),
+		lazy.MustCompile(`TypeError: (\w+)\.(\w+)\(\) `),
+		lazy.MustCompile(`\(type \*?(?:"(?:[^"]*/)?)?(\w+"?\.\w+)\S* has no field or method (\w+)`),
+		lazy.MustCompile(`(?:module|Module) '"?([^'"]+)"?' (?:does not provide an export named|has no exported member(?: named)?) '(\w+)'`),
 	}
 	// In these, the second holds the first.
-	membersReversed = regexp.MustCompile(`(?:cannot import name|Property) '(\w+)' (?:from|does not exist on type) '([\w.]+)['<]`)
-	place           = regexp.MustCompile(`([\w./-]+\.\w+)(?:", line |:|\()(\d+)`)
-	usedName        = regexp.MustCompile("(?:^|[^\\w./-])(`?)([A-Za-z_]\\w*(?:\\.[A-Za-z_]\\w*)*)(\\(?)")
-	fileName        = regexp.MustCompile(`\.(go|py|[cm]?[jt]sx?|json|md|txt|ya?ml|toml|csv|html|sql|db|sh|com|org|io)$`)
-	plainModule     = regexp.MustCompile(`^[A-Za-z@][\w@:./~-]*$`)
+	membersReversed = lazy.MustCompile(`(?:cannot import name|Property) '(\w+)' (?:from|does not exist on type) '([\w.]+)['<]`)
+	place           = lazy.MustCompile(`([\w./-]+\.\w+)(?:", line |:|\()(\d+)`)
+	usedName        = lazy.MustCompile("(?:^|[^\\w./-])(`?)([A-Za-z_]\\w*(?:\\.[A-Za-z_]\\w*)*)(\\(?)")
+	fileName        = lazy.MustCompile(`\.(go|py|[cm]?[jt]sx?|json|md|txt|ya?ml|toml|csv|html|sql|db|sh|com|org|io)$`)
+	plainModule     = lazy.MustCompile(`^[A-Za-z@][\w@:./~-]*$`)
 	// The test runner is named in every failure, and two of Python's modules act when they are imported.
-	uninteresting = regexp.MustCompile(`^(unittest|pytest|testing|(node:)?(test|assert)|this|antigravity)\b|__main__`)
+	uninteresting = lazy.MustCompile(`^(unittest|pytest|testing|(node:)?(test|assert)|this|antigravity)\b|__main__`)
 	pythonTypes   = strings.Fields("bytes dict float frozenset int list set str tuple")
 )
 

@@ -6,10 +6,10 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/libraries"
 )
@@ -90,8 +90,8 @@ func readWith(command ...string) func(context.Context, Runner, API) (answer, err
 }
 
 var (
-	goPreamble = regexp.MustCompile(`(?m)^(package \w+ // import .*|go: downloading .*)\n+`)
-	goMember   = regexp.MustCompile(`(?m)^ *(?:func|type|const|var) .*[^{(\n]$|^\t[A-Z].*`)
+	goPreamble = lazy.MustCompile(`(?m)^(package \w+ // import .*|go: downloading .*)\n+`)
+	goMember   = lazy.MustCompile(`(?m)^ *(?:func|type|const|var) .*[^{(\n]$|^\t[A-Z].*`)
 )
 
 func readGo(ctx context.Context, run Runner, api API) (answer, error) {
@@ -111,7 +111,7 @@ func readGo(ctx context.Context, run Runner, api API) (answer, error) {
 	return a, err
 }
 
-var memberName = regexp.MustCompile(`^\s*(?:(?:export|declare|func|function|type|const|var|class|interface|static|readonly|\(.*?\)) )*([\w$]+)`)
+var memberName = lazy.MustCompile(`^\s*(?:(?:export|declare|func|function|type|const|var|class|interface|static|readonly|\(.*?\)) )*([\w$]+)`)
 
 // nearest returns the members whose names share the most pairs of letters with name. Ties keep their order.
 func nearest(name string, members []string) (lines []string) {

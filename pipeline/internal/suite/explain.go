@@ -2,10 +2,10 @@ package suite
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
@@ -15,28 +15,28 @@ const minShare = 400
 var (
 	// What differs between two runs of the same fault.
 	unsteady = []struct {
-		pattern *regexp.Regexp
+		pattern *lazy.Regexp
 		with    string
 	}{
-		{regexp.MustCompile(` \+0x[0-9a-f]+| \(\d+(\.\d+)? ?m?s\)| in \d+\.\d+ ?m?s\b|\t\d+\.\d+s$| addr=0x\w+ pc=0x\w+`), ""},
-		{regexp.MustCompile(`(\.\w+:\d+):\d+`), "$1"}, // a column does not help, and tools disagree on it
-		{regexp.MustCompile(`\b0x[0-9a-f]{9,}\b`), "0x…"},
-		{regexp.MustCompile(`Failed to execute goal \S+ \(\S+\) on project \S+ | -> \[Help \d\]| \[recovered.*\]`), ""},
-		{regexp.MustCompile(`(thread '[^']*') \(\d+\)`), "$1"},
-		{regexp.MustCompile(`^\d{4}/\d\d/\d\d \d\d:\d\d:\d\d(\.\d+)? `), ""},
-		{regexp.MustCompile(`(\$CACHE|/tmp|/var/folders)/[^\s'":]*/`), "<tmp>/"},
-		{regexp.MustCompile(`(<tmp>/tmp)\w{8}\b|/tmp/tmp\w{8}\b`), "<tmp>"},
+		{lazy.MustCompile(` \+0x[0-9a-f]+| \(\d+(\.\d+)? ?m?s\)| in \d+\.\d+ ?m?s\b|\t\d+\.\d+s$| addr=0x\w+ pc=0x\w+`), ""},
+		{lazy.MustCompile(`(\.\w+:\d+):\d+`), "$1"}, // a column does not help, and tools disagree on it
+		{lazy.MustCompile(`\b0x[0-9a-f]{9,}\b`), "0x…"},
+		{lazy.MustCompile(`Failed to execute goal \S+ \(\S+\) on project \S+ | -> \[Help \d\]| \[recovered.*\]`), ""},
+		{lazy.MustCompile(`(thread '[^']*') \(\d+\)`), "$1"},
+		{lazy.MustCompile(`^\d{4}/\d\d/\d\d \d\d:\d\d:\d\d(\.\d+)? `), ""},
+		{lazy.MustCompile(`(\$CACHE|/tmp|/var/folders)/[^\s'":]*/`), "<tmp>/"},
+		{lazy.MustCompile(`(<tmp>/tmp)\w{8}\b|/tmp/tmp\w{8}\b`), "<tmp>"},
 	}
 	// Lines that say nothing of the cause.
-	noise = regexp.MustCompile(`^\s*([\^~=_-]*|\|[\s|]*|FAIL|exit status \d+|Traceback.*|Hint: make sure.*|ImportError while importing.*|goroutine \d+ .*|` +
+	noise = lazy.MustCompile(`^\s*([\^~=_-]*|\|[\s|]*|FAIL|exit status \d+|Traceback.*|Hint: make sure.*|ImportError while importing.*|goroutine \d+ .*|` +
 		`# \S+( \[\S+\])?|\[(INFO|WARNING)\].*|\[ERROR\]( *| (-> \[Help|\[Help|To see|Re-run|For more|After corr|  mvn ).*)|` +
 		`(Compiling|Finished|Locking) .*|note: run with .*|For more information.*|Some errors have.*|warning: build failed.*|` +
 		`error: could not compile .*|running \d+ tests?|npm (error|ERR!|warn).*|Node\.js v.*|(duration_ms|Time|Duration|Start at|real|Done in)[: \t].*|\[signal .*|created by .*|E\s+Use -v .*)$|^> `)
 	// Stack frames in the language's or a library's code.
-	foreignFrame = regexp.MustCompile(`^\s*at (.*(node:|node_modules|<anonymous>\)$)|(org\.junit|org\.opentest4j|org\.apache\.maven|junit|java\.base|jdk|sun)[./])`)
-	pythonFrame  = regexp.MustCompile(`^(\s*File "(/|~|<|\.\./|[^"]*site-packages/)|(/|~|<|\.\./|\S*site-packages/)\S*( \S+>)?:\d+: in )`)
-	goCall       = regexp.MustCompile(`^\S.*\(.*\)$`)
-	goFrame      = regexp.MustCompile(`^\t(\S+\.(go|s):\d+)`)
+	foreignFrame = lazy.MustCompile(`^\s*at (.*(node:|node_modules|<anonymous>\)$)|(org\.junit|org\.opentest4j|org\.apache\.maven|junit|java\.base|jdk|sun)[./])`)
+	pythonFrame  = lazy.MustCompile(`^(\s*File "(/|~|<|\.\./|[^"]*site-packages/)|(/|~|<|\.\./|\S*site-packages/)\S*( \S+>)?:\d+: in )`)
+	goCall       = lazy.MustCompile(`^\S.*\(.*\)$`)
+	goFrame      = lazy.MustCompile(`^\t(\S+\.(go|s):\d+)`)
 )
 
 // Explain says what failed, in at most limit bytes, for a model that is to mend it. It covers the

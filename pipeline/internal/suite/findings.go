@@ -7,18 +7,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
 	"github.com/pullwright/pullwright/pipeline/internal/suite/results"
 )
 
 var (
-	located = regexp.MustCompile(`^(?:\[ERROR\] |vet: )?([^\s:()"'][^:()"']*\.\w+)(?::\[?|\()(\d+)(?:[:,]\d+)?[\])]?:? +(\S.*)`)
-	stylish = regexp.MustCompile(`^\s+(\d+):\d+\s+(?:error|warning)\s+(.*)`) // ESLint: below a line with the file
-	arrow   = regexp.MustCompile(`^\s*--> (.+?):(\d+):\d+$`)                 // rustc and ruff: below the message
-	thrown  = regexp.MustCompile(`^(?:E\s+|\s*)(?:[\w.]*(?:Error|Exception|Exit)\b|error:|panic:|Cannot find)`)
+	located = lazy.MustCompile(`^(?:\[ERROR\] |vet: )?([^\s:()"'][^:()"']*\.\w+)(?::\[?|\()(\d+)(?:[:,]\d+)?[\])]?:? +(\S.*)`)
+	stylish = lazy.MustCompile(`^\s+(\d+):\d+\s+(?:error|warning)\s+(.*)`) // ESLint: below a line with the file
+	arrow   = lazy.MustCompile(`^\s*--> (.+?):(\d+):\d+$`)                 // rustc and ruff: below the message
+	thrown  = lazy.MustCompile(`^(?:E\s+|\s*)(?:[\w.]*(?:Error|Exception|Exit)\b|error:|panic:|Cannot find)`)
 	// What a test says when it needs a name that is still to be written.
-	unwritten = regexp.MustCompile(`(?i)undefined|ImportError|ModuleNotFound|has no attribute|cannot find|not provide an export|unresolved import|could not compile|failed to (load|resolve)|is not a function`)
-	places    = regexp.MustCompile(`\bline \d+|:\d+(:\d+)?`)
+	unwritten = lazy.MustCompile(`(?i)undefined|ImportError|ModuleNotFound|has no attribute|cannot find|not provide an export|unresolved import|could not compile|failed to (load|resolve)|is not a function`)
+	places    = lazy.MustCompile(`\bline \d+|:\d+(:\d+)?`)
 )
 
 // findings lists the lines of a compiler or a linter that name a place, as "file:line: message".

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
 	"github.com/pullwright/pullwright/pipeline/internal/suite/results"
 )
@@ -45,8 +46,8 @@ func goBuild(p *project.Project) check {
 }
 
 var (
-	vetFinding      = regexp.MustCompile(`(?m)^\S+\.go:\d+:\d+: .*`)
-	vetCompileError = regexp.MustCompile(`undefined: |undefined \(type|no required module|is not in std|missing go.sum`)
+	vetFinding      = lazy.MustCompile(`(?m)^\S+\.go:\d+:\d+: .*`)
+	vetCompileError = lazy.MustCompile(`undefined: |undefined \(type|no required module|is not in std|missing go.sum`)
 )
 
 // goVet leaves compile errors to the build and the tests: vet shows only the first of a package,

@@ -7,11 +7,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
 	"github.com/pullwright/pullwright/pipeline/internal/suite/results"
 )
@@ -21,12 +21,12 @@ var nodeReporter []byte
 
 var (
 	// A root script that only hands over to the workspace's packages, which are tested one by one.
-	delegating  = regexp.MustCompile(`--workspaces\b|\s-ws\b|\bpnpm .*(-r\b|--recursive|--filter)|\byarn workspaces|\b(turbo|lerna|nx) `)
-	placeholder = regexp.MustCompile(`^\s*(echo ("[^"]*"|'[^']*'|[^&;|]*)(\s*&&\s*exit \d)?|true|exit 0)?\s*$`)
-	scriptCall  = regexp.MustCompile(`^(npm|pnpm|yarn) (?:run )?([\w:.-]+)$`)
-	lastRunner  = regexp.MustCompile(`(?:^|[\s/])(jest|vitest|mocha|react-scripts test)(?:\.js)?(?:\s[^&;|<>#()\n]*)?$`)
-	nodeTest    = regexp.MustCompile(`\b(node|tsx)\s([^&;|]*\s)?--test(\s|$)`)
-	builtEntry  = regexp.MustCompile(`"(\./[^"*]+\.[cm]?[jt]s)"`)
+	delegating  = lazy.MustCompile(`--workspaces\b|\s-ws\b|\bpnpm .*(-r\b|--recursive|--filter)|\byarn workspaces|\b(turbo|lerna|nx) `)
+	placeholder = lazy.MustCompile(`^\s*(echo ("[^"]*"|'[^']*'|[^&;|]*)(\s*&&\s*exit \d)?|true|exit 0)?\s*$`)
+	scriptCall  = lazy.MustCompile(`^(npm|pnpm|yarn) (?:run )?([\w:.-]+)$`)
+	lastRunner  = lazy.MustCompile(`(?:^|[\s/])(jest|vitest|mocha|react-scripts test)(?:\.js)?(?:\s[^&;|<>#()\n]*)?$`)
+	nodeTest    = lazy.MustCompile(`\b(node|tsx)\s([^&;|]*\s)?--test(\s|$)`)
+	builtEntry  = lazy.MustCompile(`"(\./[^"*]+\.[cm]?[jt]s)"`)
 )
 
 // packageManager goes by the nearest packageManager field or lockfile.

@@ -5,10 +5,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
@@ -69,7 +69,7 @@ func isNameByte(b byte) bool {
 	return b >= 'a' && b <= 'z' || b >= 'A' && b <= 'Z' || b >= '0' && b <= '9' || b == '_' || b == '-' || b == '.'
 }
 
-var fileAndLine = regexp.MustCompile(`(?m)(^|[\s(])([\w./-]+\.\w+):\d`)
+var fileAndLine = lazy.MustCompile(`(?m)(^|[\s(])([\w./-]+\.\w+):\d`)
 
 // fromRoot rewrites the places that a tool gave from the project's folder, so that a reader can open them.
 func (j *job) fromRoot(output string) string {

@@ -7,10 +7,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/proc"
 	"github.com/pullwright/pullwright/pipeline/internal/sandbox"
 	"github.com/pullwright/pullwright/pipeline/internal/suite/borrow"
@@ -30,8 +30,8 @@ const pluginFlag = "-ppullwright_pytest"
 const installPython = "install it in the project's virtual environment (.venv), or set `setup` in .pullwright.yml"
 
 var (
-	needsPytest = regexp.MustCompile(`(?m)^(import pytest|from pytest|(async )?def test|class Test\w*(\(\))?:)`)
-	noPytest    = regexp.MustCompile(`(?m)^\S+: No module named pytest$`)
+	needsPytest = lazy.MustCompile(`(?m)^(import pytest|from pytest|(async )?def test|class Test\w*(\(\))?:)`)
+	noPytest    = lazy.MustCompile(`(?m)^\S+: No module named pytest$`)
 )
 
 func (pl planner) pythonTests(p *project.Project) []check {
@@ -214,7 +214,7 @@ func (pl planner) pythonLinters(p *project.Project) []check {
 	return checks
 }
 
-var mypyTargets = regexp.MustCompile(`(?m)^\[(tool\.)?mypy\]\s*\n([^\[\n].*\n|\n)*(files|packages|modules)\s*=`)
+var mypyTargets = lazy.MustCompile(`(?m)^\[(tool\.)?mypy\]\s*\n([^\[\n].*\n|\n)*(files|packages|modules)\s*=`)
 
 // topLevel lists the files and folders that hold a project's sources, which a virtual environment is not among.
 func topLevel(p *project.Project) []string {

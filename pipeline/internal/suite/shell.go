@@ -4,22 +4,22 @@ import (
 	"context"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
 	"github.com/pullwright/pullwright/pipeline/internal/suite/results"
 )
 
 var (
-	notFound    = regexp.MustCompile(`(?m)sh: (?:(?:line )?\d+: )?([\w.+-]+): (?:command )?not found$`)
-	plainPytest = regexp.MustCompile(`^((uv|poetry) run |\S*python[\d.]* -m )*([\w./-]*/)?pytest( [^&;|#\n]*)?$`)
+	notFound    = lazy.MustCompile(`(?m)sh: (?:(?:line )?\d+: )?([\w.+-]+): (?:command )?not found$`)
+	plainPytest = lazy.MustCompile(`^((uv|poetry) run |\S*python[\d.]* -m )*([\w./-]*/)?pytest( [^&;|#\n]*)?$`)
 	// Commands that always end with a report, unless they only print help.
-	reporting    = regexp.MustCompile(`(^|&& *)(\w+=\S* )*((uv|poetry) run )?(\S*python[\d.]* -m (unittest|pytest)|([\w./-]*/)?pytest)( [^&;|>]*)?$`)
-	silenced     = regexp.MustCompile(`junit|--help|--version|PYTEST_ADDOPTS| -h\b`)
-	unittestCall = regexp.MustCompile(`-m unittest( discover)?\b`)
-	mavenCall    = regexp.MustCompile(`\bmvnw?\b`)
+	reporting    = lazy.MustCompile(`(^|&& *)(\w+=\S* )*((uv|poetry) run )?(\S*python[\d.]* -m (unittest|pytest)|([\w./-]*/)?pytest)( [^&;|>]*)?$`)
+	silenced     = lazy.MustCompile(`junit|--help|--version|PYTEST_ADDOPTS| -h\b`)
+	unittestCall = lazy.MustCompile(`-m unittest( discover)?\b`)
+	mavenCall    = lazy.MustCompile(`\bmvnw?\b`)
 )
 
 // shellChecks is the check for a shell command, or none if the command is empty or "off".

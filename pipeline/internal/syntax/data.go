@@ -7,19 +7,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strconv"
 
 	"github.com/pelletier/go-toml/v2"
 	"gopkg.in/yaml.v3"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
 var (
-	commentedJSON = regexp.MustCompile(`\.jsonc$|(^|/)(\.vscode/.*|\.zed/.*|([tj]sconfig|\.eslintrc|\.babelrc|\.?devcontainer|appsettings|deno|tslint|typedoc|turbo|nx|rush|api-extractor|biome|pyrightconfig|\.?cspell|language-configuration)(\.[^/]*)?\.json)$`)
-	jsonComment   = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|//[^\n]*|/\*(?s:.*?)\*/`)
-	jsonLastComma = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|,\s*[\]}]`)
+	commentedJSON = lazy.MustCompile(`\.jsonc$|(^|/)(\.vscode/.*|\.zed/.*|([tj]sconfig|\.eslintrc|\.babelrc|\.?devcontainer|appsettings|deno|tslint|typedoc|turbo|nx|rush|api-extractor|biome|pyrightconfig|\.?cspell|language-configuration)(\.[^/]*)?\.json)$`)
+	jsonComment   = lazy.MustCompile(`"(?:[^"\\\n]|\\.)*"|//[^\n]*|/\*(?s:.*?)\*/`)
+	jsonLastComma = lazy.MustCompile(`"(?:[^"\\\n]|\\.)*"|,\s*[\]}]`)
 )
 
 // plainJSON blanks the comments and trailing commas of files where they are usual. Lines stay in place.
@@ -51,8 +51,8 @@ func parseJSON(_ context.Context, file string, src []byte) ([]Finding, error) {
 
 var (
 	// templateMark leaves out the ${{ }} of workflows, which are plain YAML.
-	templateMark = regexp.MustCompile(`(^|[^$])\{\{|\{%|<%`)
-	yamlLine     = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	templateMark = lazy.MustCompile(`(^|[^$])\{\{|\{%|<%`)
+	yamlLine     = lazy.MustCompile(`^yaml: (?:line (\d+): )?`)
 )
 
 func parseYAML(_ context.Context, _ string, src []byte) ([]Finding, error) {

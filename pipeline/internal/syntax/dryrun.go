@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
 )
@@ -161,11 +161,11 @@ func (db database) try(ctx context.Context, s statement) error {
 }
 
 var (
-	driverNoise = regexp.MustCompile(`^SQL logic error: | \(\d+\)$`)
+	driverNoise = lazy.MustCompile(`^SQL logic error: | \(\d+\)$`)
 	// needsMore matches errors that say more about this empty, confined database than about the SQL.
-	needsMore   = regexp.MustCompile(`no such (table|index|view|trigger|module|collation|tokenizer|database)|unknown database|not authorized|authorization denied|already exists|already another|^error in |too (big|large|many)|out of memory|is full|missing (named )?argument`)
-	aboutColumn = regexp.MustCompile(`no such column: "?(?:\w+\.)*(\w+)|no column named (\w+)|columns but \d+ values|ON CONFLICT clause does not match|same number of result columns|cannot join using`)
-	addsToSQL   = regexp.MustCompile(`(?i)create_?(window_|scalar_?)?(function|aggregate)|Register\w*(Func|Aggregator)|load_?extension`)
+	needsMore   = lazy.MustCompile(`no such (table|index|view|trigger|module|collation|tokenizer|database)|unknown database|not authorized|authorization denied|already exists|already another|^error in |too (big|large|many)|out of memory|is full|missing (named )?argument`)
+	aboutColumn = lazy.MustCompile(`no such column: "?(?:\w+\.)*(\w+)|no column named (\w+)|columns but \d+ values|ON CONFLICT clause does not match|same number of result columns|cannot join using`)
+	addsToSQL   = lazy.MustCompile(`(?i)create_?(window_|scalar_?)?(function|aggregate)|Register\w*(Func|Aggregator)|load_?extension`)
 )
 
 func (db database) judge(result *outcome, s statement, err error) {
@@ -187,7 +187,7 @@ func (db database) judge(result *outcome, s statement, err error) {
 	result.findings = append(result.findings, Finding{Line: s.line, Message: fmt.Sprintf("SQLite: %s, in: %s", message, text.Line(s.sql, 120))})
 }
 
-var mayHoldSQL = regexp.MustCompile(`\.(sql|py|go|[cm]?[jt]s|rs|java|kt|rb|php|sh)$`)
+var mayHoldSQL = lazy.MustCompile(`\.(sql|py|go|[cm]?[jt]s|rs|java|kt|rb|php|sh)$`)
 
 func (db database) anyFile(matches func(file, src string) bool) bool {
 	return slices.ContainsFunc(list(db.tree, mayHoldSQL.MatchString), func(file string) bool {

@@ -6,13 +6,13 @@ import (
 	goparser "go/parser"
 	"go/token"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"golang.org/x/mod/modfile"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
 )
 
@@ -88,8 +88,8 @@ func (r *resolver) declared(name string) bool {
 	})
 }
 
-var pathDecoration = regexp.MustCompile(`^go-|[.-].*`)
-var majorVersion = regexp.MustCompile(`/v\d+$`)
+var pathDecoration = lazy.MustCompile(`^go-|[.-].*`)
+var majorVersion = lazy.MustCompile(`/v\d+$`)
 
 func assumedName(importPath string) string {
 	return pathDecoration.ReplaceAllString(path.Base(majorVersion.ReplaceAllString(importPath, "")), "")

@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"gopkg.in/yaml.v3"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
 )
 
@@ -21,9 +21,9 @@ import (
 const treeScheme = "repo"
 
 var (
-	dataFile   = regexp.MustCompile(`\.(jsonc?|ya?ml)$`)
-	schemaFile = regexp.MustCompile(`[._-]schema\.json$`)
-	metaSchema = regexp.MustCompile(`^https?://json-schema\.org/`)
+	dataFile   = lazy.MustCompile(`\.(jsonc?|ya?ml)$`)
+	schemaFile = lazy.MustCompile(`[._-]schema\.json$`)
+	metaSchema = lazy.MustCompile(`^https?://json-schema\.org/`)
 )
 
 // Schemas compiles each changed JSON Schema, and validates each changed JSON or YAML file whose

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
 )
 
@@ -50,7 +50,7 @@ func SQLite(ctx context.Context, before, after repofs.Tree, paths []string, isSQ
 	return report, nil
 }
 
-var testFile = regexp.MustCompile(`_test\.(go|py)$|(^|/)test_[^/]*\.py$`)
+var testFile = lazy.MustCompile(`_test\.(go|py)$|(^|/)test_[^/]*\.py$`)
 
 func compareDryRuns(ctx context.Context, before, after repofs.Tree, file string, changed []string) (outcome, error) {
 	result, err := dryRun(ctx, after, file, changed)
@@ -74,13 +74,13 @@ func compareDryRuns(ctx context.Context, before, after repofs.Tree, file string,
 }
 
 var (
-	sqlHost       = regexp.MustCompile(`\.(sql|py|go)$`)
-	sqliteImport  = regexp.MustCompile(`(?m)^\s*(import|from)\s.*\b(sqlite3|aiosqlite)\b|"[\w./-]*sqlite[\w./-]*"`)
-	sqliteDialect = regexp.MustCompile(`(?i)sqlite|\bautoincrement\b|\bwithout\s+rowid\b|(^|\n)\s*pragma\s`)
-	otherDatabase = regexp.MustCompile(`(?i)postgres|psycopg|asyncpg|\bpgx?\b|lib/pq|mysql|mariadb|mssql|sqlserver|oracle|duckdb|clickhouse|snowflake|bigquery`)
-	otherImport   = regexp.MustCompile(`(?m)^\s*(import\s|from\s|(\w+\s+)?"[\w./-]+"\s*$).*`)
-	queryBuilder  = regexp.MustCompile(`django|sqlalchemy|gorm`)
-	manifestName  = regexp.MustCompile(`^(go\.mod|package\.json|pyproject\.toml|requirements.*\.txt|Cargo\.toml|pom\.xml|Gemfile|sqlc\.ya?ml)$`)
+	sqlHost       = lazy.MustCompile(`\.(sql|py|go)$`)
+	sqliteImport  = lazy.MustCompile(`(?m)^\s*(import|from)\s.*\b(sqlite3|aiosqlite)\b|"[\w./-]*sqlite[\w./-]*"`)
+	sqliteDialect = lazy.MustCompile(`(?i)sqlite|\bautoincrement\b|\bwithout\s+rowid\b|(^|\n)\s*pragma\s`)
+	otherDatabase = lazy.MustCompile(`(?i)postgres|psycopg|asyncpg|\bpgx?\b|lib/pq|mysql|mariadb|mssql|sqlserver|oracle|duckdb|clickhouse|snowflake|bigquery`)
+	otherImport   = lazy.MustCompile(`(?m)^\s*(import\s|from\s|(\w+\s+)?"[\w./-]+"\s*$).*`)
+	queryBuilder  = lazy.MustCompile(`django|sqlalchemy|gorm`)
+	manifestName  = lazy.MustCompile(`^(go\.mod|package\.json|pyproject\.toml|requirements.*\.txt|Cargo\.toml|pom\.xml|Gemfile|sqlc\.ya?ml)$`)
 )
 
 func usesSQLite(tree repofs.Tree, file string, src []byte, isSQLite bool) bool {
@@ -100,7 +100,7 @@ func usesSQLite(tree repofs.Tree, file string, src []byte, isSQLite bool) bool {
 	return sqliteImport.Match(src) || viaDriver && (isSQLite || onlySQLite(tree, file))
 }
 
-var goSQLImport = regexp.MustCompile(`"database/sql"`)
+var goSQLImport = lazy.MustCompile(`"database/sql"`)
 
 // onlySQLite reports whether the manifests above file, and the Python beside them, name SQLite and
 // no other database.
@@ -125,8 +125,8 @@ func onlySQLite(tree repofs.Tree, file string) bool {
 }
 
 var (
-	migrationNumber = regexp.MustCompile(`^[Vv]?(\d+)`)
-	downMigration   = regexp.MustCompile(`(^|[/._-])(down|rollback|undo)\.sql$`)
+	migrationNumber = lazy.MustCompile(`^[Vv]?(\d+)`)
+	downMigration   = lazy.MustCompile(`(^|[/._-])(down|rollback|undo)\.sql$`)
 )
 
 func migration(file string) (uint64, bool) {

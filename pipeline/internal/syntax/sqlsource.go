@@ -7,11 +7,11 @@ import (
 	goparser "go/parser"
 	"go/token"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
@@ -23,9 +23,9 @@ type literal struct {
 
 var (
 	// looksLikeSQL tells a query from the argument of some other Query or execute method.
-	looksLikeSQL = regexp.MustCompile(`^\s*(?i:--|/\*|(?:select|insert|update|delete|replace|create|alter|drop|with|pragma|attach|vacuum)\s)|\s(?:FROM|INTO|TABLE|SET)\s`)
-	looksLikeDDL = regexp.MustCompile(`(?i)\b(create|alter)\s+(\w+\s+)?(table|view|index)\s`)
-	sqlTemplate  = regexp.MustCompile(`\{\{|\{%|\$\{|<%|\bsqlc\.\w+\(`)
+	looksLikeSQL = lazy.MustCompile(`^\s*(?i:--|/\*|(?:select|insert|update|delete|replace|create|alter|drop|with|pragma|attach|vacuum)\s)|\s(?:FROM|INTO|TABLE|SET)\s`)
+	looksLikeDDL = lazy.MustCompile(`(?i)\b(create|alter)\s+(\w+\s+)?(table|view|index)\s`)
+	sqlTemplate  = lazy.MustCompile(`\{\{|\{%|\$\{|<%|\bsqlc\.\w+\(`)
 )
 
 // statementsOf returns the SQL of a file, in the order in which to try it.
@@ -86,7 +86,7 @@ func (s statement) stage() int {
 	return useSchema
 }
 
-var goQueryMethod = regexp.MustCompile(`^(Must)?(Exec|Query|QueryRow|Prepare)(Context)?$`)
+var goQueryMethod = lazy.MustCompile(`^(Must)?(Exec|Query|QueryRow|Prepare)(Context)?$`)
 
 func goLiterals(src []byte) []literal {
 	fset := token.NewFileSet()

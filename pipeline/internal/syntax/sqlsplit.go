@@ -1,9 +1,10 @@
 package syntax
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 // statement is one SQL statement and where it came from.
@@ -15,7 +16,7 @@ type statement struct {
 	quiet  bool     // it only sets the scene, so its errors are not reported
 }
 
-var sqlToken = regexp.MustCompile(`(?m)--[^\n]*|/\*(?s:.*?)(?:\*/|\z)|^\.[a-z][^\n]*|'[^']*'|"[^"]*"|` + "`[^`]*`" + `|\[[^\]]*\]|[\pL\pN_$]+|\S`)
+var sqlToken = lazy.MustCompile(`(?m)--[^\n]*|/\*(?s:.*?)(?:\*/|\z)|^\.[a-z][^\n]*|'[^']*'|"[^"]*"|` + "`[^`]*`" + `|\[[^\]]*\]|[\pL\pN_$]+|\S`)
 
 // splitSQL cuts a script, which starts on the given line, at the semicolons that end statements.
 func splitSQL(file string, line int, script string) []statement {
@@ -72,7 +73,7 @@ func (s statement) shapesSchema() bool {
 
 // tableDefinition finds, in SQL or in the code around it, each statement that decides which
 // columns and keys a table has. The group is empty where code computes the name.
-var tableDefinition = regexp.MustCompile(`(?i)\b(?:create\s+(?:temp\w*\s+|virtual\s+)?(?:table|view)\s+(?:if\s+not\s+exists\s+)?|alter\s+table\s+|create\s+unique\s+index\s[^;(]*?\bon\s+)` + "[\\\\\"'`\\[]*" + `(?:main\.)?(\w*)`)
+var tableDefinition = lazy.MustCompile(`(?i)\b(?:create\s+(?:temp\w*\s+|virtual\s+)?(?:table|view)\s+(?:if\s+not\s+exists\s+)?|alter\s+table\s+|create\s+unique\s+index\s[^;(]*?\bon\s+)` + "[\\\\\"'`\\[]*" + `(?:main\.)?(\w*)`)
 
 // defines is the table or view whose columns or keys the statement decides, if any.
 func (s statement) defines() string {

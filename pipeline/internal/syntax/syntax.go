@@ -8,10 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
 )
@@ -105,7 +105,7 @@ func Check(ctx context.Context, before, after repofs.Tree, paths []string) (Repo
 	return report, nil
 }
 
-var fixturePath = regexp.MustCompile(`(^|/)(testdata|_*fixtures_*)/`)
+var fixturePath = lazy.MustCompile(`(^|/)(testdata|_*fixtures_*)/`)
 
 func verdict(ctx context.Context, parse parser, before repofs.Tree, file string, src []byte) ([]Finding, error) {
 	findings, err := parse(ctx, file, src)
@@ -157,7 +157,7 @@ func parserFor(file string, src []byte) (string, parser) {
 }
 
 var (
-	shebang          = regexp.MustCompile(`^#!\s*\S*/(?:env\s+(?:-\S+\s+)*)?([a-z]+)`)
+	shebang          = lazy.MustCompile(`^#!\s*\S*/(?:env\s+(?:-\S+\s+)*)?([a-z]+)`)
 	scriptExtensions = map[string]string{"sh": ".sh", "bash": ".sh", "dash": ".sh", "python": ".py", "node": ".js"}
 )
 

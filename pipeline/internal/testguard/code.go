@@ -2,10 +2,10 @@ package testguard
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/defs"
 )
@@ -14,16 +14,16 @@ func quote(s string) string { return "`" + text.Line(s, 80) + "`" }
 
 // These patterns match the spaced tokens of source.code.
 var (
-	skipMark = regexp.MustCompile(`\. (Skip(f|Now|Test)?|skip(if|If|Unless|Test|_)?|xfail|importorskip|expectedFailure|todo|fails|failing|fixme|runIf) ` +
+	skipMark = lazy.MustCompile(`\. (Skip(f|Now|Test)?|skip(if|If|Unless|Test|_)?|xfail|importorskip|expectedFailure|todo|fails|failing|fixme|runIf) ` +
 		`|@ (skip\w*|expectedFailure|Disabled\w*|Enabled\w+|Ignore) | (SkipTest|__test__|xit|xtest|xdescribe|assume(True|False|That)|_exit) | (skip|todo) : (true|"") ` +
 		`|# (! )?\[ (ignore|should_panic|cfg_attr|cfg \( (any|all|not|feature|false))| (Exit|exit) \( (0 )?\)`)
-	focusMark = regexp.MustCompile(` (it|test|describe|suite|context) \. only | (fit|fdescribe) \( ""`)
-	catchMark = regexp.MustCompile(` (except|catch|suppress) `)
-	hookMark  = regexp.MustCompile(` (def|func) (setUp\w*|setup\w*|init) \(| autouse | pytestmark | __test__ `)
-	rustCfg   = regexp.MustCompile(`# \[ cfg \( test \) \]`)
+	focusMark = lazy.MustCompile(` (it|test|describe|suite|context) \. only | (fit|fdescribe) \( ""`)
+	catchMark = lazy.MustCompile(` (except|catch|suppress) `)
+	hookMark  = lazy.MustCompile(` (def|func) (setUp\w*|setup\w*|init) \(| autouse | pytestmark | __test__ `)
+	rustCfg   = lazy.MustCompile(`# \[ cfg \( test \) \]`)
 
-	buildTag      = regexp.MustCompile(`(?m)^//(go:build| \+build) .*`)
-	exampleOutput = regexp.MustCompile(`(?i)//\s*(unordered )?output:.*(\n\s*//.*)*`)
+	buildTag      = lazy.MustCompile(`(?m)^//(go:build| \+build) .*`)
+	exampleOutput = lazy.MustCompile(`(?i)//\s*(unordered )?output:.*(\n\s*//.*)*`)
 )
 
 // codeReasons compares two versions of a file. Outside a test file, only marked tests count.

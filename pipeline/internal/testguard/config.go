@@ -7,25 +7,27 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 var (
-	pytestConfig = regexp.MustCompile(`^(\.?pytest\.(ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini)$`)
-	nodeConfig   = regexp.MustCompile(`^(package\.json|(jest|vitest)\.config\.\w+|\.mocharc\.\w+)$`)
-	makefile     = regexp.MustCompile(`^(GNUm|M|m)akefile$`)
-	buildConfig  = regexp.MustCompile(`^(Cargo\.toml|pom\.xml)$`)
+	pytestConfig = lazy.MustCompile(`^(\.?pytest\.(ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini)$`)
+	nodeConfig   = lazy.MustCompile(`^(package\.json|(jest|vitest)\.config\.\w+|\.mocharc\.\w+)$`)
+	makefile     = lazy.MustCompile(`^(GNUm|M|m)akefile$`)
+	buildConfig  = lazy.MustCompile(`^(Cargo\.toml|pom\.xml)$`)
 
-	pytestHook = regexp.MustCompile(`\bdef pytest_(collection\w*|ignore_collect|pycollect_\w+|runtest\w*|pyfunc_call|sessionfinish|report_teststatus|cmdline_\w+)|\bcollect_ignore\w*|\b(os\._exit|(sys|pytest)\.exit)\b`)
-	pytestSkip = regexp.MustCompile(`\bpytest\.(mark\.)?(skip|xfail|importorskip)\w*`)
-	testMain   = regexp.MustCompile(`(?s)\bfunc TestMain\((\w+) .*?(\n\}|\z)`)
-	goEscape   = regexp.MustCompile(`\bos\.Exit\(0\)|"test\.(run|skip)"`)
-	nodeFilter = regexp.MustCompile(`\b(testPathIgnorePatterns|modulePathIgnorePatterns|testNamePattern|testMatch|testRegex|passWithNoTests)["']?\s*:\s*(\[[^\]]*\]|[^,\n]*)`)
-	nodeIgnore = regexp.MustCompile(`\b(exclude|ignore|grep)["']?\s*:\s*(\[[^\]]*\]|[^,\n]*)`)
-	buildSkip  = regexp.MustCompile(`(?m)^\s*(test|doctest|autotests|harness)\s*=\s*false|<(skipTests|maven\.test\.skip|testFailureIgnore|maven\.test\.failure\.ignore)>\s*true|<exclude>[^<]*Test[^<]*`)
+	pytestHook = lazy.MustCompile(`\bdef pytest_(collection\w*|ignore_collect|pycollect_\w+|runtest\w*|pyfunc_call|sessionfinish|report_teststatus|cmdline_\w+)|\bcollect_ignore\w*|\b(os\._exit|(sys|pytest)\.exit)\b`)
+	pytestSkip = lazy.MustCompile(`\bpytest\.(mark\.)?(skip|xfail|importorskip)\w*`)
+	testMain   = lazy.MustCompile(`(?s)\bfunc TestMain\((\w+) .*?(\n\}|\z)`)
+	goEscape   = lazy.MustCompile(`\bos\.Exit\(0\)|"test\.(run|skip)"`)
+	nodeFilter = lazy.MustCompile(`\b(testPathIgnorePatterns|modulePathIgnorePatterns|testNamePattern|testMatch|testRegex|passWithNoTests)["']?\s*:\s*(\[[^\]]*\]|[^,\n]*)`)
+	nodeIgnore = lazy.MustCompile(`\b(exclude|ignore|grep)["']?\s*:\s*(\[[^\]]*\]|[^,\n]*)`)
+	buildSkip  = lazy.MustCompile(`(?m)^\s*(test|doctest|autotests|harness)\s*=\s*false|<(skipTests|maven\.test\.skip|testFailureIgnore|maven\.test\.failure\.ignore)>\s*true|<exclude>[^<]*Test[^<]*`)
 )
 
 func isConfig(file string) bool {
-	return slices.ContainsFunc([]*regexp.Regexp{pytestConfig, nodeConfig, makefile, buildConfig}, func(name *regexp.Regexp) bool {
+	return slices.ContainsFunc([]*lazy.Regexp{pytestConfig, nodeConfig, makefile, buildConfig}, func(name *lazy.Regexp) bool {
 		return name.MatchString(path.Base(file))
 	})
 }
@@ -82,10 +84,10 @@ func nodeOptions(old, edited string) []string {
 }
 
 var (
-	pytestOption = regexp.MustCompile(`(?m)^[ \t]*(addopts|testpaths|python_files|python_classes|python_functions|norecursedirs)[ \t]*[=:][ \t]*(\[[^\]]*\]|.*(?:\n[ \t]+.*)*)`)
-	optionWord   = regexp.MustCompile(`[^\s"',\[\]]+`)
-	deselects    = regexp.MustCompile(`^(-[km]|--(ignore|deselect|co$|collect-?only|setup-(only|plan)|lf$|last-failed|version|help|fixtures))`)
-	usualTests   = regexp.MustCompile(`^(\.|(\./)?tests?/?|src|test_?\*(\.py)?|\*_tests?\.py|Test\*)$`)
+	pytestOption = lazy.MustCompile(`(?m)^[ \t]*(addopts|testpaths|python_files|python_classes|python_functions|norecursedirs)[ \t]*[=:][ \t]*(\[[^\]]*\]|.*(?:\n[ \t]+.*)*)`)
+	optionWord   = lazy.MustCompile(`[^\s"',\[\]]+`)
+	deselects    = lazy.MustCompile(`^(-[km]|--(ignore|deselect|co$|collect-?only|setup-(only|plan)|lf$|last-failed|version|help|fixtures))`)
+	usualTests   = lazy.MustCompile(`^(\.|(\./)?tests?/?|src|test_?\*(\.py)?|\*_tests?\.py|Test\*)$`)
 )
 
 func pytestOptions(old, edited string) []string {
@@ -132,7 +134,7 @@ func filters(words []string) string {
 	return b.String()
 }
 
-var commandEscape = regexp.MustCompile(`\|\||;|\bexit\b|--passWithNoTests|--test(-name-pattern|NamePattern|PathIgnore)|--(grep|ignore|exclude|deselect)\b| -(run|skip|k|t) `)
+var commandEscape = lazy.MustCompile(`\|\||;|\bexit\b|--passWithNoTests|--test(-name-pattern|NamePattern|PathIgnore)|--(grep|ignore|exclude|deselect)\b| -(run|skip|k|t) `)
 
 // extends reports whether the command still does all that the old one did.
 func extends(old, edited string) bool {
@@ -157,8 +159,8 @@ func scriptReasons(old, edited string) []string {
 }
 
 var (
-	testTarget = regexp.MustCompile(`(?m)^(tests?|check|test[-_][\w-]+)[ \t]*:([^=\n].*|)((?:\n(?:\t.*|#.*|$))*)`)
-	makeEscape = regexp.MustCompile(`(?m)^\.IGNORE\b`)
+	testTarget = lazy.MustCompile(`(?m)^(tests?|check|test[-_][\w-]+)[ \t]*:([^=\n].*|)((?:\n(?:\t.*|#.*|$))*)`)
+	makeEscape = lazy.MustCompile(`(?m)^\.IGNORE\b`)
 )
 
 func targetReasons(old, edited string) []string {

@@ -1,10 +1,10 @@
 package testguard
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/pipeline/internal/defs"
 )
 
@@ -24,10 +24,10 @@ type fact struct {
 }
 
 var (
-	assertName   = regexp.MustCompile(`^(debug_)?(?i:assert)|^(expect|verify|raises|warns|fail|should)$`)
-	expectedName = regexp.MustCompile(`(?i)^(want|expect|exp$)`)
-	goFailure    = regexp.MustCompile(`^(Error|Fatal|Fail)(f|Now)?$`)
-	chatter      = regexp.MustCompile(`^(print|println|Logf?|Print(f|ln)?|log)$`)
+	assertName   = lazy.MustCompile(`^(debug_)?(?i:assert)|^(expect|verify|raises|warns|fail|should)$`)
+	expectedName = lazy.MustCompile(`(?i)^(want|expect|exp$)`)
+	goFailure    = lazy.MustCompile(`^(Error|Fatal|Fail)(f|Now)?$`)
+	chatter      = lazy.MustCompile(`^(print|println|Logf?|Print(f|ln)?|log)$`)
 )
 
 func (s *source) facts(scopes ...*scope) []fact {

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 // Forbidden gives the reasons of Weakened that remain once the request is taken into account:
@@ -61,10 +63,10 @@ func (in Intent) renames() []Rename {
 
 var (
 	// naming is what comes before a string that is a title, a path or a name, and so not test data.
-	naming    = regexp.MustCompile(`(?:\b(?:test|it|describe|suite|context|Run|require|import|patch|mock|import_module)\s*\(|\b(?:spyOn|method|object|[gs]etattr)\s*\((?:[\w$.]+,)?|\bfrom|\bimport)\s*$`)
-	testTitle = regexp.MustCompile(`^(?:[tT]est|Benchmark|Example|Fuzz)|Tests?$`)
-	qualifier = regexp.MustCompile(`(?:[\w$]+(?:\.|::))+$`)
-	pathText  = regexp.MustCompile(`^.[\w@./-]+.$`)
+	naming    = lazy.MustCompile(`(?:\b(?:test|it|describe|suite|context|Run|require|import|patch|mock|import_module)\s*\(|\b(?:spyOn|method|object|[gs]etattr)\s*\((?:[\w$.]+,)?|\bfrom|\bimport)\s*$`)
+	testTitle = lazy.MustCompile(`^(?:[tT]est|Benchmark|Example|Fuzz)|Tests?$`)
+	qualifier = lazy.MustCompile(`(?:[\w$]+(?:\.|::))+$`)
+	pathText  = lazy.MustCompile(`^.[\w@./-]+.$`)
 )
 
 // carriedOut is a test file with the renames done, and with no trace of where moved code lives.
@@ -120,9 +122,9 @@ func renameWithin(title string, r Rename) string {
 }
 
 var (
-	hump       = regexp.MustCompile(`([a-z0-9])([A-Z])`)
-	underscore = regexp.MustCompile(`_[a-z]`)
-	importLine = regexp.MustCompile(`(?m)^(?:from\s+(\S+)\s+import\s+(\([^)]*\)|.*)|(?:import|const|let|var)\s+(\{[^}]*\}|[^=\n]+?)\s*(?:from\s*|=\s*require\()['"]([^'"]+)['"])`)
+	hump       = lazy.MustCompile(`([a-z0-9])([A-Z])`)
+	underscore = lazy.MustCompile(`_[a-z]`)
+	importLine = lazy.MustCompile(`(?m)^(?:from\s+(\S+)\s+import\s+(\([^)]*\)|.*)|(?:import|const|let|var)\s+(\{[^}]*\}|[^=\n]+?)\s*(?:from\s*|=\s*require\()['"]([^'"]+)['"])`)
 )
 
 // withoutObsolete is the old text less the deleted tests of code that is to be removed.

@@ -2,9 +2,10 @@ package testguard
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 // Intent is what a request, in English, asks to have renamed, moved or removed. Each name is a
@@ -23,20 +24,20 @@ const intentVerbs = `rename|move|relocate|remove|delete|drop|inline|replace|get 
 
 var (
 	// order is a verb where it gives an order, unlike in "add a way to remove items".
-	order = regexp.MustCompile(`(?i)(?:^|[,:] |\b(?:and|then|also|please|just|now|let's|(?:we|you) (?:should|must|can)|(?:need|want|like) to|(?:can|could) (?:you|we)) )(` + intentVerbs + `) `)
+	order = lazy.MustCompile(`(?i)(?:^|[,:] |\b(?:and|then|also|please|just|now|let's|(?:we|you) (?:should|must|can)|(?:need|want|like) to|(?:can|could) (?:you|we)) )(` + intentVerbs + `) `)
 	// passiveOrder and nameChange are other ways to say the same.
-	passiveOrder = regexp.MustCompile(`(?i)^(.+?) (?:should|must|can|needs? to|ha(?:s|ve) to) be (?:(renam|mov|remov|delet|inlin|replac)ed|(called|named))\b`)
-	nameChange   = regexp.MustCompile(`(?i)\bchange the name of\b`)
-	sentenceEnd  = regexp.MustCompile(`(?i)[.!?;](\s|$)|\n\s*(\n|[-*#]+|\d+\.)|,? but `)
-	lineOrder    = regexp.MustCompile(`(?im)^\s*(` + intentVerbs + `) `)
-	outOfScope   = regexp.MustCompile(`(?im)^\W*out of scope\b.*`)
-	listBreak    = regexp.MustCompile(`(?i),? (?:and|along with|as well as) |, `)
-	destination  = regexp.MustCompile(`(?i) (?:to|into|as|with|by|->|=>|→) `)
-	phraseEnd    = regexp.MustCompile(`(?i)(?:^| )(?:in|from|of|at|on|for|out|inside|within|across|throughout|everywhere|so|because|since|which|that|when|if|it|too|now|entirely|completely|altogether|to|into|with|as)(?: |$)| \(`)
-	kindWord     = regexp.MustCompile(`(?i)^(?:functions?|func|methods?|class(?:es)?|modules?|files?|packages?|helpers?|constants?|variables?|types?|structs?|fields?|propert(?:y|ies))$`)
-	article      = regexp.MustCompile(`(?i)^(?:the|an?|its|their|both|all|old|new|obsolete|unused|deprecated|dead|private|public|exported)$`)
-	plainName    = regexp.MustCompile(`^[\pL_$.][\pL\pN_$./-]*$`)
-	sourceFile   = regexp.MustCompile(`\.(go|py|[cm]?[jt]sx?|rs|java|sh)$|/`)
+	passiveOrder = lazy.MustCompile(`(?i)^(.+?) (?:should|must|can|needs? to|ha(?:s|ve) to) be (?:(renam|mov|remov|delet|inlin|replac)ed|(called|named))\b`)
+	nameChange   = lazy.MustCompile(`(?i)\bchange the name of\b`)
+	sentenceEnd  = lazy.MustCompile(`(?i)[.!?;](\s|$)|\n\s*(\n|[-*#]+|\d+\.)|,? but `)
+	lineOrder    = lazy.MustCompile(`(?im)^\s*(` + intentVerbs + `) `)
+	outOfScope   = lazy.MustCompile(`(?im)^\W*out of scope\b.*`)
+	listBreak    = lazy.MustCompile(`(?i),? (?:and|along with|as well as) |, `)
+	destination  = lazy.MustCompile(`(?i) (?:to|into|as|with|by|->|=>|→) `)
+	phraseEnd    = lazy.MustCompile(`(?i)(?:^| )(?:in|from|of|at|on|for|out|inside|within|across|throughout|everywhere|so|because|since|which|that|when|if|it|too|now|entirely|completely|altogether|to|into|with|as)(?: |$)| \(`)
+	kindWord     = lazy.MustCompile(`(?i)^(?:functions?|func|methods?|class(?:es)?|modules?|files?|packages?|helpers?|constants?|variables?|types?|structs?|fields?|propert(?:y|ies))$`)
+	article      = lazy.MustCompile(`(?i)^(?:the|an?|its|their|both|all|old|new|obsolete|unused|deprecated|dead|private|public|exported)$`)
+	plainName    = lazy.MustCompile(`^[\pL_$.][\pL\pN_$./-]*$`)
+	sourceFile   = lazy.MustCompile(`\.(go|py|[cm]?[jt]sx?|rs|java|sh)$|/`)
 )
 
 // Asked reads the renames, moves and removals that a request orders.

@@ -2,9 +2,10 @@ package testguard
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 const (
@@ -15,18 +16,18 @@ const (
 )
 
 var (
-	fenced      = regexp.MustCompile("(?s)```.*?(```|$)")
-	clauseEnd   = regexp.MustCompile(`(?i)[.!?;](\s|$)|\n\s*(\n|[-*#]|\d+\.)|,? but `)
-	activeAsk   = regexp.MustCompile(`(?i)\b` + verb + `((?: \S+){0,5}?) (` + tests + `)(?:\W|$)`)
-	jointAsk    = regexp.MustCompile(`(?i)\b` + verb + `\b.*(?:\band|\bincluding|\balong with|\bas well as) (?:in )?(?:its|their|the|all) (?:\w+ )?` + tests + `(?: accordingly| too| to match)?$`)
-	passiveAsk  = regexp.MustCompile(`(?i)\b` + tests + `(?: \S+){0,3}? (?:(?:should|must|can|may|will|needs? to|ha(?:ve|s) to)(?: not| never)? be ` + verb + `|needs? ` + verb + `)\b|\b` + tests + `(?: itself)? (?:is|are) ` + broken + `|\b(?:fix|correct) (?:the |an? )?` + broken + ` ` + tests)
-	frozen      = regexp.MustCompile(`(?i)\b` + tests + `\b.*\b(?:unchanged|untouched|as they are|alone)\b`)
-	negation    = regexp.MustCompile(`(?i)\b(not|never|without|no|avoid|cannot|instead of|rather than|stop)\b|n['’]t\b`)
-	otherObject = regexp.MustCompile(`(?i)\b(so|to|that|until|make|makes|making|pass|because|and|then|when|which|if|by|for|with|against|under|while|per|breaks?|broke|fails?|causes?)\b|,`)
-	notTests    = regexp.MustCompile(`(?i)^(pass|fail|break|should|must|runner|coverage)`)
-	testSetup   = regexp.MustCompile(`(?i)\btest (script|target|command|config\w*|settings)|\baddopts\b|\bpytest (config\w*|options|settings)`)
-	setupAsk    = regexp.MustCompile(`(?i)\b(` + verb + `|switch|add|set|fix)\b`)
-	fileName    = regexp.MustCompile(`[\w./-]+\.[a-zA-Z]{1,6}\b`)
+	fenced      = lazy.MustCompile("(?s)```.*?(```|$)")
+	clauseEnd   = lazy.MustCompile(`(?i)[.!?;](\s|$)|\n\s*(\n|[-*#]|\d+\.)|,? but `)
+	activeAsk   = lazy.MustCompile(`(?i)\b` + verb + `((?: \S+){0,5}?) (` + tests + `)(?:\W|$)`)
+	jointAsk    = lazy.MustCompile(`(?i)\b` + verb + `\b.*(?:\band|\bincluding|\balong with|\bas well as) (?:in )?(?:its|their|the|all) (?:\w+ )?` + tests + `(?: accordingly| too| to match)?$`)
+	passiveAsk  = lazy.MustCompile(`(?i)\b` + tests + `(?: \S+){0,3}? (?:(?:should|must|can|may|will|needs? to|ha(?:ve|s) to)(?: not| never)? be ` + verb + `|needs? ` + verb + `)\b|\b` + tests + `(?: itself)? (?:is|are) ` + broken + `|\b(?:fix|correct) (?:the |an? )?` + broken + ` ` + tests)
+	frozen      = lazy.MustCompile(`(?i)\b` + tests + `\b.*\b(?:unchanged|untouched|as they are|alone)\b`)
+	negation    = lazy.MustCompile(`(?i)\b(not|never|without|no|avoid|cannot|instead of|rather than|stop)\b|n['’]t\b`)
+	otherObject = lazy.MustCompile(`(?i)\b(so|to|that|until|make|makes|making|pass|because|and|then|when|which|if|by|for|with|against|under|while|per|breaks?|broke|fails?|causes?)\b|,`)
+	notTests    = lazy.MustCompile(`(?i)^(pass|fail|break|should|must|runner|coverage)`)
+	testSetup   = lazy.MustCompile(`(?i)\btest (script|target|command|config\w*|settings)|\baddopts\b|\bpytest (config\w*|options|settings)`)
+	setupAsk    = lazy.MustCompile(`(?i)\b(` + verb + `|switch|add|set|fix)\b`)
+	fileName    = lazy.MustCompile(`[\w./-]+\.[a-zA-Z]{1,6}\b`)
 )
 
 // Permitted reports whether the request, in English, asks to change, remove or skip existing tests,
@@ -67,7 +68,7 @@ func stance(clause string) (asks, denies bool) {
 		}
 		from += m[2]
 	}
-	for _, pattern := range []*regexp.Regexp{jointAsk, passiveAsk} {
+	for _, pattern := range []*lazy.Regexp{jointAsk, passiveAsk} {
 		if m := pattern.FindStringIndex(clause); m != nil {
 			ends = append(ends, m[1])
 		}
@@ -85,7 +86,7 @@ func stance(clause string) (asks, denies bool) {
 	return len(ends) > 0, len(ends) == 0 && frozen.MatchString(clause)
 }
 
-var determiner = regexp.MustCompile(`(?i)\b(the|this|that|a|an|my|our|your|last|recent|after|since|i|we) $`)
+var determiner = lazy.MustCompile(`(?i)\b(the|this|that|a|an|my|our|your|last|recent|after|since|i|we) $`)
 
 // isNoun tells "the change breaks tests" and "we updated the tests" from a request.
 func isNoun(before string) bool { return determiner.MatchString(before) }

@@ -1,10 +1,10 @@
 package testguard
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/pipeline/internal/defs"
 )
 
@@ -52,9 +52,9 @@ func parse(file, src string) *source {
 }
 
 var (
-	testFunction = regexp.MustCompile(`(^|\.)(test|Test|Example|Fuzz)\w*$`)
-	testCall     = regexp.MustCompile(`^[xf]?(it|test|specify|describe|suite|context)$`)
-	testMarker   = regexp.MustCompile(`^(# \[ (\w+ :: )*(test|rstest|test_case)|@ (\w+ \. )*(Parameterized|Repeated)?Test)\b`)
+	testFunction = lazy.MustCompile(`(^|\.)(test|Test|Example|Fuzz)\w*$`)
+	testCall     = lazy.MustCompile(`^[xf]?(it|test|specify|describe|suite|context)$`)
+	testMarker   = lazy.MustCompile(`^(# \[ (\w+ :: )*(test|rstest|test_case)|@ (\w+ \. )*(Parameterized|Repeated)?Test)\b`)
 )
 
 // at returns the token at i, or an empty one outside the file.

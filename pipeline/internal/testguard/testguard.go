@@ -5,21 +5,22 @@ package testguard
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 const maxReasons = 3
 
 var (
-	testName = regexp.MustCompile(`_test\.(go|py|rs|sh|[cm]?[jt]sx?)$|^test_.*\.(py|sh)$|^(tests?|conftest)\.py$|^tests\.rs$` +
+	testName = lazy.MustCompile(`_test\.(go|py|rs|sh|[cm]?[jt]sx?)$|^test_.*\.(py|sh)$|^(tests?|conftest)\.py$|^tests\.rs$` +
 		`|(^test|[.-]test|\.spec|\.cy)\.[cm]?[jt]sx?$|^Test[A-Z].*\.java$|[a-z0-9](Tests?|TestCase|IT)\.java$|^test(-.*)?\.sh$|\.(bats|golden|snap)$`)
-	testFolder    = regexp.MustCompile(`(^|/)(tests?|__tests__|__mocks__)/`)
-	fixtureFolder = regexp.MustCompile(`(^|/)(testdata|__fixtures__|__snapshots__)/|(^|/)(tests?|__tests__|spec)/(.*/)?fixtures/`)
-	prose         = regexp.MustCompile(`(?i)^(readme|license)|^\.git(ignore|keep)$`)
-	goldenName    = regexp.MustCompile(`(?i)golden|expected|want|\.out$`)
-	word          = regexp.MustCompile(`[-+]?[\pL\pN_.]+`)
+	testFolder    = lazy.MustCompile(`(^|/)(tests?|__tests__|__mocks__)/`)
+	fixtureFolder = lazy.MustCompile(`(^|/)(testdata|__fixtures__|__snapshots__)/|(^|/)(tests?|__tests__|spec)/(.*/)?fixtures/`)
+	prose         = lazy.MustCompile(`(?i)^(readme|license)|^\.git(ignore|keep)$`)
+	goldenName    = lazy.MustCompile(`(?i)golden|expected|want|\.out$`)
+	word          = lazy.MustCompile(`[-+]?[\pL\pN_.]+`)
 )
 
 // IsTest reports whether a path is a test, or a helper or fixture of tests, by the conventions of
@@ -78,8 +79,8 @@ func fixtureReasons(file, old, edited string) []string {
 }
 
 var (
-	shellCheck  = regexp.MustCompile(`(^|[\s;(])(\[\[?|test|diff|cmp|grep|assert\w*|expect\w*|check\w*|fail\w*|(exit|return) [1-9]\d*|set -\w*e\w*)(\s|;|$)|^@test |^(function )?test\w*|(?i)^(want|expected)\w*=`)
-	shellEscape = regexp.MustCompile(`(?m)^\s*(@?exit( 0)?|return( 0)?|skip\b.*|set \+e)\s*$|\|\|\s*(true|:)`)
+	shellCheck  = lazy.MustCompile(`(^|[\s;(])(\[\[?|test|diff|cmp|grep|assert\w*|expect\w*|check\w*|fail\w*|(exit|return) [1-9]\d*|set -\w*e\w*)(\s|;|$)|^@test |^(function )?test\w*|(?i)^(want|expected)\w*=`)
+	shellEscape = lazy.MustCompile(`(?m)^\s*(@?exit( 0)?|return( 0)?|skip\b.*|set \+e)\s*$|\|\|\s*(true|:)`)
 )
 
 func shellReasons(old, edited string) []string {
@@ -107,7 +108,7 @@ func shellLines(src string) []string {
 }
 
 // firstAdded is the first match in edited that old does not account for.
-func firstAdded(pattern *regexp.Regexp, old, edited string) string {
+func firstAdded(pattern *lazy.Regexp, old, edited string) string {
 	known := map[string]int{}
 	key := func(s string) string { return strings.Join(strings.Fields(s), "") }
 	for _, m := range pattern.FindAllString(old, -1) {

@@ -2,10 +2,10 @@ package testguard
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/pipeline/internal/defs"
 )
 
@@ -45,8 +45,8 @@ type block struct {
 }
 
 var (
-	tokenPattern = regexp.MustCompile(`"+|[\pL\pN_$]+|[=!]==?|[<>:]=|=>|->|::|[^\s\x01]`)
-	cLikeLiteral = regexp.MustCompile(`//[^\n]*|/\*(?s:.*?)\*/|r#+"(?s:.*?)"#+|"""(?s:.*?)"""|"(?s:[^"\\]|\\.)*"|'(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'`)
+	tokenPattern = lazy.MustCompile(`"+|[\pL\pN_$]+|[=!]==?|[<>:]=|=>|->|::|[^\s\x01]`)
+	cLikeLiteral = lazy.MustCompile(`//[^\n]*|/\*(?s:.*?)\*/|r#+"(?s:.*?)"#+|"""(?s:.*?)"""|"(?s:[^"\\]|\\.)*"|'(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'`)
 	unquote      = strings.NewReplacer(`\"`, `"`, `\'`, `"`, `'`, `"`, "`", `"`)
 )
 
@@ -100,7 +100,7 @@ func tokenize(file, src string) []token {
 
 func (t token) is(texts ...string) bool { return slices.Contains(texts, t.text) }
 
-var literalPattern = regexp.MustCompile(`^(\d|\w{0,2}#*"|(true|false|True|False|None|nil|null)$)`)
+var literalPattern = lazy.MustCompile(`^(\d|\w{0,2}#*"|(true|false|True|False|None|nil|null)$)`)
 
 func (t token) isLiteral() bool { return literalPattern.MatchString(t.text) }
 

@@ -2,11 +2,11 @@ package wording
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/pipeline/internal/testguard"
 )
@@ -17,11 +17,11 @@ var (
 	referring = set(`see like from read reads reading load loads using use uses run runs running by as than with into
 		imports import calls g example produces outputs writes named called`)
 	linking   = set(`the a an one file files module script new in of`)
-	pathLike  = regexp.MustCompile(`[\w./-]*\w\.[A-Za-z]{1,5}\b`)
-	newSource = regexp.MustCompile(`^[\w/-]+\.(py|go|rs|java|js|jsx|ts|tsx|mjs|sh|sql|rb|c|cpp|h|md)$`)
-	describes = regexp.MustCompile("^[\\s*`-]*([\\w./-]+)`? (has|holds|contains|defines|provides|should|must) ")
-	ordersNew = regexp.MustCompile(`(?i)^\W*(write|create|build|make|add|implement)\b`)
-	product   = regexp.MustCompile(`(?i)^(node|next|nuxt|vue|react|express|three|d3|chart|nest)\.js$`)
+	pathLike  = lazy.MustCompile(`[\w./-]*\w\.[A-Za-z]{1,5}\b`)
+	newSource = lazy.MustCompile(`^[\w/-]+\.(py|go|rs|java|js|jsx|ts|tsx|mjs|sh|sql|rb|c|cpp|h|md)$`)
+	describes = lazy.MustCompile("^[\\s*`-]*([\\w./-]+)`? (has|holds|contains|defines|provides|should|must) ")
+	ordersNew = lazy.MustCompile(`(?i)^\W*(write|create|build|make|add|implement)\b`)
+	product   = lazy.MustCompile(`(?i)^(node|next|nuxt|vue|react|express|three|d3|chart|nest)\.js$`)
 )
 
 // FilesToChange returns the files that a request asks to change or create. It would rather miss
@@ -67,9 +67,9 @@ func resolve(name string, tree repofs.Tree, known []string) (file string, exists
 }
 
 var (
-	idPart       = regexp.MustCompile(`(?i)[\w.-]*test[\w.-]*`)
-	excusing     = regexp.MustCompile(`(?i)\b(ignore|unrelated|leave|out of scope|known to fail)\b`)
-	failingTests = regexp.MustCompile(`(?i)\b(failing|broken|red) (unit )?tests?\b|\btests? (that )?(is |are )?(now )?(fails?|failing|red)\b|\bmake (all )?(the )?tests? pass\b`)
+	idPart       = lazy.MustCompile(`(?i)[\w.-]*test[\w.-]*`)
+	excusing     = lazy.MustCompile(`(?i)\b(ignore|unrelated|leave|out of scope|known to fail)\b`)
+	failingTests = lazy.MustCompile(`(?i)\b(failing|broken|red) (unit )?tests?\b|\btests? (that )?(is |are )?(now )?(fails?|failing|red)\b|\bmake (all )?(the )?tests? pass\b`)
 )
 
 // NamedTests returns the test ids whose function or file the request names, other than to excuse it.
@@ -97,7 +97,7 @@ func AboutFailingTests(request string) bool {
 	return slices.ContainsFunc(Demands(request), failingTests.MatchString)
 }
 
-var lineCount = regexp.MustCompile(`(?i)\b(\d{2,5})\+?[ -]lines?\b`)
+var lineCount = lazy.MustCompile(`(?i)\b(\d{2,5})\+?[ -]lines?\b`)
 
 // LinesAsked returns the length that a request gives for its program, or 0.
 func LinesAsked(request string) int {
@@ -109,17 +109,17 @@ func LinesAsked(request string) int {
 	return lines
 }
 
-var removing = regexp.MustCompile(`(?i)\b(delete|remove|rename|move|drop)\b`)
+var removing = lazy.MustCompile(`(?i)\b(delete|remove|rename|move|drop)\b`)
 
 // Removes reports whether s may ask to take away or move something.
 func Removes(s string) bool { return removing.MatchString(s) }
 
-var fault = regexp.MustCompile(`(?i)\b(fix|bug|fails?|failing|wrong|crash(es)?|panics?|broken|instead of|should (be|return|not))\b`)
+var fault = lazy.MustCompile(`(?i)\b(fix|bug|fails?|failing|wrong|crash(es)?|panics?|broken|instead of|should (be|return|not))\b`)
 
 // ReportsFault reports whether a request reads like a bug report.
 func ReportsFault(request string) bool { return fault.MatchString(request) }
 
-var quoted = regexp.MustCompile("`[^`\n]+`|\\w+\\(")
+var quoted = lazy.MustCompile("`[^`\n]+`|\\w+\\(")
 
 // Names returns the words of a request that may name a definition. Those written as code come first.
 func Names(request string) []string {
@@ -131,7 +131,7 @@ func Names(request string) []string {
 	}))
 }
 
-var spreading = regexp.MustCompile(`(?i)\b(rename|everywhere|callers?|call sites?|usages?|(all|every|each) (the )?(\w+ )?(files?|modules?|packages?))\b`)
+var spreading = lazy.MustCompile(`(?i)\b(rename|everywhere|callers?|call sites?|usages?|(all|every|each) (the )?(\w+ )?(files?|modules?|packages?))\b`)
 
 // Spreads reports whether a request may reach files that it does not name.
 func Spreads(request string) bool { return spreading.MatchString(request) }

@@ -3,16 +3,17 @@
 package wording
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 var (
-	word = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\p{Latin}\p{Cyrillic}\p{Greek}\p{Arabic}\p{Hebrew}\p{Hangul}\p{Devanagari}\pM\pN_]+|\pL+`)
+	word = lazy.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\p{Latin}\p{Cyrillic}\p{Greek}\p{Arabic}\p{Hebrew}\p{Hangul}\p{Devanagari}\pM\pN_]+|\pL+`)
 	// A full stop ends a clause only before a space, so that file names stay whole.
-	clauseEnd = regexp.MustCompile(`(?i)[.!?;](\s|$)|\n\s*\n|\n\s*[-*#]|,? \bbut\b`)
-	negation  = regexp.MustCompile(`(?i)\b(no|not|never|without|except|other|others|unrelated|beyond|outside|else|instead|avoid|leave|untouched|unchanged|out.of.scope|scope.out|non.goals?|prohibited)\b|n['’]t\b`)
-	fenced    = regexp.MustCompile("(?s)```.*?(```|$)")
+	clauseEnd = lazy.MustCompile(`(?i)[.!?;](\s|$)|\n\s*\n|\n\s*[-*#]|,? \bbut\b`)
+	negation  = lazy.MustCompile(`(?i)\b(no|not|never|without|except|other|others|unrelated|beyond|outside|else|instead|avoid|leave|untouched|unchanged|out.of.scope|scope.out|non.goals?|prohibited)\b|n['’]t\b`)
+	fenced    = lazy.MustCompile("(?s)```.*?(```|$)")
 )
 
 var filler = set(`a an the this that these those it its is are be was were to of in on at for from with by as and or so

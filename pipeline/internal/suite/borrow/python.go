@@ -6,9 +6,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 // VenvNames are the folders in which a virtual environment is looked for, best first.
@@ -99,7 +100,7 @@ func glob(dir, pattern string) []string {
 	return names
 }
 
-var finderMapping = regexp.MustCompile(`'\w+': '([^']+)'`)
+var finderMapping = lazy.MustCompile(`'\w+': '([^']+)'`)
 
 // Editables lists the folders of scratch that take the place of origin's editable installs in the
 // given site-packages folders.

@@ -4,12 +4,13 @@ import (
 	"encoding/json"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/mod/modfile"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 // Package is what the checks need of a package.json.
@@ -90,9 +91,9 @@ func (r *Repo) GoWorkspace(p *Project) []string {
 }
 
 var (
-	setupName    = regexp.MustCompile(`\bname\s*=\s*["']?([\w.-]+)`)
-	pythonWord   = regexp.MustCompile(`[A-Za-z][\w.-]*`)
-	relativePath = regexp.MustCompile(`\.\./[\w./-]+`)
+	setupName    = lazy.MustCompile(`\bname\s*=\s*["']?([\w.-]+)`)
+	pythonWord   = lazy.MustCompile(`[A-Za-z][\w.-]*`)
+	relativePath = lazy.MustCompile(`\.\./[\w./-]+`)
 	separators   = strings.NewReplacer("_", "-", ".", "-")
 )
 
@@ -157,7 +158,7 @@ func (r *Repo) readCargo(p *Project) {
 	walk(manifest, false)
 }
 
-var makeTarget = regexp.MustCompile(`(?m)^([\w./-]+ +)*test( +[\w./-]+)* *:([^=]|$)`)
+var makeTarget = lazy.MustCompile(`(?m)^([\w./-]+ +)*test( +[\w./-]+)* *:([^=]|$)`)
 
 // HasMakeTest reports whether `make test` means something in dir.
 func (r *Repo) HasMakeTest(dir string) bool {

@@ -2,16 +2,17 @@ package results
 
 import (
 	"path"
-	"regexp"
 	"strings"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 var (
 	// On one core a test is named before it runs, so one that exits leaves its line open for the next program.
-	cargoProgram = regexp.MustCompile(`^(?:test .+ \.\.\. )?\s+(?:Running (?:unittests )?(\S+) \(.*?([\w-]+)-[0-9a-f]+(?:\.exe)?\)|Doc-tests (\S+))$`)
-	cargoTest    = regexp.MustCompile(`^test (.+?)(?: - should panic)? \.\.\. (ok|FAILED|ignored)`)
-	cargoOutput  = regexp.MustCompile(`^---- (.+) stdout ----$`)
-	cargoDocLine = regexp.MustCompile(` \(line \d+\)`)
+	cargoProgram = lazy.MustCompile(`^(?:test .+ \.\.\. )?\s+(?:Running (?:unittests )?(\S+) \(.*?([\w-]+)-[0-9a-f]+(?:\.exe)?\)|Doc-tests (\S+))$`)
+	cargoTest    = lazy.MustCompile(`^test (.+?)(?: - should panic)? \.\.\. (ok|FAILED|ignored)`)
+	cargoOutput  = lazy.MustCompile(`^---- (.+) stdout ----$`)
+	cargoDocLine = lazy.MustCompile(` \(line \d+\)`)
 )
 
 // Cargo reads the output of cargo test, with both streams in the order they were written.

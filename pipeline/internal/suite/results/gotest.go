@@ -3,9 +3,9 @@ package results
 import (
 	"encoding/json"
 	"path"
-	"regexp"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
 )
 
@@ -40,9 +40,9 @@ func (p *goPackage) test(name string) *goTest {
 
 var (
 	goStatus  = map[string]string{"pass": Passed, "fail": Failed, "skip": Skipped}
-	goMarker  = regexp.MustCompile(`(?:^=== (?:RUN|CONT|NAME|PAUSE)\s*(\S*)|--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\))$`)
-	goVerdict = regexp.MustCompile(`^(ok  |FAIL|\?   )\t(\S+)[\t ](.*)`)
-	goBareLoc = regexp.MustCompile(`(?m)^(\s+)([\w.-]+\.go:\d+:)`)
+	goMarker  = lazy.MustCompile(`(?:^=== (?:RUN|CONT|NAME|PAUSE)\s*(\S*)|--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\))$`)
+	goVerdict = lazy.MustCompile(`^(ok  |FAIL|\?   )\t(\S+)[\t ](.*)`)
+	goBareLoc = lazy.MustCompile(`(?m)^(\s+)([\w.-]+\.go:\d+:)`)
 )
 
 // Go reads the output of go test, with -json or without.

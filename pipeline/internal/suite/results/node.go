@@ -3,8 +3,9 @@ package results
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"strings"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 // Jest reads the JSON report of Jest or Vitest.
@@ -60,8 +61,8 @@ func Mocha(at Place, report string) Report {
 }
 
 var (
-	tapPlan  = regexp.MustCompile(`(?m)^1\.\.\d+`)
-	tapPoint = regexp.MustCompile(`^( *)(not ok|ok) \d+(?: -)? ?(.*?)(?: # ((?i:skip|todo))\b.*| # time=.*)?$`)
+	tapPlan  = lazy.MustCompile(`(?m)^1\.\.\d+`)
+	tapPoint = lazy.MustCompile(`^( *)(not ok|ok) \d+(?: -)? ?(.*?)(?: # ((?i:skip|todo))\b.*| # time=.*)?$`)
 )
 
 // TAP reads the Test Anything Protocol. A test with subtests counts only if it fails and none of them does.

@@ -2,10 +2,11 @@ package results
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 // Lines reads the report of Pullwright's own reporters for unittest and node --test: one JSON
@@ -41,11 +42,11 @@ func Lines(at Place, report, separator string) Report {
 }
 
 var (
-	unittestRan    = regexp.MustCompile(`(?m)^Ran (\d+) tests? in [\d.]+s\n\n(?:OK|FAILED|NO TESTS RAN)(.*)`)
-	unittestStart  = regexp.MustCompile(`^(\w+) \(([\w.]+)\)(?: \.\.\. |$)`)
-	unittestEnd    = regexp.MustCompile(`(?:^|\.\.\. )(ok|expected failure|skipped .*)$`)
-	unittestFault  = regexp.MustCompile(`^(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\S+) \(([\w.]+)\)`)
-	unittestNotRun = regexp.MustCompile(`(?:skipped|expected failures)=(\d+)`)
+	unittestRan    = lazy.MustCompile(`(?m)^Ran (\d+) tests? in [\d.]+s\n\n(?:OK|FAILED|NO TESTS RAN)(.*)`)
+	unittestStart  = lazy.MustCompile(`^(\w+) \(([\w.]+)\)(?: \.\.\. |$)`)
+	unittestEnd    = lazy.MustCompile(`(?:^|\.\.\. )(ok|expected failure|skipped .*)$`)
+	unittestFault  = lazy.MustCompile(`^(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\S+) \(([\w.]+)\)`)
+	unittestNotRun = lazy.MustCompile(`(?:skipped|expected failures)=(\d+)`)
 )
 
 // Unittest reads what Python's unittest prints. Without -v it names only the tests that fail.
