@@ -27,6 +27,7 @@ type Bench struct {
 	scratch *gitops.Scratch
 	box     *sandbox.Box
 	suite   *suite.Suite
+	unclaim func()
 	// baseline is run once in each process, so that results are compared on one machine.
 	baseline  *suite.Result
 	early     *earlyBaseline
@@ -82,6 +83,7 @@ func (b *Bench) confine() (err error) {
 	if err != nil {
 		return err
 	}
+	b.unclaim = b.box.Claim(run.CacheDir(r.Repo, "claims"))
 	status := b.box.Status()
 	r.Record.Sandbox = &audit.Sandbox{Mechanism: status.Mechanism, InForce: status.InForce, Gaps: status.Gaps}
 	gaps := strings.Join(status.Gaps, ", ")
@@ -105,6 +107,7 @@ func (b *Bench) Close() error {
 	}
 	var err error
 	if b.box != nil {
+		defer b.unclaim()
 		err = b.box.Close()
 	}
 	return errors.Join(err, b.scratch.Remove(), os.RemoveAll(b.gitDir))
