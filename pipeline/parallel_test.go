@@ -39,6 +39,11 @@ t4 | Finish part4 | part4.py
 // workshop returns a job on a repository of four unfinished files, and the order to finish them.
 func workshop(t *testing.T, script string) (Job, Order) {
 	t.Helper()
+	return workshopOn(t, fakeollama.Start(script, ""))
+}
+
+func workshopOn(t *testing.T, server *fakeollama.Server) (Job, Order) {
+	t.Helper()
 	dir := t.TempDir()
 	git(t, dir, "init", "-q")
 	for n := 1; n <= 4; n++ {
@@ -49,7 +54,6 @@ func workshop(t *testing.T, script string) (Job, Order) {
 	}
 	git(t, dir, "add", ".")
 	git(t, dir, "-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false", "commit", "-qm", "base")
-	server := fakeollama.Start(script, "")
 	t.Cleanup(server.Stop)
 	job := Job{Settings: settings.Default(), Emit: func(event.Event) {}}
 	s := &job.Settings
@@ -231,6 +235,38 @@ func TestSlotsChangeNoCommit(t *testing.T) {
 				t.Errorf("%d calls made, %d used, and the notices are %q", model.calls, calls, notices)
 			}
 		})
+	}
+}
+
+func TestCandidatesShareTheSlots(t *testing.T) {
+	t.Parallel()
+	var want string
+	for _, slots := range []int{1, 3} {
+		job, order := workshop(t, "=== planner\nt1 | Finish part1 | part1.py\n")
+		job.Settings.Effort, order.Request.Text = settings.Thorough, "Finish part1.py."
+		model := withCoder(&job, slots, slots)
+		record, err := Start(t.Context(), job, order)
+		if err != nil || record.Outcome != audit.Passed {
+			t.Fatalf("%d slots: %v, %+v", slots, err, record)
+		}
+		got := story(t, job, record)
+		if slots == 1 {
+			want = got
+		}
+		if got != want || !strings.Contains(got, "candidate3") || model.peak != slots || model.calls-len(record.Calls) >= slots {
+			t.Errorf("%d slots: %d calls, %d at once:\n%s\nwant\n%s", slots, model.calls, model.peak, got, want)
+		}
+	}
+}
+
+func TestSmallRunSendsLittleThatIsNew(t *testing.T) {
+	t.Parallel()
+	server := fakeollama.Start("=== coder\npart1.py\n```python\ndef part1():\n    return 1\n```\n", "")
+	job, order := workshopOn(t, server)
+	job.Settings.Effort, order.Request.Text = settings.Quick, "Make part1 in part1.py return 1."
+	record, err := Start(t.Context(), job, order)
+	if err != nil || record.Outcome != audit.Passed || server.Unseen() >= 4000 {
+		t.Errorf("%d characters that the server had not just seen: %v, %+v", server.Unseen(), err, record)
 	}
 }
 

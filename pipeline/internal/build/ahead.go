@@ -12,7 +12,7 @@ import (
 	"github.com/pullwright/pullwright/skills"
 )
 
-// This file guesses the first calls of later tasks, so that a server with several slots can answer them early.
+// This file guesses the first calls of later tasks and candidates, so that a server with several slots can answer them early.
 
 // workToCome is an empty file, in no commit, that stands for the work between now and a later task. With it, that
 // task's tree is one on which no check has failed, as it will be if the work passes.
@@ -68,12 +68,36 @@ func (j *job) foresee(ctx context.Context, task audit.Task) (ask.Question, bool)
 	defer func(own *reference.Reader) { j.bench.References = own }(j.bench.References)
 	j.bench.References = &j.foresight
 	return j.asker.Foresee(func(copied *run.Run, asker *ask.Asker) error {
-		b := *j.Builder
-		b.run, b.asker = copied, asker
 		result := &audit.Result{TaskID: task.ID, Status: audit.StatusRunning, From: j.result.From}
 		copied.Record.Results = append(copied.Record.Results, result)
-		return (&job{Builder: &b, task: task, result: result, from: from}).step(ctx)
+		return (&job{Builder: j.on(copied, asker), task: task, result: result, from: from}).step(ctx)
 	})
+}
+
+// drawAhead announces the first calls of the next draws. The first that passes may end the drawing, so it goes
+// no further than there are slots.
+func (d *draft) drawAhead(ctx context.Context, later []draw) {
+	if !d.asker.LooksAhead() || !d.startsWithModel(d.task) {
+		return
+	}
+	for _, next := range later[:min(len(later), d.run.Settings.Parallel-1)] {
+		q, found := d.asker.Foresee(func(copied *run.Run, asker *ask.Asker) error {
+			try, j := *d, *d.job
+			j.Builder = d.on(copied, asker)
+			try.job, try.draw = &j, next
+			return try.produce(ctx, &audit.Attempt{})
+		})
+		if found {
+			d.asker.Ahead(ctx, q)
+		}
+	}
+}
+
+// on returns the Builder of a rehearsal.
+func (b *Builder) on(copied *run.Run, asker *ask.Asker) *Builder {
+	other := *b
+	other.run, other.asker = copied, asker
+	return &other
 }
 
 // plannedEarlier reports whether a file belongs to a task before this one. A prompt shows such a file only for a

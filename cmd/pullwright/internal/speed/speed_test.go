@@ -26,7 +26,9 @@ type rig struct {
 
 func newRig(tb testing.TB) rig {
 	r := rig{TB: tb, program: filepath.Join(tb.TempDir(), "pullwright"), env: append(os.Environ(), "CGO_ENABLED=0")}
-	r.run("../..", "go", "build", "-o", r.program, ".")
+	r.run("../..", "go", "build", "-o", r.program+".built", ".")
+	// A copy is what a package installs. Of a file that the linker has just written, Linux maps several MB more.
+	r.run("", "cp", r.program+".built", r.program)
 	python, _ := r.run("", "python3", "-c", "import sys; print(sys.executable)") // a version manager's shim is slow
 	r.env = []string{"HOME=" + tb.TempDir(), "PATH=" + filepath.Dir(strings.TrimSpace(python)) + ":/usr/bin:/bin"}
 	return r
@@ -52,7 +54,7 @@ type cost struct {
 // trial is a run that mends some of four small Python modules, each with a failing test, in a new repository.
 type trial struct {
 	tasks, slots int
-	test         string
+	test, effort string
 	// code and data are how long the model takes for a call of each kind.
 	code, data time.Duration
 }
@@ -70,7 +72,11 @@ func (r rig) measure(t trial) cost {
 			files[name+".py"] = strings.Replace(source, "*", "+", 1)
 			request = append(request, fmt.Sprintf("Make %[1]s in %[1]s.py multiply instead of adding.", name))
 			plan += fmt.Sprintf("t%d | Mend-%[2]s | %[2]s.py\n", i+1, name)
-			replies += fmt.Sprintf("=== coder when=Mend-%s delay=%s\n%[1]s.py\n```python\n%[3]s```\n", name, t.code, source)
+			when := "Mend-" + name
+			if t.tasks == 1 { // its title may not be in the prompt
+				when = ""
+			}
+			replies += fmt.Sprintf("=== coder when=%[4]s delay=%[2]s\n%[1]s.py\n```python\n%[3]s```\n", name, t.code, source, when)
 		}
 	}
 	for name, content := range files {
@@ -89,7 +95,7 @@ func (r rig) measure(t trial) cost {
 	server.Slots(t.slots)
 	start := time.Now()
 	_, usage := r.run(dir, r.program, "run", "-m", strings.Join(request, " "), "--test", t.test,
-		"--set", "ollama.host="+server.URL, "--set", fmt.Sprint("parallel=", t.slots), "--write-tests", "never")
+		"--set", "ollama.host="+server.URL, "--set", fmt.Sprint("parallel=", t.slots), "--effort", t.effort, "--write-tests", "never")
 	return cost{time.Since(start), time.Duration(usage.Utime.Nano() + usage.Stime.Nano()), usage.Maxrss << 10, int64(server.Unseen())}
 }
 
@@ -98,15 +104,17 @@ const (
 	pythonTest  = "python3 -m unittest"
 )
 
-// BenchmarkOneTask runs both stages and the review in the sandbox, with a model that answers at once.
+// BenchmarkOneTask is a whole run, with the sandbox on and a model that answers at once.
 func BenchmarkOneTask(b *testing.B) {
 	r := newRig(b)
-	for _, c := range []struct{ name, test string }{{"grep", trivialTest}, {"unittest", pythonTest}} {
-		b.Run(c.name, func(b *testing.B) {
+	for _, c := range []struct{ name, test, effort string }{
+		{"grep", trivialTest, "standard"}, {"unittest", pythonTest, "standard"}, {"grep", trivialTest, "quick"}, {"unittest", pythonTest, "quick"},
+	} {
+		b.Run(c.effort+"/"+c.name, func(b *testing.B) {
 			r.TB = b
 			var sum cost
 			for b.Loop() {
-				one := r.measure(trial{tasks: 1, slots: 1, test: c.test})
+				one := r.measure(trial{tasks: 1, slots: 1, test: c.test, effort: c.effort})
 				sum = cost{sum.wall + one.wall, sum.cpu + one.cpu, max(sum.peakBytes, one.peakBytes), max(sum.unseen, one.unseen)}
 			}
 			b.ReportMetric(0, "ns/op")
@@ -127,7 +135,7 @@ func BenchmarkFourTasks(b *testing.B) {
 			r.TB = b
 			var one, four, cpu time.Duration
 			for b.Loop() {
-				t := trial{tasks: 4, slots: 1, test: pythonTest, code: 5 * time.Second, data: data}
+				t := trial{tasks: 4, slots: 1, test: pythonTest, effort: "standard", code: 5 * time.Second, data: data}
 				one += r.measure(t).wall
 				t.slots = 4
 				c := r.measure(t)
