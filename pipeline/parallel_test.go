@@ -188,6 +188,29 @@ func troubled(t *testing.T, parallel int) (Job, Order, *coder) {
 	return job, order, model
 }
 
+// stopAndResume stops a run once it has recorded so many calls, unless that is 0, and resumes it until it ends.
+func stopAndResume(t *testing.T, job Job, order Order, model *coder, stopAfter int) (_ *audit.Record, processes int) {
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	job.Emit = func(e event.Event) {
+		if saved, ok := e.(event.Saved); ok && stopAfter > 0 && len(saved.Record.Calls) == stopAfter {
+			stop()
+		}
+	}
+	record, err := Start(ctx, job, order)
+	processes = 1
+	for ; err == nil && record.Outcome == audit.Interrupted && processes < 20; processes++ {
+		if model.flying != 0 {
+			t.Fatalf("%d calls outlive the run", model.flying)
+		}
+		record, err = Resume(t.Context(), job, record.RunID, "")
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return record, processes
+}
+
 func TestSlotsChangeNoCommit(t *testing.T) {
 	t.Parallel()
 	job, order, _ := troubled(t, 1)
@@ -201,30 +224,13 @@ func TestSlotsChangeNoCommit(t *testing.T) {
 			t.Fatalf("no commit %q in\n%s", subject, want)
 		}
 	}
-	// stopAfter counts recorded calls. budget is the calls of each process.
+	// budget is the calls of each process.
 	for _, c := range []struct{ stopAfter, budget int }{{0, 400}, {4, 400}, {6, 400}, {7, 400}, {0, 1}, {0, 2}} {
 		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
 			t.Parallel()
 			job, order, model := troubled(t, 4)
 			job.Settings.Budget.Calls = c.budget
-			ctx, stop := context.WithCancel(t.Context())
-			defer stop()
-			job.Emit = func(e event.Event) {
-				if saved, ok := e.(event.Saved); ok && c.stopAfter > 0 && len(saved.Record.Calls) == c.stopAfter {
-					stop()
-				}
-			}
-			record, err := Start(ctx, job, order)
-			processes := 1
-			for ; err == nil && record.Outcome == audit.Interrupted && processes <= calls; processes++ {
-				if model.flying != 0 {
-					t.Fatalf("%d calls outlive the run", model.flying)
-				}
-				record, err = Resume(t.Context(), job, record.RunID, "")
-			}
-			if err != nil {
-				t.Fatal(err)
-			}
+			record, processes := stopAndResume(t, job, order, model, c.stopAfter)
 			if got := story(t, job, record); got != want {
 				t.Errorf("\n%s\nwant\n%s", got, want)
 			}
