@@ -39,11 +39,11 @@ func main() {
 	os.Exit((&app{screen: term.New(os.Stdin, os.Stderr)}).execute(ctx))
 }
 
-func (a *app) execute(ctx context.Context) int {
+func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "pullwright",
 		Short:         "Turn a request into a branch of checked commits and an audit report, with a local model",
-		Version:       bot.Version(),
+		Version:       version(),
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
 	}
@@ -54,14 +54,39 @@ func (a *app) execute(ctx context.Context) int {
 		"result": {a.diffCommand(), a.applyCommand(), a.reportCommand(), a.replayCommand(), a.cleanCommand()},
 		"look":   {a.runsCommand(), a.statsCommand(), a.uiCommand(), a.locateCommand(), a.skillsCommand(), a.lessonsCommand(), a.doctorCommand()},
 		"bot":    {a.initCommand(), a.actionCommand(), a.serveCommand()},
-		"":       {versionCommand()},
+		"":       {versionCommand(), manCommand()},
 	} {
 		for _, command := range commands {
 			command.GroupID = group
 			root.AddCommand(command)
 		}
 	}
-	command, err := root.ExecuteContextC(ctx)
+	root.SetVersionTemplate("pullwright {{.Version}}\n")
+	refuseUnknownTopics(root)
+	a.addCompletions(root)
+	return root
+}
+
+// refuseUnknownTopics makes a slip after `help` or `completion` wrong usage. Cobra would print help and exit 0, and
+// `completion zhs >FILE` would then seem to have worked.
+func refuseUnknownTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, c := range root.Commands() {
+		switch c.Name() {
+		case "completion":
+			c.RunE = func(c *cobra.Command, _ []string) error { return c.Help() }
+		case "help":
+			c.Args = func(_ *cobra.Command, args []string) error {
+				_, _, err := root.Find(args)
+				return err
+			}
+		}
+	}
+}
+
+func (a *app) execute(ctx context.Context) int {
+	command, err := a.rootCommand().ExecuteContextC(ctx)
 	a.screen.Close()
 	switch {
 	case err == nil:
@@ -75,13 +100,6 @@ func (a *app) execute(ctx context.Context) int {
 	default:
 		a.screen.Error(err.Error())
 		return exitError
-	}
-}
-
-func versionCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
-		Run: func(*cobra.Command, []string) { fmt.Println("pullwright", bot.Version()) },
 	}
 }
 
