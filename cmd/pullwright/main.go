@@ -62,19 +62,21 @@ func (a *app) rootCommand() *cobra.Command {
 		}
 	}
 	root.SetVersionTemplate("pullwright {{.Version}}\n")
-	refuseUnknownTopics(root)
+	addHelpAndCompletion(root)
 	a.addCompletions(root)
 	return root
 }
 
-// refuseUnknownTopics makes a slip after `help` or `completion` wrong usage. Cobra would print help and exit 0, and
-// `completion zhs >FILE` would then seem to have worked.
-func refuseUnknownTopics(root *cobra.Command) {
+// addHelpAndCompletion adds Cobra's two commands, with a slip after them as wrong usage. Cobra would print help and
+// exit 0, and `completion zhs >FILE` would then seem to have worked.
+func addHelpAndCompletion(root *cobra.Command) {
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	for _, c := range root.Commands() {
 		switch c.Name() {
 		case "completion":
+			c.Short = "Print the completion script for bash, zsh, fish or powershell"
+			c.Long = c.Short + ".\n`pullwright completion SHELL --help` says how to load it."
 			c.RunE = func(c *cobra.Command, _ []string) error { return c.Help() }
 		case "help":
 			c.Args = func(_ *cobra.Command, args []string) error {
