@@ -31,7 +31,8 @@ archives:
 
 nfpms:
   - formats: [deb]
-    file_name_template: "{{ .ConventionalFileName }}"
+    # Debian's own name has a ~ in a pre-release, which GitHub would replace, and checksums.txt would then miss the file.
+    file_name_template: "{{ .PackageName }}_{{ .Version }}_{{ .Arch }}"
     maintainer: The Pullwright authors
     description: |-
       turn a request into a branch of checked commits, with a local model

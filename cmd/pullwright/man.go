@@ -31,7 +31,7 @@ type manEntry struct {
 func manCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "man", Short: "Print the manual page, in roff", Args: cobra.NoArgs,
-		Example: "  pullwright man >~/.local/share/man/man1/pullwright.1",
+		Example: "  pullwright man >pullwright.1 && man ./pullwright.1",
 		RunE:    func(c *cobra.Command, _ []string) error { return writeMan(c.OutOrStdout(), c.Root()) },
 	}
 }
