@@ -63,6 +63,9 @@ func choose(o options) ([]task.Task, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(tasks) > 0 && tasks[0].Mode == task.Project && (o.mode != task.Write || o.part != task.All) {
+		return nil, errors.New("--mode and --part are for HumanEvalPack: project tasks have neither")
+	}
 	for _, id := range o.only {
 		if !slices.ContainsFunc(tasks, func(t task.Task) bool { return t.ID == id }) {
 			return nil, fmt.Errorf("%s has no task %q in the part %q", o.tasks, id, o.part)

@@ -56,6 +56,7 @@ func parse(args []string, stderr io.Writer) (o options, err error) {
 	flags.StringVar(&o.budgetFrom, "budget-from", "", "the `AGENT` whose tokens redrawn may spend (default quick, with any label)")
 	flags.IntVar(&o.ahead, "draw-ahead", 0, "let redrawn draw up to `TOKENS` now, for a budget that is known later")
 	flags.BoolVar(&o.style.Anew, "anew", false, "in fix mode, hide the buggy body and the test from bare and redrawn")
+	flags.BoolVar(&o.style.Unbegun, "unbegun", false, "do not begin the reply for bare and redrawn, for a model that cannot continue one")
 	flags.IntVar(&o.Context, "context", 8192, "the context size in `TOKENS`")
 	flags.IntVar(&o.Reply, "reply", 1024, "the longest reply in `TOKENS`")
 	flags.DurationVar(&o.timeLimit, "time-limit", 30*time.Minute, "the `TIME` for one agent on one task")

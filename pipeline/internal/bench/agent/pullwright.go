@@ -7,7 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"regexp"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -45,6 +45,8 @@ func (b *Bench) Pullwright(ctx context.Context, binary, effort, label string, se
 			fmt.Sprint("PULLWRIGHT_LIMITS_DATA_TOKENS=", b.Reply), fmt.Sprint("PULLWRIGHT_TIMEOUTS_CHECK=", limit),
 			fmt.Sprint("PULLWRIGHT_SANDBOX_MEMORY_MB=", judge.MemoryMB))
 		ran, err := proc.Run(ctx, proc.Cmd{Args: args, Dir: repositoryIn(dir), Env: env})
+		// The build cache of a Go task is a thousand times the size of all else.
+		_ = os.RemoveAll(filepath.Join(repositoryIn(dir), ".git", "pullwright", "cache")) // it is only disk space
 		if err := cmp.Or(err, task.Files{"record.json": ran.Stdout, "output.txt": ran.Stderr}.WriteTo(dir)); err != nil {
 			return answer{}, err
 		}
@@ -53,39 +55,46 @@ func (b *Bench) Pullwright(ctx context.Context, binary, effort, label string, se
 	return &program{Bench: b, name: result.Named(effort, label), kind: result.Pullwright, version: version, work: work}, nil
 }
 
+// record is the benchmark's view of what `run --json` prints. The program may be an older or newer build than this one.
+type record struct {
+	audit.Record
+	Results []struct {
+		TaskID   string `json:"task_id"`
+		Attempts []struct {
+			Status     audit.Status
+			Commit     string
+			Candidates []struct{ Chosen bool }
+		}
+	} `json:"results"`
+}
+
 // readRecord takes a run that never got to the model, or was ended by a signal, for a fault of the set-up.
 func readRecord(ran proc.Result) (answer, error) {
-	var record audit.Record
-	if json.Unmarshal([]byte(ran.Stdout), &record) != nil || len(record.Calls) == 0 && record.Outcome == audit.Errored ||
-		record.Outcome == audit.Interrupted && !strings.Contains(record.Reason, "budget") {
+	var r record
+	if json.Unmarshal([]byte(ran.Stdout), &r) != nil || len(r.Planning) == 0 || len(r.Calls) == 0 && r.Outcome == audit.Errored ||
+		r.Outcome == audit.Interrupted && !strings.Contains(r.Reason, "budget") {
 		return answer{}, fmt.Errorf("pullwright exited with %d: %s", ran.ExitCode, text.Clean(text.Shorten(strings.TrimSpace(ran.Stderr), 600)))
 	}
 	return answer{
-		first: firstCode(&record), final: record.Head, outcome: string(record.Outcome), claimed: record.Outcome == audit.Passed,
-		stage1: func(metered []meter.Call) meter.Usage { return stage1(record.Calls, metered) },
+		first: r.firstCode(), final: r.Head, outcome: string(r.Outcome), claimed: r.Outcome == audit.Passed,
+		stage1: func(metered []meter.Call) meter.Usage { return stage1(r.Calls, metered) },
 	}, nil
 }
 
-var furtherCandidate = regexp.MustCompile(`/attempt1/candidate([2-9]|\d\d)`)
-
-// firstCode is the commit that holds the first attempt of every task and nothing later, if there is one.
+// firstCode is the commit that holds the model's first reply for every task and nothing later, if there is one.
 // Tests that the model writes for itself are no part of the answer.
-func firstCode(record *audit.Record) (commit string) {
-	if len(record.Planning) == 0 {
-		return ""
-	}
+func (r record) firstCode() (commit string) {
 	corrected := false
-	for _, r := range record.Results {
-		if slices.ContainsFunc(record.Tasks(), func(t audit.Task) bool { return t.ID == r.TaskID && t.Kind == audit.KindTest }) || len(r.Attempts) == 0 {
+	for _, result := range r.Results {
+		isTest := func(t audit.Task) bool { return t.ID == result.TaskID && t.Kind == audit.KindTest }
+		if len(result.Attempts) == 0 || slices.ContainsFunc(r.Tasks(), isTest) {
 			continue
 		}
-		redrawn := slices.ContainsFunc(record.Calls, func(c audit.Call) bool {
-			return strings.Contains(c.Key, "/"+r.TaskID+"/") && furtherCandidate.MatchString(c.Key)
-		})
-		if corrected || redrawn || r.Attempts[0].Status == audit.StatusRefused {
+		first := result.Attempts[0]
+		if corrected || first.Status == audit.StatusRefused || len(first.Candidates) > 0 && !first.Candidates[0].Chosen {
 			return ""
 		}
-		commit, corrected = cmp.Or(r.Attempts[0].Commit, commit), len(r.Attempts) > 1
+		commit, corrected = cmp.Or(first.Commit, commit), len(result.Attempts) > 1
 	}
 	return commit
 }

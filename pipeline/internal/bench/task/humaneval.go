@@ -64,7 +64,7 @@ func humanEval(data, mode, part string) ([]Task, error) {
 	return tasks, nil
 }
 
-var builders = map[string]func(p problem, mode string) (Task, error){Python: pythonTask}
+var builders = map[string]func(p problem, mode string) (Task, error){Python: pythonTask, Go: goTask}
 
 func parseProblem(line string) (p problem, err error) {
 	if err := json.Unmarshal([]byte(line), &p); err != nil {

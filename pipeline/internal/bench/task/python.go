@@ -10,6 +10,8 @@ import (
 
 const pythonFile, pythonTestFile = "solution.py", "test_solution.py"
 
+const pythonIgnored = "__pycache__/\n.*\n!.gitignore\n"
+
 var (
 	pythonCheck     = regexp.MustCompile(`(?m)^def check\((\w+)\):`)
 	pythonCheckCall = regexp.MustCompile(`(?m)^check\(\w+\)\s*\z`)
@@ -31,7 +33,7 @@ func pythonTask(p problem, mode string) (Task, error) {
 		return t, err
 	}
 	hidden, err := pytestFile(p, p.Test)
-	t.Start = Files{pythonFile: head + strings.TrimRight(body, " \n") + "\n", pythonTestFile: visible, ".gitignore": "__pycache__/\n.*\n!.gitignore\n"}
+	t.Start = Files{pythonFile: head + strings.TrimRight(body, " \n") + "\n", pythonTestFile: visible, ".gitignore": pythonIgnored}
 	t.Hidden = Files{pythonTestFile: hidden}
 	return t, err
 }

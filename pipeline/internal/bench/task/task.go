@@ -97,8 +97,8 @@ func (f Files) WriteTo(dir string) error {
 func IsSource(file string) bool {
 	name := path.Base(file)
 	if strings.HasSuffix(name, ".py") {
-		return !strings.HasPrefix(name, "test") && !strings.HasSuffix(name, "_test.py") && name != "conftest.py" &&
-			!strings.HasPrefix(file, "tests/")
+		return !strings.HasPrefix(name, "test") && !strings.HasSuffix(name, "_test.py") && !strings.HasPrefix(file, "tests/") &&
+			!slices.Contains([]string{"conftest.py", "pytest.py", "unittest.py"}, name)
 	}
 	return strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") && !strings.HasPrefix(file, "assert/")
 }
