@@ -35,8 +35,8 @@ func (c *Client) Chat(ctx context.Context, req llm.Request, onText func(string))
 	} else if err != nil {
 		return llm.Reply{}, c.explain(ctx, err, req.Model)
 	}
-	// An older server ignores truncate:false. Version 0.30.0 leaves cached tokens out of its count.
-	if err := llm.Truncated(req, reply); err != nil && c.version != "0.30.0" {
+	// An older server ignores truncate:false.
+	if err := llm.Truncated(req, reply); err != nil && c.countsCachedTokens() {
 		return reply, fmt.Errorf("%w: update Ollama, or lower limits.context_tokens to the size that it allows", err)
 	}
 	return reply, nil

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/ollama/ollama/api"
@@ -29,13 +30,15 @@ var (
 // lookupTimeout bounds the requests that load no model.
 const lookupTimeout = 15 * time.Second
 
-// Client is an llm.Server. It is for one goroutine.
+// Client is an llm.Server. It is safe for concurrent use.
 type Client struct {
 	api      *api.Client
 	address  *url.URL
 	settings settings.Settings
-	windows  map[string]int
-	version  string
+
+	mu      sync.Mutex
+	windows map[string]int
+	version string
 }
 
 // New makes a client for the server in the settings, or else in OLLAMA_HOST. It sends nothing yet.
@@ -97,14 +100,26 @@ func (c *Client) Version(ctx context.Context) (string, error) {
 	if err != nil && statusOf(err) != http.StatusNotFound {
 		return "", c.explain(ctx, err, "")
 	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	c.version = version
 	return version, nil
+}
+
+// countsCachedTokens is false for version 0.30.0, which leaves them out of the tokens read.
+func (c *Client) countsCachedTokens() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.version != "0.30.0"
 }
 
 // Window returns the configured context size, or the model's limit if that is lower. It never
 // changes for a model, because another size would make the server load the model again.
 func (c *Client) Window(ctx context.Context, name string) (int, error) {
-	if window, ok := c.windows[name]; ok {
+	c.mu.Lock()
+	window, known := c.windows[name]
+	c.mu.Unlock()
+	if known {
 		return window, nil
 	}
 	if err := c.refuseCloud(name, ""); err != nil {
@@ -122,7 +137,7 @@ func (c *Client) Window(ctx context.Context, name string) (int, error) {
 	if len(shown.Capabilities) > 0 && !slices.Contains(shown.Capabilities, model.CapabilityCompletion) {
 		return 0, fmt.Errorf("the model %s cannot write text: choose a chat model with --model", name)
 	}
-	window := c.settings.Limits.ContextTokens
+	window = c.settings.Limits.ContextTokens
 	architecture, _ := shown.ModelInfo["general.architecture"].(string)
 	for key, value := range shown.ModelInfo {
 		ours := key == architecture+".context_length" || architecture == "" && strings.HasSuffix(key, ".context_length")
@@ -130,6 +145,8 @@ func (c *Client) Window(ctx context.Context, name string) (int, error) {
 			window = min(window, int(trained))
 		}
 	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	c.windows[name] = window
 	return window, nil
 }

@@ -18,9 +18,11 @@ var endings = map[string]string{"stop": llm.Complete, "length": llm.CutOff}
 
 // Chat sends one request, and tries again where the fault may pass.
 func (c *Client) Chat(ctx context.Context, req llm.Request, onText func(string)) (llm.Reply, error) {
+	c.mu.Lock()
 	if c.unbegun[req.Model] {
 		req.Begun = ""
 	}
+	c.mu.Unlock()
 	payload, err := json.Marshal(chatRequest(req))
 	if err != nil {
 		return llm.Reply{}, err
@@ -30,7 +32,9 @@ func (c *Client) Chat(ctx context.Context, req llm.Request, onText func(string))
 		Send: func(ctx context.Context, add func(llm.Chunk) error) error { return c.send(ctx, payload, add) },
 	}.Read(ctx)
 	if req.Begun != "" && statusOf(err) == http.StatusBadRequest && !llm.Overflows(err.Error()) {
+		c.mu.Lock()
 		c.unbegun[req.Model] = true
+		c.mu.Unlock()
 		return c.Chat(ctx, req, onText)
 	}
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/pullwright/pullwright/internal/settings"
@@ -30,11 +31,13 @@ const (
 	maxBodyBytes  = 8 << 20
 )
 
-// Client is an llm.Server, for models whose names start with Prefix. It is for one goroutine.
+// Client is an llm.Server, for models whose names start with Prefix. It is safe for concurrent use.
 type Client struct {
 	address  *url.URL
 	settings settings.Settings
-	windows  map[string]int
+
+	mu      sync.Mutex
+	windows map[string]int
 	// unbegun holds the models whose server refuses a reply that was begun for it.
 	unbegun map[string]bool
 }
@@ -77,17 +80,22 @@ type listed struct {
 // Window returns the configured context size, or the one that the server was started with if that is lower.
 // This API has no way to ask for a size.
 func (c *Client) Window(ctx context.Context, model string) (int, error) {
-	if window, ok := c.windows[model]; ok {
+	c.mu.Lock()
+	window, known := c.windows[model]
+	c.mu.Unlock()
+	if known {
 		return window, nil
 	}
 	found, err := c.find(ctx, strings.TrimPrefix(model, Prefix))
 	if err != nil {
 		return 0, err
 	}
-	window := c.settings.Limits.ContextTokens
+	window = c.settings.Limits.ContextTokens
 	if served := c.served(ctx, found); served > 0 {
 		window = min(window, served)
 	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	c.windows[model] = window
 	return window, nil
 }

@@ -13,6 +13,7 @@ type Settings struct {
 	Models      Models      `yaml:"models" json:"models"`
 	Ollama      Ollama      `yaml:"ollama" json:"-" private:"true"`
 	OpenAI      OpenAI      `yaml:"openai" json:"-" private:"true"`
+	Parallel    int         `yaml:"parallel" json:"-" private:"true" max:"64"`
 	Forge       Forge       `yaml:"forge" json:"-" private:"true"`
 	Skills      []string    `yaml:"skills" json:"-" private:"true"`
 	HomeSkills  bool        `yaml:"home_skills" json:"-" private:"true"`
@@ -185,6 +186,7 @@ type Temperature struct {
 func Default() Settings {
 	return Settings{
 		Model:      "qwen3.5:9b",
+		Parallel:   1,
 		Forge:      Forge{Kind: GitHub},
 		Sandbox:    Sandbox{Mode: Auto, MemoryMB: 8192, Processes: 1024, OutputBytes: 32 << 20},
 		Effort:     Standard,

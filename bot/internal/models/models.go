@@ -14,7 +14,7 @@ import (
 	"github.com/pullwright/pullwright/internal/settings"
 )
 
-// Servers is an llm.Server. A server that no role uses is nil.
+// Servers is an llm.Server, safe for concurrent use. A server that no role uses is nil.
 type Servers struct {
 	Ollama *ollama.Client
 	openAI *openai.Client

@@ -121,7 +121,7 @@ func (d *draft) references(changing []string) (whole, outlined []string) {
 	for _, located := range d.run.Record.Context.Located {
 		file := located.Path
 		useful := defs.Language(file) != "" && (d.task.Kind == audit.KindTest || !testguard.IsTest(file))
-		if useful && !skip(file) && !slices.Contains(whole, file) && len(outlined) < relatedFiles {
+		if useful && !skip(file) && !d.plannedEarlier(file) && !slices.Contains(whole, file) && len(outlined) < relatedFiles {
 			outlined = append(outlined, file)
 		}
 	}
