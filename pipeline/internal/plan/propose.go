@@ -56,15 +56,17 @@ func (p *planner) failing() []string {
 }
 
 func (p *planner) propose(ctx context.Context, previous *audit.Plan, rejected [][]string) (*audit.Plan, error) {
+	// The statement comes first, as the server has just read it for the critic.
+	statement, job := ask.Section("Statement", ask.Statement(*p.run.Record.Stage1().Refinement)), p.job(previous, rejected)
 	q := ask.Question{
 		Key:  fmt.Sprintf("planner/pass%d/attempt%d", len(p.run.Record.Planning), len(rejected)+1),
-		What: "planning", Role: settings.RolePlanner, Schema: p.schema(), Prompt: p.job(previous, rejected),
+		What: "planning", Role: settings.RolePlanner, Schema: p.schema(), Prompt: statement + job,
 	}
 	room, _, err := p.asker.Room(ctx, q)
 	if err != nil {
 		return nil, err
 	}
-	q.Prompt = p.outlines(min(room-100, p.run.Settings.Limits.FileTokens/2)) + q.Prompt
+	q.Prompt = statement + p.outlines(min(room-100, p.run.Settings.Limits.FileTokens/2)) + job
 	reply, err := ask.Data[planReply](ctx, p.asker, q, nil)
 	if err != nil {
 		return nil, err
@@ -120,14 +122,13 @@ func (p *planner) outlines(tokens int) string {
 func (p *planner) job(previous *audit.Plan, rejected [][]string) string {
 	var offered []string
 	for _, s := range p.offered() {
-		offered = append(offered, fmt.Sprintf("%s (%s): %s", s.ID, strings.Join(append([]string{s.Stage}, s.Tags...), ", "), text.Line(s.Description, 300)))
+		offered = append(offered, describe(s))
 	}
 	instructions := p.run.Instructions("planning.task_decomposer")
 	if len(p.failing()) > 0 {
-		instructions += "\n- must_pass: those of the failing tests that this request has to make pass, or an empty list."
+		instructions += "\n- must_pass: the failing tests that this request has to make pass, or []."
 	}
-	prompt := ask.Section("Statement", ask.Statement(*p.run.Record.Stage1().Refinement)) +
-		ask.Section("Tests", p.asker.TestCommands()) +
+	prompt := ask.Section("Tests", p.asker.TestCommands()) +
 		ask.Section("Tests that fail now", ask.List(p.failing()), text.Shorten(p.run.Record.Baseline.Detail, 800)) +
 		ask.Section("Skills", ask.List(offered))
 	if previous != nil {

@@ -1,10 +1,12 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/skill"
 	"github.com/pullwright/pullwright/skills"
 )
@@ -66,12 +68,25 @@ func (p *planner) offer(id string) (audit.Offer, bool) {
 	return audit.Offer{}, false
 }
 
-// offered are the shortlisted skills that this machine has, for a new call.
+// offered are the shortlisted skills that this machine has, for a new call. A small request that names its one file
+// is offered none for other languages.
 func (p *planner) offered() (found []skills.Skill) {
+	named := len(p.asked) == 1 && p.onlyFile() != ""
 	for _, offer := range p.offers {
-		if s, ok := p.run.Skills.Get(offer.ID); ok {
+		if s, ok := p.run.Skills.Get(offer.ID); ok && (!named || skill.Fits(offer.Languages, p.asked)) {
 			found = append(found, s)
 		}
 	}
 	return found
+}
+
+// describe is a skill's line for the planner. It repeats no stage or tag that the id or the description gives.
+func describe(s skills.Skill) string {
+	description := text.Line(s.Description, 300)
+	said := strings.ToLower(s.ID + " " + description)
+	labels := slices.DeleteFunc(append([]string{s.Stage}, s.Tags...), func(label string) bool { return strings.Contains(said, strings.ToLower(label)) })
+	if len(labels) == 0 {
+		return s.ID + ": " + description
+	}
+	return fmt.Sprintf("%s (%s): %s", s.ID, strings.Join(labels, ", "), description)
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // drawsVersion changes whenever the prompts or the reading of replies do.
-const drawsVersion = "prompts 1"
+const drawsVersion = "prompts 2"
 
 const firstTemperature, redrawTemperature = 0.2, 0.8
 

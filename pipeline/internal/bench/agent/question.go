@@ -56,9 +56,8 @@ func (s Style) question(t task.Task) question {
 	if t.Function == "" {
 		return s.forProject(t)
 	}
-	// The line's end is left to the model, as most tokenizers join it to the indentation that follows.
 	file, head := t.Edit[0], strings.TrimRight(t.Head, "\n")
-	q := question{user: fmt.Sprintf("Write the %s function `%s`.", languageNames[t.Language], t.Function)}
+	q := question{user: fmt.Sprintf("Write the complete, working implementation of the %s function `%s`.", languageNames[t.Language], t.Function)}
 	if t.Mode == task.Fix && !s.Anew {
 		q.user = fmt.Sprintf("The function `%s` has a bug:\n%s\nThis test fails:\n%s\nSend the fixed function.",
 			t.Function, text.Fence(t.Language, t.Start[file]), text.Fence(t.Language, t.Start[t.Hidden.Paths()[0]]))
@@ -76,12 +75,13 @@ func (s Style) question(t task.Task) question {
 		}
 		return q
 	}
+	if t.Language == task.Python {
+		// Begun as Pullwright begins it: without the indentation, a small model takes the docstring for the function's end.
+		head += "\n   "
+	}
 	q.begun, q.stop = "```"+t.Language+"\n"+head, stops[t.Language]
 	q.read = func(reply string) task.Files {
 		body, _, _ := strings.Cut(reply, "```")
-		if strings.HasPrefix(body, "  ") {
-			body = "\n" + body
-		}
 		return task.Files{file: t.Start.Tidied(file, definitions(file, head+body))}
 	}
 	return q
