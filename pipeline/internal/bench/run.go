@@ -18,6 +18,7 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/bench/agent"
 	"github.com/pullwright/pullwright/pipeline/internal/bench/judge"
 	"github.com/pullwright/pullwright/pipeline/internal/bench/result"
+	"github.com/pullwright/pullwright/pipeline/internal/bench/table"
 	"github.com/pullwright/pullwright/pipeline/internal/bench/task"
 )
 
@@ -122,6 +123,9 @@ func (r *runner) run(ctx context.Context, tasks []task.Task) error {
 		})
 	}
 	err := group.Wait()
+	if redrawn, ok := r.agents[len(r.agents)-1].(agent.Drawer); ok && redrawn.Kind == result.Redrawn && err == nil && r.unsaved == 0 {
+		err = r.spendPools(ctx, redrawn, tasks)
+	}
 	if ctx.Err() != nil {
 		err = errors.New("interrupted")
 	} else if err == nil && r.unsaved > 0 {
@@ -131,6 +135,32 @@ func (r *runner) run(ctx context.Context, tasks []task.Task) error {
 		return fmt.Errorf("%w; the same command continues from what is saved", err)
 	}
 	return nil
+}
+
+// spendPools makes the draws that the table's pools pay for. It goes one at a time, as each decides on the next.
+func (r *runner) spendPools(ctx context.Context, redrawn agent.Drawer, tasks []task.Task) error {
+	ours := map[task.Info]task.Task{}
+	for _, t := range tasks {
+		ours[t.Info] = t
+	}
+	for ctx.Err() == nil {
+		_, rows, err := redrawn.Folder.Read()
+		if err != nil {
+			return err
+		}
+		wants := table.Wants(rows, redrawn.BudgetFrom, redrawn.Variant())
+		next := slices.IndexFunc(wants, func(w table.Want) bool { _, ok := ours[w.Task]; return ok })
+		if next < 0 {
+			return nil
+		}
+		t := ours[wants[next].Task]
+		got, err := redrawn.Extend(ctx, t, wants[next].Draws)
+		if err != nil {
+			return fmt.Errorf("%s: %w", t, err)
+		}
+		r.note(fmt.Sprint(t, " ", result.PooledName(redrawn.Variant())), got, nil)
+	}
+	return ctx.Err()
 }
 
 // note prints how an attempt ended, and reports whether to go on.

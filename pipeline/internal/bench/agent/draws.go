@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"net/http"
 	"net/url"
 	"os"
@@ -40,28 +41,44 @@ func (d Drawer) Solve(ctx context.Context, t task.Task) (result.Result, error) {
 	if err != nil {
 		return result.Result{}, err
 	}
+	draws, err := d.drawUntil(ctx, t, func(draws result.Draws) bool {
+		_, complete := draws.Within(d.Kind, budget)
+		return complete
+	})
+	r, _ := draws.Within(d.Kind, budget)
+	return r, err
+}
+
+// Variant names the draws that d adds to.
+func (d Drawer) Variant() string { return d.Style.variant() }
+
+// Extend draws until the task has n draws, and returns the result of them all.
+func (d Drawer) Extend(ctx context.Context, t task.Task, n int) (result.Result, error) {
+	draws, err := d.drawUntil(ctx, t, func(draws result.Draws) bool { return len(draws.Draws) >= n })
+	r, _ := draws.Within(d.Kind, math.MaxInt)
+	return r, err
+}
+
+func (d Drawer) drawUntil(ctx context.Context, t task.Task, enough func(result.Draws) bool) (result.Draws, error) {
 	variant := d.Style.variant()
 	unlock, err := d.Folder.Lock(ctx, t.Info, result.DrawsName(variant))
 	if err != nil {
-		return result.Result{}, err
+		return result.Draws{}, err
 	}
 	defer unlock()
 	draws, err := d.Folder.Draws(t.Info, variant)
 	if err == nil && len(draws.Draws) > 0 && draws.AgentVersion != drawsVersion {
 		err = fmt.Errorf("the saved draws are from %q, and this build has %q: choose another --results folder", draws.AgentVersion, drawsVersion)
 	}
-	for draws.AgentVersion = drawsVersion; err == nil; {
-		r, complete := draws.Within(d.Kind, budget)
-		if complete {
-			return r, nil
-		}
+	for draws.AgentVersion = drawsVersion; err == nil && !enough(draws); {
+		r, _ := draws.Within(d.Kind, math.MaxInt)
 		var draw result.Draw
 		if draw, err = d.draw(ctx, t, draws.Draws, d.TimeLimit-time.Duration(r.Seconds*float64(time.Second))); err == nil {
 			draws.Draws = append(draws.Draws, draw)
 			err = d.Folder.SaveDraws(t.Info, draws)
 		}
 	}
-	return result.Result{}, err
+	return draws, err
 }
 
 func (d Drawer) budget(t task.Task) (int, error) {

@@ -15,19 +15,20 @@ import (
 type entry struct {
 	task    task.Info
 	results map[string]result.Result
-	short   []string // the redrawn agents that have a budget here, and too few draws for it
+	draws   map[string]result.Draws // by variant
+	short   []string                // the redrawn agents that have a budget here, and too few draws for it
 }
 
 // resolve works out the results of bare and redrawn from the draws.
 func resolve(row result.Row, budgetFrom string) entry {
-	e := entry{task: row.Task, results: map[string]result.Result{}}
+	e := entry{task: row.Task, results: map[string]result.Result{}, draws: map[string]result.Draws{}}
 	for _, r := range row.Results {
 		e.results[r.Agent] = r
 	}
 	budget, known := e.results[budgetFrom]
 	for _, draws := range row.Draws {
 		if r, complete := draws.Within(result.Bare, 0); complete {
-			e.results[r.Agent] = r
+			e.results[r.Agent], e.draws[draws.Variant] = r, draws
 		}
 		if r, complete := draws.Within(result.Redrawn, budget.Usage.Spent()); known && complete {
 			e.results[r.Agent] = r
@@ -40,18 +41,26 @@ func resolve(row result.Row, budgetFrom string) entry {
 
 // group is the tasks of one section.
 type group struct {
-	title   string
-	entries []entry
-	pooled  bool
+	title    string
+	entries  []entry
+	pools    []pool
+	combined bool // of several suites
 }
 
 // groups has one for each suite and part, and one more for each part that several suites share.
-func groups(entries []entry) (all []group) {
-	add := func(title string, e entry, pooled bool) {
+func groups(rows []result.Row, budgetFrom string) (all []group) {
+	var entries []entry
+	for _, row := range rows {
+		if e := resolve(row, budgetFrom); len(e.results) > 0 {
+			entries = append(entries, e)
+		}
+	}
+	add := func(title string, e entry, combined bool) {
 		i := slices.IndexFunc(all, func(g group) bool { return g.title == title })
 		if i < 0 {
-			i, all = len(all), append(all, group{title: title, pooled: pooled})
+			i, all = len(all), append(all, group{title: title, combined: combined})
 		}
+		e.results = maps.Clone(e.results) // each group has a pool of its own
 		all[i].entries = append(all[i].entries, e)
 	}
 	for _, e := range entries {
@@ -61,6 +70,9 @@ func groups(entries []entry) (all []group) {
 		if slices.ContainsFunc(entries, func(other entry) bool { return other.task.Part == e.task.Part && other.task.Suite != e.task.Suite }) {
 			add("All functions, "+e.task.Part, e, true)
 		}
+	}
+	for i := range all {
+		all[i].share(budgetFrom)
 	}
 	return all
 }

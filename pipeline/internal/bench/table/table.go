@@ -16,25 +16,21 @@ import (
 // The bars for a capable model: single functions at the first attempt, and larger tasks after corrections.
 const functionBar, projectBar = 0.8, 0.6
 
-// Write prints a section for each suite. redrawn gets the tokens that the agent budgetFrom spent on each task.
+// Write prints a section for each suite. redrawn gets the tokens that the agent budgetFrom spent.
 func Write(w io.Writer, setup result.Setup, rows []result.Row, budgetFrom string) {
-	var entries []entry
-	for _, row := range rows {
-		if e := resolve(row, budgetFrom); len(e.results) > 0 {
-			entries = append(entries, e)
-		}
-	}
 	p := page{w}
 	fmt.Fprintf(w, "# Benchmark\n\nModel: %s. Ranges are 95%% Wilson intervals. Tokens a solve are those read outside the cache plus those written, "+
-		"on all tasks. redrawn may spend what %s spent on the same task.\n", plain(setup.String()), budgetFrom)
-	for _, g := range groups(entries) {
+		"on all tasks. redrawn may spend what %s spent on the same task, and redrawn-pooled what it spent on all tasks of the section.\n",
+		plain(setup.String()), budgetFrom)
+	for _, g := range groups(rows, budgetFrom) {
 		fmt.Fprintf(w, "\n## %s\n", plain(g.title))
 		p.totals(g)
 		p.pairs(g)
-		if !g.pooled {
+		if !g.combined {
 			p.tasks(g)
 		}
 		p.notes(g, budgetFrom)
+		p.pools(g, budgetFrom)
 	}
 }
 
@@ -48,7 +44,7 @@ func (p page) totals(g group) {
 		if s.kind == result.Pullwright {
 			stage1 = s.stage1.Spent()
 		}
-		p.row(agent, share(s.solved, s.tasks), share(s.first, s.tasks), s.wrong, s.timedOut, s.usage.Calls, s.usage.Read, s.usage.Uncached,
+		p.row(g.label(agent), share(s.solved, s.tasks), share(s.first, s.tasks), s.wrong, s.timedOut, s.usage.Calls, s.usage.Read, s.usage.Uncached,
 			s.usage.Written, s.perSolve(), stage1, time.Duration(s.seconds*float64(time.Second)).Round(time.Second))
 	}
 }
@@ -67,7 +63,7 @@ func (p page) pairs(g group) {
 				headed = true
 			}
 			wins, losses := g.wins(agent, other), g.wins(other, agent)
-			p.row(agent, other, ours.tasks, fmt.Sprint(ours.solved, " : ", theirs.solved), ours.perSolve()+" : "+theirs.perSolve(),
+			p.row(agent, g.label(other), ours.tasks, fmt.Sprint(ours.solved, " : ", theirs.solved), ours.perSolve()+" : "+theirs.perSolve(),
 				wins, losses, share(wins, wins+losses), fmt.Sprintf("p = %.2g", signTest(wins, losses)))
 		}
 	}
@@ -117,6 +113,23 @@ func (p page) notes(g group, budgetFrom string) {
 		n := len(slices.DeleteFunc(slices.Clone(short), func(name string) bool { return name != agent }))
 		fmt.Fprintf(p, "- %s is INCOMPLETE, and looks better than it is: it leaves out %s where no draw has passed and %s's tokens allow more. Run it again.\n",
 			plain(agent), text.Count(n, "task"), budgetFrom)
+	}
+}
+
+// pools says how much of each pool is spent, and how to get the draws that it lacks.
+func (p page) pools(g group, budgetFrom string) {
+	for _, pool := range g.pools {
+		agent := result.PooledName(pool.variant)
+		note := fmt.Sprintf("%s spent %d tokens, against %s's %d.", g.label(agent), g.sum(agent, agent).usage.Spent(), budgetFrom, pool.tokens)
+		var suites []string
+		for _, want := range pool.wants {
+			suites = append(suites, want.Task.Suite)
+		}
+		if slices.Sort(suites); len(suites) > 0 {
+			note += fmt.Sprintf(" On %s the saved draws run out before the pool does. Run the command for %s again, with --agents redrawn --budget-from %s.",
+				text.Count(len(suites), "task"), strings.Join(slices.Compact(suites), " and "), budgetFrom)
+		}
+		fmt.Fprintln(p, "-", plain(note))
 	}
 }
 
