@@ -66,7 +66,7 @@ func chatRequest(req llm.Request, window int) *api.ChatRequest {
 }
 
 func (c *Client) send(ctx context.Context, req *api.ChatRequest, add func(llm.Chunk) error) error {
-	err := c.api.Chat(ctx, req, func(got api.ChatResponse) error {
+	err := c.stream(ctx, req, func(got api.ChatResponse) error {
 		chunk := llm.Chunk{Text: got.Message.Content, Thinking: got.Message.Thinking}
 		if got.Done {
 			chunk.Ending, chunk.Read, chunk.Written = endings[got.DoneReason], got.PromptEvalCount, got.EvalCount
