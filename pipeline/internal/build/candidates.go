@@ -75,15 +75,13 @@ func (j *job) drawn() (n int) {
 func (d *draft) choose(ctx context.Context, blank audit.Attempt) (*candidate, error) {
 	var all []*candidate
 	var notes []audit.Candidate
-	ahead, cancel := context.WithCancel(ctx) // frees the slots of the draws that are not needed
-	defer cancel()
 	restarted, draws := false, d.draws()
 	skipped := func(next draw) bool { return next.line > 0 && restarted }
 	for i, next := range draws {
 		if skipped(next) {
 			continue
 		}
-		d.drawAhead(ahead, slices.DeleteFunc(slices.Clone(draws[i+1:]), skipped))
+		d.drawAhead(ctx, slices.DeleteFunc(slices.Clone(draws[i+1:]), skipped))
 		try, attempt := *d, blank
 		try.draw = next
 		err := try.produce(ctx, &attempt)
