@@ -152,10 +152,13 @@ func (j *job) giveUp(reason string) error {
 	return nil
 }
 
+// without deletes those of the files that the tree has. A test for which no reply could be used is in none.
 func without(tree *gitops.Snapshot, files []string) (*gitops.Snapshot, error) {
 	var deletions []repofs.Change
 	for _, file := range files {
-		deletions = append(deletions, repofs.Change{Path: file, Delete: true})
+		if _, exists := tree.Stat(file); exists {
+			deletions = append(deletions, repofs.Change{Path: file, Delete: true})
+		}
 	}
 	return tree.With(deletions)
 }
