@@ -94,7 +94,12 @@ func (w *workspace) writeCode(f *file, body string) (text, form string, err erro
 	if err := f.checkVersions(reply); err != nil {
 		return "", "", err
 	}
-	text, form, err = w.combine(f, w.retire(f, old, reply), reply)
+	retired := w.retire(f, old, reply)
+	text, form, err = w.combine(f, retired, reply)
+	// Only a block that is plainly meant as the whole file can take documentation away.
+	if err == nil && (form != formWhole || !repeatsDefinition(retired, reply)) {
+		text = documented(retired, text)
+	}
 	return w.withoutStaleImports(old, reply, text), form, err
 }
 
