@@ -18,6 +18,7 @@ import (
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/ollama"
 	"github.com/pullwright/pullwright/internal/proc"
+	"github.com/pullwright/pullwright/internal/toolchain"
 )
 
 // The demo's files end in .txt so that Go does not take them for part of this module.
@@ -34,6 +35,9 @@ const (
 // Demo makes a small repository in opts.Repo, or in a temporary folder if that is "", and does a real run on it.
 // It returns the folder. If Ollama is installed here but not running, it is started for the run.
 func Demo(ctx context.Context, opts Options) (result *Result, dir string, err error) {
+	if _, found := toolchain.Go.Version(ctx); !found {
+		return nil, "", cmp.Or(ctx.Err(), fmt.Errorf("the demo needs Go to test its repository, and `go version` does not run here: %s", toolchain.Go.Install))
+	}
 	s, err := (&localState{}).settings(nil, opts.Set)
 	if err != nil {
 		return nil, "", err

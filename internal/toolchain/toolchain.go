@@ -18,10 +18,13 @@ type Tool struct {
 	Extensions    []string
 }
 
+// Go is the tool that the demo needs.
+var Go = Tool{"go", "version", "Go projects", "install it from https://go.dev/dl", "go.mod", []string{".go"}}
+
 // All lists the tools.
 var All = []Tool{
 	{"git", "--version", "taking a branch, and the notice of uncommitted work", "install it from https://git-scm.com", "", nil},
-	{"go", "version", "Go projects", "install it from https://go.dev/dl", "go.mod", []string{".go"}},
+	Go,
 	{"python3", "--version", "Python projects", "install it from https://www.python.org", "pyproject.toml", []string{".py"}},
 	{"node", "--version", "Node projects", "install it from https://nodejs.org", "package.json", []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx"}},
 	{"cargo", "--version", "Rust projects", "install it from https://rustup.rs", "Cargo.toml", []string{".rs"}},
