@@ -19,6 +19,8 @@ inputs:
     description: For workflow_dispatch, the path of a spec file in the repository. Without one, the job only fills the caches.
   test:
     description: A shell command that must exit 0 in the end. By default, the repository's own tests.
+  effort:
+    description: quick, standard or thorough. By default the one in .pullwright.yml, or else standard.
   allow-read:
     description: Paths that checks may read, separated by commas or lines.
   allow-env:
@@ -141,6 +143,7 @@ runs:
         INPUT_LABEL: ${{ inputs.label }}
         INPUT_SPEC: ${{ inputs.spec }}
         INPUT_TEST: ${{ inputs.test }}
+        INPUT_EFFORT: ${{ inputs.effort }}
         INPUT_ALLOW_READ: ${{ inputs.allow-read }}
         INPUT_ALLOW_ENV: ${{ inputs.allow-env }}
         INPUT_ALLOW_SERVICE: ${{ inputs.allow-service }}

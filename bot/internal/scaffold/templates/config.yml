@@ -38,6 +38,9 @@ version: 1
 #     - name: requests
 #       reason: it blocks the event loop
 
+## How much a run may ask of the model: quick, standard (the default) or thorough.
+# effort: thorough
+
 ## When to write a failing test first: auto (the default), always or never.
 # write_tests: always
 
