@@ -75,11 +75,13 @@ func (j *job) drawn() (n int) {
 func (d *draft) choose(ctx context.Context, blank audit.Attempt) (*candidate, error) {
 	var all []*candidate
 	var notes []audit.Candidate
-	restarted := false
-	for _, next := range d.draws() {
-		if next.line > 0 && restarted {
+	restarted, draws := false, d.draws()
+	skipped := func(next draw) bool { return next.line > 0 && restarted }
+	for i, next := range draws {
+		if skipped(next) {
 			continue
 		}
+		d.drawAhead(ctx, slices.DeleteFunc(slices.Clone(draws[i+1:]), skipped))
 		try, attempt := *d, blank
 		try.draw = next
 		err := try.produce(ctx, &attempt)
