@@ -130,12 +130,13 @@ func Apply(s *settings.Settings, overrides Overrides, name func(key string) stri
 	return checkPatterns(s)
 }
 
-// Lasting returns the overrides that a resumed run keeps. Hosts and the sandbox always come from today's settings.
+// Lasting returns the overrides that a resumed run keeps. Hosts, their slots and the sandbox always come from today's
+// settings.
 func (o Overrides) Lasting() Overrides {
 	kept := maps.Clone(o)
 	maps.DeleteFunc(kept, func(key string, _ []string) bool {
 		group, _, _ := strings.Cut(key, ".")
-		return slices.Contains([]string{"ollama", "openai", "search", "forge", "sandbox"}, group)
+		return slices.Contains([]string{"ollama", "openai", "parallel", "search", "forge", "sandbox"}, group)
 	})
 	return kept
 }

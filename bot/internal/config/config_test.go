@@ -71,3 +71,10 @@ func TestEveryKeyIsDocumented(t *testing.T) {
 		}
 	})
 }
+
+func TestResumingForgetsWhatDescribesTheServer(t *testing.T) {
+	given := Overrides{"effort": {"quick"}, "ollama.host": {"box"}, "parallel": {"4"}}
+	if got, want := given.Lasting(), (Overrides{"effort": {"quick"}}); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
