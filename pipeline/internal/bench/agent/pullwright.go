@@ -109,7 +109,8 @@ func stage1(recorded []audit.Call, metered []meter.Call) (total meter.Usage) {
 		}
 		usage := meter.Usage{Calls: 1, Read: call.Tokens.Read, Uncached: call.Tokens.Read, Written: call.Tokens.Written, Seconds: call.Seconds, Estimated: 1}
 		if i := slices.IndexFunc(metered, func(m meter.Call) bool { return strings.Contains(m.Reply, strings.TrimSpace(call.Reply)) }); i >= 0 {
-			usage, metered = metered[i].Usage, slices.Delete(metered, i, i+1)
+			usage = metered[i].Usage
+			metered = slices.Delete(metered, i, i+1)
 		}
 		total.Add(usage)
 	}
