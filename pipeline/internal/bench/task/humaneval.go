@@ -2,6 +2,7 @@ package task
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -38,6 +39,9 @@ func humanEval(data, mode, part string) ([]Task, error) {
 			return nil, fmt.Errorf("line %d: problem %s is there twice; keep one language in a file", i+1, p.number)
 		}
 		problems = append(problems, p)
+	}
+	if len(problems) == 0 {
+		return nil, errors.New("it is empty; " + sources)
 	}
 	slices.SortFunc(problems, func(a, b problem) int { return strings.Compare(digest(a.number), digest(b.number)) })
 	var tasks []Task

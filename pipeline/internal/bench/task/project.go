@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/txtar"
+
+	"github.com/pullwright/pullwright/internal/text"
 )
 
 //go:embed projects/*.txtar
@@ -24,6 +26,9 @@ func projects(folder fs.FS) ([]Task, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(names) == 0 {
+		return nil, errors.New("no .txtar file is there; " + sources)
+	}
 	slices.SortFunc(names, func(a, b string) int { return strings.Compare(digest(a), digest(b)) })
 	tasks := make([]Task, len(names))
 	for rank, name := range names {
@@ -35,7 +40,10 @@ func projects(folder fs.FS) ([]Task, error) {
 		if err != nil {
 			return nil, err
 		}
-		archive := strings.ReplaceAll(string(data), "\r\n", "\n")
+		archive, ok := text.Decode(data)
+		if !ok {
+			return nil, fmt.Errorf("%s is not text; save it as UTF-8", name)
+		}
 		if tasks[rank], err = project(txtar.Parse([]byte(archive))); err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
