@@ -37,6 +37,8 @@ type Judge struct {
 type Verdict struct {
 	Passed bool
 	Output string
+
+	timedOut bool
 }
 
 // New makes a judge whose tests may each take limit. Close it after use.
@@ -88,12 +90,25 @@ func (j *Judge) Command(t task.Task) (string, time.Duration) {
 
 // Visible runs the tests that the agent was given.
 func (j *Judge) Visible(ctx context.Context, t task.Task, code task.Files) (Verdict, error) {
-	return j.run(ctx, t, t.Judged(code))
+	return j.verdict(ctx, t, code, nil)
 }
 
 // Hidden runs the tests that decide.
 func (j *Judge) Hidden(ctx context.Context, t task.Task, code task.Files) (Verdict, error) {
-	return j.run(ctx, t, t.Judged(code).With(t.Hidden))
+	return j.verdict(ctx, t, code, t.Hidden)
+}
+
+// verdict blames the code for running out of time only if the reference, run just after it, does not.
+func (j *Judge) verdict(ctx context.Context, t task.Task, code, tests task.Files) (Verdict, error) {
+	verdict, err := j.run(ctx, t, t.Judged(code).With(tests))
+	if err != nil || !verdict.timedOut {
+		return verdict, err
+	}
+	reference, err := j.run(ctx, t, t.Start.With(t.Solution).With(tests))
+	if err == nil && reference.timedOut {
+		err = fmt.Errorf("even the reference of %s does not end within %s: wait until the machine is less busy, or raise --test-limit", t, j.limit)
+	}
+	return verdict, err
 }
 
 func (j *Judge) run(ctx context.Context, t task.Task, files task.Files) (Verdict, error) {
@@ -115,7 +130,7 @@ func (j *Judge) run(ctx context.Context, t task.Task, files task.Files) (Verdict
 	if ran.TimedOut {
 		output += fmt.Sprintf("\nstopped after %s\n", limit)
 	}
-	return Verdict{Passed: passed, Output: text.Clean(text.Shorten(output, 4000))}, nil
+	return Verdict{Passed: passed, Output: text.Clean(text.Shorten(output, 4000)), timedOut: ran.TimedOut}, nil
 }
 
 // Check proves that a task can tell right from wrong: the reference passes both tests, and the start fails them.

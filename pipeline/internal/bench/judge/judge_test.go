@@ -60,10 +60,15 @@ func TestTheHiddenTestDecides(t *testing.T) {
 	}
 }
 
-func TestCodeThatNeverEndsFails(t *testing.T) {
-	got, err := open(t, 200*time.Millisecond).Hidden(t.Context(), twice, task.Files{"a.py": "while True: pass\n"})
-	if err != nil || got.Passed || !strings.Contains(got.Output, "stopped after 200ms") {
-		t.Errorf("%+v, %v", got, err)
+func TestRunningOutOfTime(t *testing.T) {
+	endless := task.Files{"a.py": "sleep 600"}
+	slow := task.Task{Test: "sh a.py", Solution: task.Files{"a.py": "echo OK"}}
+	if got, err := open(t, 3*time.Second).Hidden(t.Context(), slow, endless); err != nil || got.Passed || !strings.Contains(got.Output, "stopped after 3s") {
+		t.Errorf("where the reference ends: %+v, %v", got, err)
+	}
+	slow.Solution = endless
+	if _, err := open(t, 100*time.Millisecond).Visible(t.Context(), slow, endless); err == nil || !strings.Contains(err.Error(), "raise --test-limit") {
+		t.Errorf("where the reference is as slow: %v", err)
 	}
 }
 
