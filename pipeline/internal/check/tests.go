@@ -74,7 +74,7 @@ func (b *Bench) Tests(ctx context.Context, tree *gitops.Snapshot, demand Demand)
 		}
 	}
 	result = b.summarise(tree, now, c, required)
-	result.Whole = now.All || b.run.Settings.Test != ""
+	result.Whole = now.Covers(*b.baseline) || b.run.Settings.Test != ""
 	if result.Holds() {
 		return result, "", nil
 	}

@@ -3,6 +3,7 @@ package suite
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/suite/results"
@@ -40,7 +41,19 @@ const (
 type Result struct {
 	Steps []Step `json:"steps,omitempty"`
 	Tests []Test `json:"tests,omitempty"`
-	All   bool   `json:"all,omitempty"` // the whole suite ran
+	All   bool   `json:"all,omitempty"` // the whole suite was asked for
+
+	everyProject bool // the change affected each project
+}
+
+// Covers reports whether a run of the whole suite would add nothing to r, which ran each step of base in full.
+func (r Result) Covers(base Result) bool {
+	narrowed := func(s Step) bool {
+		before, _ := base.step(s.Name)
+		return s.Only != nil || s.Skipped != before.Skipped
+	}
+	lost := func(s Step) bool { _, ran := r.step(s.Name); return !ran }
+	return r.All || r.everyProject && !slices.ContainsFunc(r.Steps, narrowed) && !slices.ContainsFunc(base.Steps, lost)
 }
 
 // Step is one command.

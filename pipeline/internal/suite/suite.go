@@ -126,7 +126,7 @@ func (s *Suite) Run(ctx context.Context, tree repofs.Tree, scope Scope) (Result,
 		return Result{}, fmt.Errorf("link the workspace's packages: %w", err)
 	}
 	pl := planner{repo: repo, cfg: s.cfg}
-	result := Result{All: scope.All}
+	result := Result{All: scope.All, everyProject: len(projects) == len(repo.Projects)}
 	for _, c := range slices.Concat(pl.builds(projects), pl.linters(projects), pl.tests(projects)) {
 		step, tests, err := s.perform(ctx, repo, scope, c)
 		if err != nil {
