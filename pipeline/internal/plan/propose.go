@@ -126,10 +126,12 @@ func (p *planner) job(previous *audit.Plan, rejected [][]string) string {
 	}
 	instructions := p.run.Instructions("planning.task_decomposer")
 	if len(p.failing()) > 0 {
-		instructions += "\n- must_pass: the failing tests that this request has to make pass, or []."
+		instructions += "\n- must_pass: the failing tests that this request must fix, or []."
 	}
+	detail := text.Shorten(p.run.Record.Baseline.Detail, 800)
+	unexplained := slices.DeleteFunc(slices.Clone(p.failing()), func(id string) bool { return strings.Contains("\n"+detail, "\n"+id+" failed") })
 	prompt := ask.Section("Tests", p.asker.TestCommands()) +
-		ask.Section("Tests that fail now", ask.List(p.failing()), text.Shorten(p.run.Record.Baseline.Detail, 800)) +
+		ask.Section("Tests that fail now", ask.List(unexplained), detail) +
 		ask.Section("Skills", ask.List(offered))
 	if previous != nil {
 		var tasks []string

@@ -13,6 +13,9 @@ import (
 
 var roleSkills = []string{"planning.problem_refiner", "planning.problem_critic", "planning.task_decomposer", "verification.code_reviewer"}
 
+// generalSkills suit a request whatever its words.
+var generalSkills = []string{"implementation.file_writer", "implementation.bug_fixer"}
+
 // topFiles is how many located files say which languages a request is about.
 const topFiles = 3
 
@@ -68,16 +71,26 @@ func (p *planner) offer(id string) (audit.Offer, bool) {
 	return audit.Offer{}, false
 }
 
-// offered are the shortlisted skills that this machine has, for a new call. A small request that names its one file
-// is offered none for other languages.
+// offered are the shortlisted skills that this machine has, for a new call. A small request about one file is offered
+// none for other languages, and no built-in one that has nothing to do with it: a small planner would take those too.
 func (p *planner) offered() (found []skills.Skill) {
-	named := len(p.asked) == 1 && p.onlyFile() != ""
 	for _, offer := range p.offers {
-		if s, ok := p.run.Skills.Get(offer.ID); ok && (!named || skill.Fits(offer.Languages, p.asked)) {
+		if s, ok := p.run.Skills.Get(offer.ID); ok {
 			found = append(found, s)
 		}
 	}
-	return found
+	file := p.onlyFile()
+	if file == "" {
+		return found
+	}
+	ranked := skill.Rank(found, p.run.Words(), []string{file}, nil)
+	return slices.DeleteFunc(found, func(s skills.Skill) bool {
+		if len(s.Languages) > 0 {
+			return !skill.Fits(s.Languages, []string{file})
+		}
+		matches := slices.ContainsFunc(ranked, func(o audit.Offer) bool { return o.ID == s.ID && o.Score > 0 })
+		return s.Source == skills.BuiltIn && !matches && !slices.Contains(generalSkills, s.ID)
+	})
 }
 
 // describe is a skill's line for the planner. It repeats no stage or tag that the id or the description gives.
