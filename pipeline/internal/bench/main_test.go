@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/pullwright/pullwright/internal/fakeollama"
+	"github.com/pullwright/pullwright/pipeline/internal/bench/result"
 	"github.com/pullwright/pullwright/pipeline/internal/bench/task"
 )
 
@@ -99,6 +100,14 @@ func TestPullwrightBesideTheBareModel(t *testing.T) {
 			t.Errorf("%s: %s, %v", call, prompt, err)
 		}
 	}
+
+	r.Load("=== refiner read=400\nMake the change that the request describes\n=== critic read=500\n9\n" +
+		"=== planner read=600\nt1 | Write twice | solution.py\n=== coder read=300\n return n + 2\n```")
+	r.succeeds(args+" --agents standard", "| solved at once (304) | wrongly passed (", "| quick | standard | 1 | 1 : 0 |")
+	got, _, err := result.Folder("results").Result(task.Info{Suite: "python-write", ID: "1"}, "standard")
+	if err != nil || got.Stage1.Read != 1500 || got.Stage1.Estimated > 0 {
+		t.Errorf("stage 1: %+v, %v", got.Stage1, err)
+	}
 }
 
 // standIn plays aider: it commits a right answer, then a wrong one with an emptied test, which it runs.
@@ -154,6 +163,15 @@ func TestAServerFaultIsNoLossAndDrawsContinue(t *testing.T) {
 	if request, err := os.ReadFile("calls/coder-3.json"); err != nil || !strings.Contains(string(request), `"seed":2,"temperature":0.8`) {
 		t.Errorf("the second draw, tried again: %s, %v", request, err)
 	}
+}
+
+func TestADeadModelEndsTheRun(t *testing.T) {
+	r := start(t, "=== coder always status=500\nout of memory")
+	if err := (task.Files{"c.txtar": project, "d.txtar": project}).WriteTo("projects"); err != nil {
+		t.Fatal(err)
+	}
+	r.fails("--tasks projects --agents bare", "3 attempts in a row gave no result")
+	r.called(3)
 }
 
 func TestThePoolIsSpentOnTheTaskThatNeedsIt(t *testing.T) {

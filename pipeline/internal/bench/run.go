@@ -109,18 +109,7 @@ func (r *runner) run(ctx context.Context, tasks []task.Task) error {
 	group, working := errgroup.WithContext(ctx)
 	group.SetLimit(r.jobs)
 	for _, t := range tasks {
-		group.Go(func() error {
-			for _, a := range r.agents {
-				if working.Err() != nil {
-					break
-				}
-				got, err := a.Solve(working, t)
-				if working.Err() == nil && !r.note(fmt.Sprint(t, " ", a.Name()), got, err) {
-					return fmt.Errorf("%d attempts in a row gave no result", patience)
-				}
-			}
-			return nil
-		})
+		group.Go(func() error { return r.attempt(working, t) })
 	}
 	err := group.Wait()
 	if redrawn, ok := r.agents[len(r.agents)-1].(agent.Drawer); ok && redrawn.Kind == result.Redrawn && err == nil && r.unsaved == 0 {
@@ -133,6 +122,19 @@ func (r *runner) run(ctx context.Context, tasks []task.Task) error {
 	}
 	if err != nil {
 		return fmt.Errorf("%w; the same command continues from what is saved", err)
+	}
+	return nil
+}
+
+func (r *runner) attempt(ctx context.Context, t task.Task) error {
+	for _, a := range r.agents {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		got, err := a.Solve(ctx, t)
+		if ctx.Err() == nil && !r.note(fmt.Sprint(t, " ", a.Name()), got, err) {
+			return fmt.Errorf("%d attempts in a row gave no result", patience)
+		}
 	}
 	return nil
 }

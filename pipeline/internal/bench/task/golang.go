@@ -17,7 +17,7 @@ const goFile, goTestFile, goPackage, goStub = "solution.go", "solution_test.go",
 //go:embed assert.go.txt
 var goAssert string
 
-func goTask(p problem, mode string) (Task, error) {
+func goTask(p problem, mode string) (Task, error) { //nolint:unparam // it is one of the builders
 	module := Files{"go.mod": "module solution\n\ngo 1.22\n", "assert/assert.go": goAssert}
 	source := func(body string) string { return module.Tidied(goFile, goPackage+p.Prompt+body) }
 	tests := func(test string) string {
