@@ -147,7 +147,8 @@ func (p *planner) job(previous *audit.Plan, rejected [][]string) string {
 func (p *planner) schema() json.RawMessage {
 	most := p.run.Settings.Limits.Tasks
 	oneFault := len(p.asked) == 0 && len(p.located) > 0 && wording.ReportsFault(p.run.Words())
-	if words := len(wording.Words(p.run.Words())); len(p.asked) == 1 && words <= smallRequest || oneFault && words <= smallFault {
+	oneFunction := len(p.asked) == 0 && p.onlyFile() != ""
+	if words := len(wording.Words(p.run.Words())); len(p.asked) == 1 && words <= smallRequest || oneFault && words <= smallFault || oneFunction {
 		most = 1
 	}
 	var ids []string
@@ -155,6 +156,10 @@ func (p *planner) schema() json.RawMessage {
 		ids = append(ids, fmt.Sprintf("t%d", i+1))
 	}
 	known := slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.located, p.asked))))
+	file := ask.EnumOrPattern(known, newPath)
+	if oneFunction { // a copy of it in a new file would change nothing that runs
+		file = ask.Enum(known...)
+	}
 	recommended := ask.Array(ask.String(), 0, 0)
 	if offered := p.skillIDs(); len(offered) > 0 {
 		recommended = ask.Array(ask.Enum(offered...), 0, taskSkills)
@@ -162,7 +167,7 @@ func (p *planner) schema() json.RawMessage {
 	task := ask.Object(
 		ask.Field{Name: "task_id", Schema: ask.Enum(ids...)},
 		ask.Field{Name: "title", Schema: ask.String()},
-		ask.Field{Name: "files", Schema: ask.Array(ask.EnumOrPattern(known, newPath), 1, 8)},
+		ask.Field{Name: "files", Schema: ask.Array(file, 1, 8)},
 		ask.Field{Name: "description", Schema: ask.String()},
 		ask.Field{Name: "recommended_skills", Schema: recommended},
 		ask.Field{Name: "dependencies", Schema: ask.Array(ask.Enum(ids...), 0, most-1)},

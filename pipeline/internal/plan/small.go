@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,9 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/testguard"
 	"github.com/pullwright/pullwright/pipeline/internal/wording"
 )
+
+// wantsCompanion is a request for something that uses or describes a function, and so belongs in another file.
+var wantsCompanion = regexp.MustCompile(`(?i)\b(add|write|create|build|cover|update)\b[^.]{0,40}\b(tests?|benchmarks?|examples?|docs|documentation|readme|script|command|program|tool|endpoint)\b`)
 
 // Shortcut spares a quick run the calls of stage 1, if code can see that the request is one small task.
 // A pass that a person's note began is never cut short.
@@ -33,7 +37,7 @@ func (p *planner) onlyFile() string {
 		return ""
 	case len(p.asked) == 1 && words <= smallRequest:
 		return p.asked[0]
-	case len(p.asked) == 0 && words <= smallFault:
+	case len(p.asked) == 0 && words <= smallFault && !wantsCompanion.MatchString(p.run.Words()):
 		return p.homeOfNamed()
 	}
 	return ""
