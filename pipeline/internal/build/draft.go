@@ -61,7 +61,8 @@ func (j *job) newDraft() (d *draft, err error) {
 	}
 	if last := j.result.Last(); last != nil && last.Status == audit.StatusRefused {
 		d.refused = last
-		stalled = stalled || d.failed != nil && (last.Cause == audit.CauseNoChange || last.Strategy != audit.Repair)
+		endless := last.Cause == audit.CauseCutOff && d.subject != nil && d.subject.alone
+		stalled = stalled || d.failed != nil && (last.Cause == audit.CauseNoChange || endless || last.Strategy != audit.Repair)
 	}
 	lastChance := len(committed) == limits.Corrections || j.refusalsInARow() > 0 && j.refusalsInARow() == limits.Retries-1
 	switch canEscalate := j.run.Settings.Models.Escalation != "" && !tried(audit.Escalate); {

@@ -93,6 +93,11 @@ func (j *job) copies() bool {
 	return slices.ContainsFunc(j.result.Attempts, func(a *audit.Attempt) bool { return a.Cause == audit.CauseNoChange })
 }
 
+// rambles reports whether a reply of this model has failed to end, as when it goes through the whole file for one function.
+func (j *job) rambles() bool {
+	return slices.ContainsFunc(j.result.Attempts, func(a *audit.Attempt) bool { return a.Cause == audit.CauseCutOff })
+}
+
 // hidesBody reports whether the model is to write the subject from its head. A small model copies the body that
 // it is shown, be that a stub or a faulty one, however it is asked.
 func (d *draft) hidesBody() bool {
@@ -104,7 +109,7 @@ func (d *draft) hidesBody() bool {
 	if s == nil || s.Stub || d.escalated || d.strategy == audit.Repair {
 		return false
 	}
-	return d.copies() || d.strategy == audit.Fresh && s.alone && s.documented()
+	return d.copies() || s.alone && (d.rambles() || d.strategy == audit.Fresh && s.documented())
 }
 
 // subjectOrder asks for the subject's body.
