@@ -37,8 +37,8 @@ func (p *planner) complete(plan *audit.Plan) {
 }
 
 // mustPass returns the base's failing tests that the request names or the planner adopted. A request
-// that speaks of failing tests, where neither picks any, means all of them. A direct plan has no planner to
-// adopt any, and takes the tests of the function that the request names.
+// that speaks of failing tests, where neither picks any, means all of them. A small request otherwise takes the
+// tests of the function that it names: while they fail, they would hide any harm that is done to it.
 func (p *planner) mustPass(plan *audit.Plan) []string {
 	failing := p.run.Record.Baseline.Failing
 	wanted := append(wording.NamedTests(p.run.Words(), failing), plan.MustPass...)
@@ -46,7 +46,7 @@ func (p *planner) mustPass(plan *audit.Plan) []string {
 	if len(must) == 0 && wording.AboutFailingTests(p.run.Words()) {
 		return failing
 	}
-	if len(must) == 0 && p.run.Record.Stage1().Direct {
+	if len(must) == 0 && p.onlyFile() != "" {
 		return p.testsOfNamed(plan.Tasks)
 	}
 	return must

@@ -41,11 +41,15 @@ func (l *loop) draft(ctx context.Context, escalate bool) (audit.Refinement, stri
 		prompt += ask.Section("Best statement so far", ask.Statement(best(rounds).Candidate))
 		prompt += ask.Section("Mend these faults", text.Shorten(ask.List(critiques(rounds, l.limits)), 2400))
 	}
+	instructions := l.run.Instructions("planning.problem_refiner")
 	q := ask.Question{
 		Key: l.key(settings.RoleRefiner), What: "refining the request", Role: settings.RoleRefiner, Escalate: escalate,
-		Prompt: prompt + ask.Section("Your job", l.run.Instructions("planning.problem_refiner")), Schema: refinementSchema,
+		Prompt: prompt + ask.Section("Your job", instructions), Schema: refinementSchema,
 	}
 	reply, err := ask.Data[refinementReply](ctx, l.asker, q, nil)
+	if !isPlaceholder(reply.CoreObjective) && echoes(reply.CoreObjective, instructions) {
+		reply.CoreObjective = asAsked + l.run.Record.Request.Title
+	}
 	return audit.Refinement{
 		CoreObjective: text.Line(reply.CoreObjective, 600),
 		ScopeIn:       reply.ScopeIn, ScopeOut: reply.ScopeOut, Constraints: reply.Constraints, Assumptions: reply.Assumptions,

@@ -16,6 +16,15 @@ func isPlaceholder(item string) bool {
 	return slices.Contains(placeholders, strings.ToLower(strings.Trim(item, " .-*_[]()<>?!:")))
 }
 
+// asAsked starts an objective that code has made from the request's title.
+const asAsked = "Do what the request asks: "
+
+// echoes reports whether a small model has answered with a piece of its instructions.
+func echoes(reply, instructions string) bool {
+	flat := func(s string) string { return " " + strings.Join(wording.Words(s), " ") + " " }
+	return strings.Contains(flat(instructions), flat(reply))
+}
+
 // violations applies the rules that cost nothing. A weak critic passes candidates that break them.
 func violations(c audit.Refinement, request string, objectiveWords int) (found []audit.Violation) {
 	add := func(rule, format string, args ...any) {
@@ -77,7 +86,7 @@ func patch(c audit.Refinement, title, request string, objectiveWords int) audit.
 		return items
 	}
 	if len(wording.Words(c.CoreObjective)) < objectiveWords {
-		c.CoreObjective = "Do what the request asks: " + title
+		c.CoreObjective = asAsked + title
 	}
 	c.ScopeIn = mend(c.ScopeIn, isPlaceholder, c.CoreObjective)
 	c.ScopeOut = mend(c.ScopeOut, func(item string) bool {
