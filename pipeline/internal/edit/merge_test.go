@@ -262,6 +262,7 @@ func TestStubs(t *testing.T) {
 		edits("a stub that was there", "m.py", "def g():\n    pass\n"+written, "def g():\n    pass\ndef f(x):\n    return 1\n", "def g():\n    pass\ndef f(x):\n    return 1\n"),
 		row{name: "base class", reply: block("m.py", base), want: files{"m.py": base}},
 		row{name: "empty package marker", reply: block("p/__init__.py", ""), want: files{"p/__init__.py": ""}},
+		row{name: "empty file sent back", have: files{"p/__init__.py": ""}, reply: block("p/__init__.py", "") + block("m.py", base), want: files{"m.py": base}},
 	)
 }
 

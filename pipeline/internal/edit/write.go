@@ -22,6 +22,9 @@ func (w *workspace) write(f *file, o op) (text, form string, err error) {
 	if !f.exists && mayBeEmpty[path.Base(f.path)] && blank(body) {
 		return "", formWhole, nil
 	}
+	if f.exists && blank(f.text) && blank(body) {
+		return f.text, formWhole, nil
+	}
 	if blank(body) {
 		return "", "", errors.New("the code block is empty: send the code")
 	}
