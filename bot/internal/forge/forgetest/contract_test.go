@@ -2,8 +2,10 @@
 package forgetest
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -251,7 +253,11 @@ func lostReplies(t *testing.T, w *world, direct client) {
 		}
 		return nil
 	}
-	lossy := httptest.NewServer(proxy)
+	lossy := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, r *http.Request) {
+		// The server closes its own body when the reply begins, which can cut the proxy off.
+		r.Body = io.NopCloser(bytes.NewReader(must(io.ReadAll(r.Body))))
+		proxy.ServeHTTP(reply, r)
+	}))
 	defer lossy.Close()
 	f := must(w.connect(lossy.URL, w.repo, w.token))
 	losing := func() client {

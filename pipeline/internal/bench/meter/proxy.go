@@ -10,7 +10,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/http/httputil"
 	"net/url"
 	"os"
 	"slices"
@@ -56,19 +55,10 @@ func Start(server *url.URL, limits Limits, transcript string, onFailure func(err
 		return nil, err
 	}
 	p := &Proxy{URL: "http://" + listener.Addr().String(), server: server, limits: limits, onFailure: onFailure, transcript: file}
-	lookup := &httputil.ReverseProxy{
-		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(server) },
-		ErrorHandler: func(w http.ResponseWriter, r *http.Request, err error) {
-			if r.Context().Err() == nil {
-				onFailure(err)
-			}
-			w.WriteHeader(http.StatusBadGateway)
-		},
-	}
 	// No other route is passed on, so no agent can reach the model unmetered.
 	mux := http.NewServeMux()
 	for _, route := range []string{"GET /api/version", "GET /api/tags", "GET /api/ps", "POST /api/show"} {
-		mux.Handle(route, lookup)
+		mux.HandleFunc(route, p.lookup)
 	}
 	mux.HandleFunc("POST /api/chat", p.serve)
 	mux.HandleFunc("POST /api/generate", p.serve)
@@ -183,12 +173,7 @@ const refused = "refused: "
 
 // forward passes the reply on as it comes, and counts it in call. An error is the server's, unless the client left.
 func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, body []byte, call *Call) (ending string, err error) {
-	request, err := http.NewRequestWithContext(r.Context(), http.MethodPost, p.server.JoinPath(r.URL.Path).String(), bytes.NewReader(body))
-	if err != nil {
-		return "", err
-	}
-	request.Header.Set("Content-Type", "application/json")
-	response, err := http.DefaultClient.Do(request)
+	response, err := p.send(r, body)
 	if err != nil {
 		refuse(w, http.StatusBadGateway, err)
 		return "", err

@@ -23,10 +23,15 @@ type rig struct {
 }
 
 func start(t *testing.T, script string) rig {
-	r := rig{t: t, dir: t.TempDir(), failures: make(chan error, 10)}
-	server := fakeollama.Start(script, r.dir)
+	dir := t.TempDir()
+	server := fakeollama.Start(script, dir)
 	t.Cleanup(server.Stop)
-	address, err := url.Parse(server.URL)
+	return inFrontOf(t, dir, server.URL)
+}
+
+func inFrontOf(t *testing.T, dir, server string) rig {
+	r := rig{t: t, dir: dir, failures: make(chan error, 10)}
+	address, err := url.Parse(server)
 	if err == nil {
 		r.Proxy, err = Start(address, Limits{Context: 2048, Reply: 100}, filepath.Join(r.dir, "transcript"), func(err error) { r.failures <- err })
 	}
