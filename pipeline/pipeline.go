@@ -7,7 +7,7 @@ import (
 	"errors"
 
 	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/pipeline/internal/build"
+	"github.com/pullwright/pullwright/pipeline/internal/implement"
 	"github.com/pullwright/pullwright/pipeline/internal/plan"
 	"github.com/pullwright/pullwright/pipeline/internal/refine"
 	"github.com/pullwright/pullwright/pipeline/internal/review"
@@ -46,7 +46,7 @@ func (s *session) advance(ctx context.Context) (outcome audit.Outcome, reason st
 		return audit.Passed, "", nil
 	}
 
-	builder, err := build.New(s.run, s.asker, s.bench)
+	builder, err := implement.New(s.run, s.asker, s.bench)
 	if err != nil {
 		return "", "", err
 	}

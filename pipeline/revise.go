@@ -11,8 +11,8 @@ import (
 
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/store"
-	"github.com/pullwright/pullwright/pipeline/internal/testguard"
 )
 
 // revisionFiles is how many files a follow-up task gets when it names none.
@@ -105,7 +105,7 @@ func filesFor(ctx context.Context, job Job, record *audit.Record, task audit.Tas
 		}
 	}
 	for _, file := range record.Files {
-		if _, there := tree.Stat(file.Path); there && !testguard.IsTest(file.Path) && !slices.Contains(files, file.Path) {
+		if _, there := tree.Stat(file.Path); there && !lang.IsTest(file.Path) && !slices.Contains(files, file.Path) {
 			files = append(files, file.Path)
 		}
 	}

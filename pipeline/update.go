@@ -7,12 +7,12 @@ import (
 	"fmt"
 
 	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/pipeline/internal/build"
+	"github.com/pullwright/pullwright/pipeline/internal/implement"
 	"github.com/pullwright/pullwright/pipeline/internal/store"
 )
 
 // NotUpdated is the error of an Update that changed nothing, because of a conflict or because there was nothing to do.
-type NotUpdated = build.NotUpdated
+type NotUpdated = implement.NotUpdated
 
 // Update brings the branch of a passed or failed run onto a commit of its base branch, and checks it there. It
 // rebases where every commit is the run's, and merges otherwise. It needs no model, and the job's Tip is as for Resume.
@@ -57,7 +57,7 @@ func Update(ctx context.Context, job Job, id, onto, baseName string) (*audit.Rec
 // update is Update within an open session whose tasks have all ended, and returns as advance does.
 // Afterwards the session has the new base, and can go on to further tasks.
 func (s *session) update(ctx context.Context, onto string) (outcome audit.Outcome, reason string, err error) {
-	if failure, err := build.Update(ctx, s.run, s.bench, onto); err != nil || failure != "" {
+	if failure, err := implement.Update(ctx, s.run, s.bench, onto); err != nil || failure != "" {
 		return audit.Failed, failure, err
 	}
 	return audit.Passed, "", nil

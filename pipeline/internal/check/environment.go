@@ -17,10 +17,10 @@ import (
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/known"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/libraries"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 	"github.com/pullwright/pullwright/pipeline/internal/suite"
-	"github.com/pullwright/pullwright/pipeline/internal/testguard"
 )
 
 // This file tells a fault of the environment from one of the code. Output alone never decides, since the code
@@ -145,7 +145,7 @@ func (q *inquiry) programMissing(ctx context.Context, m known.Match, dir string)
 		})
 	}
 	if slices.ContainsFunc(naming(q.tree), func(file string) bool {
-		return slices.Contains(work, file) || testguard.IsTest(file) && libraries.Language(file) != ""
+		return slices.Contains(work, file) || lang.IsTest(file) && libraries.Language(file) != ""
 	}) {
 		return false, nil
 	}

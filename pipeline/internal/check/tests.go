@@ -9,6 +9,7 @@ import (
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/suite"
 	"github.com/pullwright/pullwright/pipeline/internal/testguard"
 )
@@ -54,7 +55,7 @@ func (b *Bench) Tests(ctx context.Context, tree *gitops.Snapshot, demand Demand)
 	if err != nil {
 		return nil, "", err
 	}
-	if slices.ContainsFunc(changed, func(file string) bool { return testguard.IsTest(file) && testguard.MayVanish(b.run.Asked(), file) }) {
+	if slices.ContainsFunc(changed, func(file string) bool { return lang.IsTest(file) && testguard.MayVanish(b.run.Asked(), file) }) {
 		c.Missing = nil
 	}
 	// A file or package that failed to load stood for its tests. Once they have results of their own, those speak.

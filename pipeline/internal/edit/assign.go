@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // assign gives every operation its file, and drops repeats, echoes and examples.
@@ -41,7 +41,7 @@ func (w *workspace) assign(ops []op) ([]op, error) {
 				return nil, err
 			}
 		}
-		if o.path != "" && !slices.ContainsFunc(kept, o.repeats) && (o.ext != unfenced || defs.Language(o.path) != "") {
+		if o.path != "" && !slices.ContainsFunc(kept, o.repeats) && (o.ext != unfenced || lang.Language(o.path) != "") {
 			kept = append(kept, o)
 		}
 	}
@@ -99,7 +99,7 @@ func (w *workspace) fitting(o op, before []op) []string {
 	}
 	return slices.DeleteFunc(candidates, func(name string) bool {
 		if o.ext == unfenced {
-			return defs.Language(name) == ""
+			return lang.Language(name) == ""
 		}
 		return !fitsFile(o.ext, name)
 	})
@@ -116,13 +116,13 @@ func (w *workspace) isAside(o op, name string, before, after []op) bool {
 	sure := func(other op) bool { return other.path == name && !other.example }
 	rival := func(other op) bool {
 		return sure(other) && !other.mentioned || (sure(other) || other.path == "" && !other.example && fitsFile(other.ext, name)) &&
-			(other.form != formWhole || defs.Language(name) != "" && parseCode(name, other.body).defines())
+			(other.form != formWhole || lang.Language(name) != "" && parseCode(name, other.body).defines())
 	}
 	alone := !slices.ContainsFunc(before, func(other op) bool { return other.path == name }) && !slices.ContainsFunc(after, rival)
 	if shellLine.MatchString(o.body) && (fileExt(name) != ".sh" || o.example || !alone) {
 		return true
 	}
-	if defs.Language(name) == "" {
+	if lang.Language(name) == "" {
 		return !alone && (o.path == "" || o.example) || o.example && len(before) > 0
 	}
 	code, old := parseCode(name, o.body), parseCode(name, w.peek(name))
@@ -142,12 +142,12 @@ func (w *workspace) isAside(o op, name string, before, after []op) bool {
 // demonstrates reports whether a block beside the real one defines no more than an example would.
 func demonstrates(o op, old, code *code, otherPackage bool) bool {
 	return !slices.ContainsFunc(code.items, func(it item) bool {
-		if it.Kind == defs.Import {
-			return !o.example && !slices.ContainsFunc(code.items, func(it item) bool { return it.Kind != defs.Import })
+		if it.Kind == lang.Import {
+			return !o.example && !slices.ContainsFunc(code.items, func(it item) bool { return it.Kind != lang.Import })
 		}
 		known := old.has(it.Name)
 		driver := testName.MatchString(it.Name) && !testFile.MatchString(code.path) && (it.Name != "main" || o.example || !known && (old.text != "" || otherPackage))
-		if it.Kind == defs.Var || it.Kind == defs.Const {
+		if it.Kind == lang.Var || it.Kind == lang.Const {
 			return !o.example && (known || !printing.MatchString(code.mask))
 		}
 		return (it.isDefinition() || it.isOrphan()) && !driver && (!o.example || known && it.Name != "main")
@@ -224,13 +224,13 @@ func (c *code) importsItself() bool {
 	module := strings.TrimSuffix(c.path, path.Ext(c.path))
 	return slices.ContainsFunc(c.imports(), func(i imported) bool {
 		switch c.language {
-		case defs.Python:
+		case lang.Python:
 			from := strings.ReplaceAll(i.module, ".", "/")
 			return (from == module || strings.HasSuffix(module, "/"+from) && (strings.Contains(from, "/") || c.mentionsExample())) && !c.defines()
-		case defs.Go:
+		case lang.Go:
 			return false
 		}
-		return strings.TrimSuffix(i.module, path.Ext(i.module)) == "./"+path.Base(module) && (path.Ext(i.module) == "" || defs.Language(i.module) != "")
+		return strings.TrimSuffix(i.module, path.Ext(i.module)) == "./"+path.Base(module) && (path.Ext(i.module) == "" || lang.Language(i.module) != "")
 	})
 }
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // withoutProse cuts the explanation that follows code whose fence was never closed, or never opened.
@@ -63,7 +63,7 @@ func withoutExamples(old, reply *code) *code {
 	})
 	complete, repeats := len(omitted(old, reply)) == 0, repeatsDefinition(old, rest)
 	meant := complete && (script || !marked && (repeats || !old.sound())) || script && repeats && !marked
-	if !rest.defines() || !marked && !shows || meant && old.language != defs.Go {
+	if !rest.defines() || !marked && !shows || meant && old.language != lang.Go {
 		return reply
 	}
 	return rest
@@ -77,7 +77,7 @@ func mayBeExample(old, reply *code, it item) bool {
 		i := slices.IndexFunc(old.items, func(o item) bool { return o.key() == mainGuard })
 		return i >= 0 && len(omitted(old, reply)) > 0 && printing.MatchString(it.masked()) && !printing.MatchString(old.items[i].masked())
 	case it.isVariable():
-		return !old.has(it.Name) && it.Name != strings.ToUpper(it.Name) && !strings.HasPrefix(it.source(), "export") && old.language != defs.Go
+		return !old.has(it.Name) && it.Name != strings.ToUpper(it.Name) && !strings.HasPrefix(it.source(), "export") && old.language != lang.Go
 	}
 	return it.isLoose()
 }

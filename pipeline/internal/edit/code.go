@@ -10,7 +10,7 @@ import (
 	"github.com/evanw/esbuild/pkg/api"
 
 	"github.com/pullwright/pullwright/internal/lazy"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // code is scanned source: a file, or a block of a reply.
@@ -24,7 +24,7 @@ type code struct {
 
 // item is a statement, with the code that it is part of.
 type item struct {
-	defs.Node
+	lang.Node
 	in       *code
 	id       string // see key
 	squeezed string
@@ -32,9 +32,9 @@ type item struct {
 }
 
 func parseCode(name, text string) *code {
-	c := &code{path: name, language: defs.Language(name), text: text, mask: string(defs.Mask(name, []byte(text)))}
+	c := &code{path: name, language: lang.Language(name), text: text, mask: string(lang.Mask(name, []byte(text)))}
 	c.unit = indentUnit(blockLines(c.mask, c.language))
-	c.items = c.wrap(defs.Split(name, []byte(text)))
+	c.items = c.wrap(lang.Split(name, []byte(text)))
 	return c
 }
 
@@ -47,7 +47,7 @@ func blockLines(mask, language string) []string {
 			kept = append(kept, line)
 		}
 		depth += opened(line)
-		if language != defs.Python { // there, blocks nest within brackets
+		if language != lang.Python { // there, blocks nest within brackets
 			last := strings.TrimRight(line, " \t\n\x01")
 			if depth = 0; last != "" && !strings.ContainsAny(last[len(last)-1:], "{}[();") {
 				depth = 1
@@ -57,7 +57,7 @@ func blockLines(mask, language string) []string {
 	return kept
 }
 
-func (c *code) wrap(nodes []defs.Node) []item {
+func (c *code) wrap(nodes []lang.Node) []item {
 	items := make([]item, len(nodes))
 	for i, n := range nodes {
 		it, at := item{Node: n, in: c}, len(c.flat)
@@ -94,27 +94,27 @@ func (c *code) defines() bool {
 // classesWith lists the classes that have a method of this name.
 func (c *code) classesWith(method string) []item {
 	return filter(c.flat, func(class item) bool {
-		return class.Kind == defs.Class && slices.ContainsFunc(class.members(), func(m item) bool { return m.Kind == defs.Method && m.shortName() == method })
+		return class.Kind == lang.Class && slices.ContainsFunc(class.members(), func(m item) bool { return m.Kind == lang.Method && m.shortName() == method })
 	})
 }
 
 // sound reports whether the code is free of syntax errors, as far as can be told without running a program.
 func (c *code) sound() bool {
 	switch c.language {
-	case defs.Go:
+	case lang.Go:
 		text := c.text
-		if len(c.items) == 0 || c.items[0].Kind != defs.Package {
+		if len(c.items) == 0 || c.items[0].Kind != lang.Package {
 			text = "package p;" + text
 		}
 		_, err := goparser.ParseFile(token.NewFileSet(), "", text, goparser.SkipObjectResolution)
 		return err == nil
-	case defs.Python:
-		return defs.PlausiblePython([]byte(c.text))
+	case lang.Python:
+		return lang.PlausiblePython([]byte(c.text))
 	}
 	loader := api.LoaderJSX
 	if path.Ext(c.path) == ".tsx" {
 		loader = api.LoaderTSX
-	} else if c.language == defs.TypeScript {
+	} else if c.language == lang.TypeScript {
 		loader = api.LoaderTS
 	}
 	return len(api.Transform(c.text, api.TransformOptions{Loader: loader, LogLevel: api.LogLevelSilent}).Errors) == 0
@@ -134,19 +134,19 @@ func (it item) indent() string {
 }
 
 func (it item) isVariable() bool {
-	return it.Kind == defs.Var || it.Kind == defs.Const || it.Kind == defs.Field
+	return it.Kind == lang.Var || it.Kind == lang.Const || it.Kind == lang.Field
 }
 
 func (it item) isDefinition() bool {
-	return it.Name != "" && !it.isVariable() || it.Kind == defs.Group || testCall.MatchString(it.source())
+	return it.Name != "" && !it.isVariable() || it.Kind == lang.Group || testCall.MatchString(it.source())
 }
 
 func (it item) isPreamble() bool {
-	return it.Kind == defs.Package || it.Kind == defs.Import || it.Kind == defs.Docstring
+	return it.Kind == lang.Package || it.Kind == lang.Import || it.Kind == lang.Docstring
 }
 
 // isLoose reports a statement that nothing identifies but its text.
-func (it item) isLoose() bool { return it.Kind == defs.Statement && it.key() == "" }
+func (it item) isLoose() bool { return it.Kind == lang.Statement && it.key() == "" }
 
 const (
 	mainGuard  = "the main block"
@@ -169,9 +169,9 @@ func (it item) identify() string {
 	switch {
 	case it.Name != "":
 		return strings.TrimSpace(it.Name + " " + it.Variant)
-	case it.Kind == defs.Docstring && it.in.language == defs.Python:
+	case it.Kind == lang.Docstring && it.in.language == lang.Python:
 		return "the docstring"
-	case it.Kind != defs.Statement:
+	case it.Kind != lang.Statement:
 		return ""
 	case guardStart.MatchString(it.masked()):
 		return mainGuard
@@ -199,7 +199,7 @@ func (it item) reindented(from, to int, indent, unit string) string {
 		switch {
 		case at == from:
 			b.WriteString(strings.TrimLeft(line, " \t"))
-		case !ok || blank(line) || c.mask[at-1] == defs.InString && !c.inDocstring(at-1):
+		case !ok || blank(line) || c.mask[at-1] == lang.InString && !c.inDocstring(at-1):
 			b.WriteString(line)
 		default:
 			b.WriteString(indent + convertIndent(indentOf(rest), c.unit, unit) + strings.TrimLeft(rest, " \t"))
@@ -212,5 +212,5 @@ func (it item) reindented(from, to int, indent, unit string) string {
 func (c *code) inDocstring(at int) bool {
 	before := strings.TrimRight(strings.TrimRight(c.mask[:at], `"`), "rRuU")
 	code := strings.TrimRight(before, " \t\n\x01")
-	return c.language == defs.Python && strings.HasSuffix(code, ":") && strings.Contains(before[len(code):], "\n")
+	return c.language == lang.Python && strings.HasSuffix(code, ":") && strings.Contains(before[len(code):], "\n")
 }

@@ -5,14 +5,13 @@ import (
 	"slices"
 
 	"github.com/pullwright/pullwright/internal/text"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
-	"github.com/pullwright/pullwright/pipeline/internal/testguard"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // checkCopies refuses a source file that gains a definition of a test file which the model saw.
 // One that the reply moves out of the test file, or that the request names, is no stray copy.
 func (w *workspace) checkCopies(f *file) error {
-	if defs.Language(f.path) == "" || testguard.IsTest(f.path) || f.text == f.original.text {
+	if lang.Language(f.path) == "" || lang.IsTest(f.path) || f.text == f.original.text {
 		return nil
 	}
 	had := parseCode(f.path, f.original.text).items
@@ -20,7 +19,7 @@ func (w *workspace) checkCopies(f *file) error {
 		return it.isDefinition() && !slices.ContainsFunc(had, func(old item) bool { return old.key() == it.key() })
 	})
 	for _, name := range w.known() {
-		if len(added) == 0 || !testguard.IsTest(name) || defs.Language(name) != defs.Language(f.path) {
+		if len(added) == 0 || !lang.IsTest(name) || lang.Language(name) != lang.Language(f.path) {
 			continue
 		}
 		test, err := w.load(name)

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // This file keeps the documentation that a model leaves out when it sends a definition anew.
@@ -56,7 +56,7 @@ var (
 
 // docstring returns the offsets of the string that starts the body of a Python function or class.
 func (it item) docstring() (from, to int, found bool) {
-	if it.in.language != defs.Python || it.Body == 0 {
+	if it.in.language != lang.Python || it.Body == 0 {
 		return 0, 0, false
 	}
 	m := docstringFirst.FindStringSubmatchIndex(it.in.mask[it.Body:it.End])

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // fence is a line that opens or closes a code block.
@@ -53,7 +53,7 @@ func (p *parser) block(open fence, rest []string, ext string) (body, after []str
 		if f, _ := parseFence(rest[i]); f.info == "" {
 			return rest[:i], rest[i+1:], nil
 		}
-		if defs.Language(ext) == "" && i > 0 && p.pathLine(rest[i-1]) == "" {
+		if lang.Language(ext) == "" && i > 0 && p.pathLine(rest[i-1]) == "" {
 			return p.proseBlock(rest, candidates)
 		}
 		// The next block starts before this one was closed.
@@ -62,7 +62,7 @@ func (p *parser) block(open fence, rest []string, ext string) (body, after []str
 		}
 		return rest[:i], rest[i:], nil
 	}
-	if last := len(trimEnd(rest)) - 1; last >= 0 && defs.Language(ext) != "" { // the fence may end the last line of code
+	if last := len(trimEnd(rest)) - 1; last >= 0 && lang.Language(ext) != "" { // the fence may end the last line of code
 		rest = append(slices.Clone(rest[:last]), strings.TrimSuffix(rest[last], open.marks))
 	}
 	return rest, nil, nil
@@ -128,14 +128,14 @@ func (p *parser) proseBlock(rest []string, candidates []int) (body, after []stri
 
 // inLiteral reports whether code ends inside a docstring or a block comment.
 func inLiteral(ext string, code []string) bool {
-	if defs.Language(ext) == "" || len(code) == 0 {
+	if lang.Language(ext) == "" || len(code) == 0 {
 		return false
 	}
-	mask := defs.Mask(ext, []byte(join(code)))
-	if defs.Language(ext) == defs.Python {
+	mask := lang.Mask(ext, []byte(join(code)))
+	if lang.Language(ext) == lang.Python {
 		return bytes.Contains(mask, []byte("'''"))
 	}
-	return mask[len(mask)-1] == defs.InComment
+	return mask[len(mask)-1] == lang.InComment
 }
 
 func isProse(ext string) bool {
@@ -179,6 +179,6 @@ func fileExt(name string) string {
 func fitsFile(ext, name string) bool {
 	own := fileExt(name)
 	return ext == "" || ext == own || ext == ".js" && own == ".ts" || ext == ".ts" && own == ".js" ||
-		ext == ".go" && own == ".mod" || ext == ".txt" && defs.Language(name) == "" ||
+		ext == ".go" && own == ".mod" || ext == ".txt" && lang.Language(name) == "" ||
 		!strings.Contains(path.Base(name), ".") && own != ".mk" && own != ".dockerfile" && ext != ".output"
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 const (
@@ -68,12 +68,12 @@ func lostLines(old, body string) bool {
 func elides(c *code, start int, line string, existing bool) bool {
 	comment := commentStart.MatchString(line)
 	if c.language != "" {
-		if c.mask[start] == defs.InString {
+		if c.mask[start] == lang.InString {
 			return false
 		}
 		// A comment after code counts only if the code itself is a placeholder.
 		end := min(start+len(line), len(c.mask))
-		if i := strings.IndexByte(c.mask[start:end], defs.InComment); i > 0 {
+		if i := strings.IndexByte(c.mask[start:end], lang.InComment); i > 0 {
 			code := strings.TrimSpace(line[:i])
 			if comment = code == "..." || code == "pass" || strings.HasSuffix(code, "{"); comment {
 				line = strings.TrimSuffix(line[i:], " }")
@@ -103,7 +103,7 @@ func isRemark(c *code, start int, line, words string, existing bool) bool {
 	if clauseStart.MatchString(words) && !keptWord.MatchString(words) {
 		return true
 	}
-	if existing || c.language == "" || c.mask[start] != defs.InComment {
+	if existing || c.language == "" || c.mask[start] != lang.InComment {
 		return false
 	}
 	before, after := strings.TrimRight(c.mask[:start], " \t"), strings.TrimLeft(c.mask[min(start+len(line), len(c.mask)):], " \t\n")
@@ -117,7 +117,7 @@ func bareEllipsis(c *code, start int, comment, existing bool) bool {
 		return existing && (comment || fileExt(c.path) != ".yaml" || start > 0 && c.text[start-1] != '\n')
 	case comment:
 		return !c.inStub(start) && !strings.HasSuffix(strings.TrimRight(c.mask[:start], " \t\n"), "\x01")
-	case c.language != defs.Python:
+	case c.language != lang.Python:
 		return true
 	}
 	before := strings.TrimRight(c.mask[:start], " \t\n\x01\"")
@@ -145,12 +145,12 @@ func (t Target) ignoresStubs(old, reply *code) bool {
 
 // checkStubs refuses a new text with definitions that have no real body, unless the file had them so.
 func (w *workspace) checkStubs(f *file, text string) error {
-	if defs.Language(f.path) == "" || text == f.text {
+	if lang.Language(f.path) == "" || text == f.text {
 		return nil
 	}
 	before, after := parseCode(f.path, f.text).all(), parseCode(f.path, text).all()
 	for _, it := range after {
-		bodiless := it.in.language == defs.Go && it.Body == 0 && (it.Kind == defs.Function || it.Kind == defs.Method) && !strings.Contains(it.masked(), "{")
+		bodiless := it.in.language == lang.Go && it.Body == 0 && (it.Kind == lang.Function || it.Kind == lang.Method) && !strings.Contains(it.masked(), "{")
 		if !it.Stub && !bodiless || slices.ContainsFunc(before, it.sameCode) {
 			continue
 		}
@@ -171,9 +171,9 @@ func emptyByDesign(it item, all []item) bool {
 	if testFile.MatchString(it.in.path) {
 		return !strings.HasPrefix(strings.ToLower(it.shortName()), "test")
 	}
-	return it.Kind == defs.Method && it.in.language != defs.Go && slices.ContainsFunc(all, func(other item) bool {
+	return it.Kind == lang.Method && it.in.language != lang.Go && slices.ContainsFunc(all, func(other item) bool {
 		owner, _, _ := strings.Cut(it.Name, ".")
-		return other.Kind == defs.Class && other.Name != owner && uses(other.Signature, owner) &&
+		return other.Kind == lang.Class && other.Name != owner && uses(other.Signature, owner) &&
 			slices.ContainsFunc(other.members(), func(m item) bool { return m.shortName() == it.shortName() && !m.Stub })
 	})
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // imported is one name that an import statement binds.
@@ -30,14 +30,14 @@ func (c *code) imports() []imported {
 	var all []imported
 	for _, it := range c.items {
 		switch {
-		case it.Kind != defs.Import:
-		case c.language == defs.Go && it.Body > 0:
+		case it.Kind != lang.Import:
+		case c.language == lang.Go && it.Body > 0:
 			for _, member := range it.members() {
 				all = append(all, goImport(member))
 			}
-		case c.language == defs.Go:
+		case c.language == lang.Go:
 			all = append(all, goImport(it))
-		case c.language == defs.Python:
+		case c.language == lang.Python:
 			all = append(all, pythonImports(it)...)
 		default:
 			all = append(all, scriptImports(it)...)
@@ -47,11 +47,11 @@ func (c *code) imports() []imported {
 }
 
 func goImport(it item) imported {
-	quote := strings.IndexByte(it.masked(), defs.InString)
+	quote := strings.IndexByte(it.masked(), lang.InString)
 	if quote < 0 { // a broken line above can shift what counts as a string
 		return imported{spec: strings.TrimPrefix(it.source(), "import "), from: it}
 	}
-	end := strings.LastIndexByte(it.masked(), defs.InString) + 1
+	end := strings.LastIndexByte(it.masked(), lang.InString) + 1
 	alias := strings.Trim(strings.TrimPrefix(it.masked()[:quote], "import"), " \t\n\x01")
 	i := imported{module: strings.Trim(it.source()[quote:end], "\"`"), binding: strings.Trim(alias, "._"), from: it}
 	i.spec = strings.TrimSpace(alias + " " + it.source()[quote:end])
@@ -130,7 +130,7 @@ func (i imported) neededBy(c *code) bool {
 		return len(c.imports()) == 0 || i.module == "__future__"
 	}
 	name := i.binding
-	if c.language == defs.Go {
+	if c.language == lang.Go {
 		name += "."
 	}
 	return slices.ContainsFunc(c.items, func(it item) bool {
@@ -149,7 +149,7 @@ func addImports(c *code, wanted []imported) string {
 		c = parseCode(c.path, c.text[:s.from]+s.text+c.text[s.to:])
 		// A name can be bound only once, so the import that it had before must go.
 		for _, other := range c.imports() {
-			if other.binding == i.binding && i.binding != "" && !other.same(i) && (c.language != defs.Python || other.listed) && !slices.ContainsFunc(wanted, other.same) {
+			if other.binding == i.binding && i.binding != "" && !other.same(i) && (c.language != lang.Python || other.listed) && !slices.ContainsFunc(wanted, other.same) {
 				c = parseCode(c.path, withoutImport(c, other))
 				break
 			}
@@ -175,7 +175,7 @@ func withoutImport(c *code, i imported) string {
 
 // importSplice adds one import: to a list from the same module, or after the others.
 func importSplice(c *code, i imported, wanted []imported) splice {
-	if c.language == defs.Go {
+	if c.language == lang.Go {
 		return goImportSplice(c, i)
 	}
 	have := c.imports()
@@ -192,20 +192,20 @@ func importSplice(c *code, i imported, wanted []imported) splice {
 		statement = i.alone(c.language)
 	}
 	last := -1
-	for last+1 < len(c.items) && c.items[last+1].isPreamble() && (i.module != "__future__" || c.items[last+1].Kind != defs.Import) {
+	for last+1 < len(c.items) && c.items[last+1].isPreamble() && (i.module != "__future__" || c.items[last+1].Kind != lang.Import) {
 		last++
 	}
 	if last >= 0 {
 		gap := "\n"
-		if c.items[last].Kind != defs.Import {
+		if c.items[last].Kind != lang.Import {
 			gap = "\n\n"
 		}
 		return splice{c.items[last].End, c.items[last].End, gap + statement}
 	}
 	gap := "\n\n"
-	if len(c.items) > 0 && c.items[0].Kind == defs.Import {
+	if len(c.items) > 0 && c.items[0].Kind == lang.Import {
 		gap = "\n"
-	} else if len(c.items) > 0 && c.language == defs.Python && c.items[0].isDefinition() {
+	} else if len(c.items) > 0 && c.language == lang.Python && c.items[0].isDefinition() {
 		gap = "\n\n\n"
 	}
 	return splice{headerEnd(c), headerEnd(c), statement + gap}
@@ -215,9 +215,9 @@ func importSplice(c *code, i imported, wanted []imported) splice {
 func (i imported) alone(language string) string {
 	spec := i.spec
 	switch {
-	case language == defs.Python && i.listed:
+	case language == lang.Python && i.listed:
 		return "from " + i.module + " import " + spec
-	case language == defs.Python:
+	case language == lang.Python:
 		return "import " + spec
 	case i.listed:
 		spec = "{ " + spec + " }"

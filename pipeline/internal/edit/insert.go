@@ -8,7 +8,7 @@ import (
 
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // add inserts given[i], which the file lacks. Partners are the file's versions of the given items.
@@ -85,11 +85,11 @@ func (m *merger) checkNew(parent *item, have, given []item, it item) error {
 	unclear := it.indent() != "" && (it.isLoose() || it.isVariable() && !it.grouped())
 	if it.isLoose() {
 		// With no definition beside it, or with a statement of the file unaccounted for, it may be either.
-		unclear = unclear || m.old.language == defs.Go || innerStatement.MatchString(it.masked()) ||
+		unclear = unclear || m.old.language == lang.Go || innerStatement.MatchString(it.masked()) ||
 			!slices.ContainsFunc(given, func(g item) bool { return g.key() != "" || slices.ContainsFunc(have, g.sameCode) }) && m.old.sound() ||
 			slices.ContainsFunc(have, func(h item) bool { return h.isLoose() && !slices.ContainsFunc(given, h.sameCode) && resembles(h, it) })
 	}
-	if it.Name != "" && it.in.language != defs.Go && (it.indent() != "" || it.isVariable() && !m.reply.defines() && it.Name != strings.ToUpper(it.Name)) {
+	if it.Name != "" && it.in.language != lang.Go && (it.indent() != "" || it.isVariable() && !m.reply.defines() && it.Name != strings.ToUpper(it.Name)) {
 		nested := regexp.MustCompile(`(?m)^[ \t]+(?:async )?(?:(?:def|function|const|let|var) )?` + regexp.QuoteMeta(it.Name) + `(?:\(.*[:{]$| = )`)
 		unclear = unclear || nested.MatchString(m.old.mask)
 	}
@@ -116,24 +116,24 @@ func position(have, given []item, partners []*item, i int) int {
 	}
 	preamble, needs := preambleLength(have), afterNeeded(have, it)
 	switch {
-	case it.Kind == defs.Docstring:
+	case it.Kind == lang.Docstring:
 		return 0
 	case closing(it):
 		return len(have)
 	}
 	for j := i - 1; j >= 0; j-- {
-		if at := index(partners[j]); at >= 0 && !closing(have[at]) && !have[at].isPreamble() && (it.Kind != defs.Statement || at >= needs-1) {
+		if at := index(partners[j]); at >= 0 && !closing(have[at]) && !have[at].isPreamble() && (it.Kind != lang.Statement || at >= needs-1) {
 			return at + 1
 		}
 	}
-	if it.isVariable() && !it.grouped() || it.Kind == defs.Group {
-		for preamble < len(have) && (have[preamble].isVariable() || have[preamble].Kind == defs.Group) {
+	if it.isVariable() && !it.grouped() || it.Kind == lang.Group {
+		for preamble < len(have) && (have[preamble].isVariable() || have[preamble].Kind == lang.Group) {
 			preamble++
 		}
 		return max(preamble, needs)
 	}
-	for j := i + 1; j < len(given) && it.Kind != defs.Statement; j++ {
-		if at := index(partners[j]); at >= 0 && (it.Kind != defs.Class || at >= needs) {
+	for j := i + 1; j < len(given) && it.Kind != lang.Statement; j++ {
+		if at := index(partners[j]); at >= 0 && (it.Kind != lang.Class || at >= needs) {
 			return at
 		}
 	}
@@ -143,12 +143,12 @@ func position(have, given []item, partners []*item, i int) int {
 // usualPosition places a function, class or statement that the block gives no neighbour.
 func usualPosition(have []item, it item) int {
 	preamble, needs := preambleLength(have), afterNeeded(have, it)
-	if owner, _, ok := strings.Cut(it.Name, "."); ok && it.in.language == defs.Go {
+	if owner, _, ok := strings.Cut(it.Name, "."); ok && it.in.language == lang.Go {
 		if at := afterLast(have, func(h item) bool { return h.Name == owner || strings.HasPrefix(h.Name, owner+".") }); at > 0 {
 			return at
 		}
 	}
-	if it.Kind == defs.Statement || it.in.language == defs.Go || it.Kind == defs.Method {
+	if it.Kind == lang.Statement || it.in.language == lang.Go || it.Kind == lang.Method {
 		return max(afterLast(have, func(h item) bool { return !closing(h) }), preamble)
 	}
 	// A definition must come before the top-level code that calls it.
@@ -185,7 +185,7 @@ func preambleLength(have []item) int {
 
 // closing reports a statement that belongs at the end of a file.
 func closing(it item) bool {
-	return it.key() == mainGuard || it.key() == exportList || it.Kind == defs.Statement && strings.HasPrefix(it.source(), "export default")
+	return it.key() == mainGuard || it.key() == exportList || it.Kind == lang.Statement && strings.HasPrefix(it.source(), "export default")
 }
 
 // gap is the line ends between two neighbours.
@@ -193,7 +193,7 @@ func (m *merger) gap(parent *item, a, b item) string {
 	switch {
 	case a.isVariable() && b.isVariable() || a.grouped() && b.grouped() || a.isLoose() && b.isLoose():
 		return "\n"
-	case parent != nil || m.old.language != defs.Python || !a.isDefinition() && !b.isDefinition():
+	case parent != nil || m.old.language != lang.Python || !a.isDefinition() && !b.isDefinition():
 		return "\n\n"
 	}
 	for i, it := range m.old.items {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // merger collects the splices that put a block's definitions into a file.
@@ -55,7 +55,7 @@ func (w *workspace) merge(old, reply *code) (string, error) {
 		return "", errors.New("the block changes the same code twice: send each definition once")
 	}
 	merged = addImports(parseCode(old.path, merged), reply.imports())
-	if len(reply.items) > 0 && reply.items[0].Kind == defs.Package && !slices.ContainsFunc(old.items, func(it item) bool { return it.Kind == defs.Package }) {
+	if len(reply.items) > 0 && reply.items[0].Kind == lang.Package && !slices.ContainsFunc(old.items, func(it item) bool { return it.Kind == lang.Package }) {
 		merged = reply.items[0].source() + "\n\n" + merged
 	}
 	return merged, nil
@@ -64,7 +64,7 @@ func (w *workspace) merge(old, reply *code) (string, error) {
 // level merges the items of a file or, given its parent, of a class or group.
 func (m *merger) level(parent *item, have, given []item) error {
 	given = slices.DeleteFunc(slices.Clone(given), func(it item) bool {
-		return it.Kind == defs.Import || it.Kind == defs.Package || it.isFiller()
+		return it.Kind == lang.Import || it.Kind == lang.Package || it.isFiller()
 	})
 	partners := make([]*item, len(given))
 	for i := range given {
@@ -104,7 +104,7 @@ func (it item) isFiller() bool {
 // partner finds the item of the file that given[i] is a new version of.
 func (m *merger) partner(have, given []item, i int) (*item, error) {
 	it := given[i]
-	if it.Kind == defs.Group {
+	if it.Kind == lang.Group {
 		return groupPartner(have, it), nil
 	}
 	namesake := func(other item) bool {
@@ -138,7 +138,7 @@ func (m *merger) partner(have, given []item, i int) (*item, error) {
 
 // localKey is the key without the class, which a method sent by itself does not have.
 func (it item) localKey() string {
-	if it.in.language == defs.Go || it.Name == "" || strings.Contains(it.Signature, ".prototype.") {
+	if it.in.language == lang.Go || it.Name == "" || strings.Contains(it.Signature, ".prototype.") {
 		return it.key()
 	}
 	return it.shortName() + " " + it.Variant
@@ -147,7 +147,7 @@ func (it item) localKey() string {
 func ungrouped(items []item) []item {
 	var flat []item
 	for _, it := range items {
-		if it.Kind == defs.Group {
+		if it.Kind == lang.Group {
 			flat = append(flat, it.members()...)
 		} else {
 			flat = append(flat, it)
@@ -160,7 +160,7 @@ func ungrouped(items []item) []item {
 func groupPartner(have []item, group item) *item {
 	for i, it := range have {
 		for _, member := range ungrouped([]item{it}) {
-			if member.Name != "_" && slices.ContainsFunc(group.Members, func(n defs.Node) bool { return n.Name == member.Name }) {
+			if member.Name != "_" && slices.ContainsFunc(group.Members, func(n lang.Node) bool { return n.Name == member.Name }) {
 				return &have[i]
 			}
 		}
@@ -190,23 +190,23 @@ func (m *merger) restated(have, given []item, it item) *item {
 
 // replace puts the block's version of an item in place of the file's.
 func (m *merger) replace(old, it item) error {
-	if earlier, ok := m.taken[old.Code]; ok && old.Kind != defs.Class && old.Kind != defs.Group && !it.sameCode(old) {
+	if earlier, ok := m.taken[old.Code]; ok && old.Kind != lang.Class && old.Kind != lang.Group && !it.sameCode(old) {
 		if !earlier.sameCode(it) {
 			return twoVersions(it)
 		}
 		return nil
 	}
-	if it.Stub && it.Kind != defs.Class && m.lenient() && (len(m.Only) > 0 || !old.Stub) {
+	if it.Stub && it.Kind != lang.Class && m.lenient() && (len(m.Only) > 0 || !old.Stub) {
 		return nil
 	}
-	if it.Kind == defs.Group {
+	if it.Kind == lang.Group {
 		return m.replaceGroup(old, it)
 	}
-	if it.Kind == defs.Class && old.Kind == defs.Class && m.keepsPartOf(old, it) {
+	if it.Kind == lang.Class && old.Kind == lang.Class && m.keepsPartOf(old, it) {
 		m.replaceHeader(old, it)
 		return m.level(&old, old.members(), it.members())
 	}
-	if it.Kind == defs.Docstring && it.in.language == defs.Python && len(m.Only) > 0 {
+	if it.Kind == lang.Docstring && it.in.language == lang.Python && len(m.Only) > 0 {
 		return nil
 	}
 	if err := checkNested(old, it); err != nil {
@@ -252,7 +252,7 @@ func (m *merger) keepsPartOf(old, it item) bool {
 		i := slices.IndexFunc(given, func(g item) bool {
 			return g.localKey() == member.localKey() && (member.key() != "" || g.sameCode(member))
 		})
-		return i < 0 && !member.isFiller() || i >= 0 && (member.Kind == defs.Class || member.hasComment() || member.Head > member.Code)
+		return i < 0 && !member.isFiller() || i >= 0 && (member.Kind == lang.Class || member.hasComment() || member.Head > member.Code)
 	})
 }
 
@@ -265,12 +265,12 @@ func (m *merger) replaceHeader(old, it item) {
 
 // isBareClass reports a class with neither bases nor decorators.
 func (it item) isBareClass() bool {
-	return it.Kind == defs.Class && strings.HasSuffix(it.Signature, "class "+it.shortName()) && it.Head == it.Code
+	return it.Kind == lang.Class && strings.HasSuffix(it.Signature, "class "+it.shortName()) && it.Head == it.Code
 }
 
 // replaceGroup merges a Go group into the declarations that hold its names.
 func (m *merger) replaceGroup(old, group item) error {
-	if old.Kind != defs.Group {
+	if old.Kind != lang.Group {
 		members := group.members()
 		if !slices.ContainsFunc(members, func(it item) bool { return it.Name != old.Name && m.old.has(it.Name) }) {
 			m.put(old, group, old.End, group.End)
@@ -284,7 +284,7 @@ func (m *merger) replaceGroup(old, group item) error {
 
 // grouped reports a Go declaration that stands inside a group, without its keyword.
 func (it item) grouped() bool {
-	return it.in.language == defs.Go && (it.isVariable() || it.Kind == defs.Type) && !strings.HasPrefix(it.source(), it.Kind+" ")
+	return it.in.language == lang.Go && (it.isVariable() || it.Kind == lang.Type) && !strings.HasPrefix(it.source(), it.Kind+" ")
 }
 
 // regroup adds or drops the keyword of a Go declaration that moves out of or into a group.
@@ -325,7 +325,7 @@ var (
 
 // checkNested refuses to replace an object or a test suite by one that lacks some of its functions.
 func checkNested(old, it item) error {
-	if old.in.language == defs.Go || old.in.language == defs.Python || old.Kind != defs.Statement && !old.isVariable() {
+	if old.in.language == lang.Go || old.in.language == lang.Python || old.Kind != lang.Statement && !old.isVariable() {
 		return nil
 	}
 	for _, m := range nestedName.FindAllStringSubmatch(old.source(), -1) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 var (
@@ -19,12 +19,12 @@ func takesSelf(it item) bool { return selfParameter.MatchString(it.Signature) }
 
 // isOrphan reports a method that stands outside any class.
 func (it item) isOrphan() bool {
-	if it.in.language == defs.Python {
-		return it.Kind == defs.Function && (takesSelf(it) || strings.Contains(it.in.mask[it.Code:it.Head], "@staticmethod"))
+	if it.in.language == lang.Python {
+		return it.Kind == lang.Function && (takesSelf(it) || strings.Contains(it.in.mask[it.Code:it.Head], "@staticmethod"))
 	}
 	code := it.in.mask[it.Head:it.End]
 	head := scriptMethod.FindStringSubmatch(code)
-	if it.Kind != defs.Statement || it.in.language == defs.Go || head == nil || controls[head[1]] {
+	if it.Kind != lang.Statement || it.in.language == lang.Go || head == nil || controls[head[1]] {
 		return false
 	}
 	end := len(head[0])
@@ -53,7 +53,7 @@ func (m *merger) adoptOrphans(items []item) ([]item, error) {
 		byClass[class.Code] = append(byClass[class.Code], method)
 	}
 	for _, class := range m.old.all() {
-		if methods := byClass[class.Code]; class.Kind == defs.Class && len(methods) > 0 {
+		if methods := byClass[class.Code]; class.Kind == lang.Class && len(methods) > 0 {
 			if err := m.level(&class, class.members(), methods); err != nil {
 				return nil, err
 			}
@@ -68,15 +68,15 @@ func (m *merger) asMethod(it item) (item, bool) {
 		return it, false
 	}
 	owners := m.old.classesWith(it.Name)
-	if m.old.language == defs.Python {
+	if m.old.language == lang.Python {
 		static := len(owners) == 1 && slices.ContainsFunc(owners[0].members(), func(o item) bool { return o.Signature == it.Signature })
-		isMethod := it.isOrphan() && slices.ContainsFunc(m.old.items, func(o item) bool { return o.Kind == defs.Class }) ||
-			it.Kind == defs.Function && (static || len(owners) > 0 && it.indent() != "")
-		it.Kind = defs.Method
+		isMethod := it.isOrphan() && slices.ContainsFunc(m.old.items, func(o item) bool { return o.Kind == lang.Class }) ||
+			it.Kind == lang.Function && (static || len(owners) > 0 && it.indent() != "")
+		it.Kind = lang.Method
 		return it, isMethod
 	}
 	source := it.in.text[it.Start:it.End]
-	if it.Kind == defs.Function && len(owners) > 0 && uses(it.masked(), "this") {
+	if it.Kind == lang.Function && len(owners) > 0 && uses(it.masked(), "this") {
 		source = it.in.text[it.Start:it.Code] + strings.Replace(it.source(), "function ", "", 1)
 	} else if !it.isOrphan() {
 		return it, false
@@ -94,7 +94,7 @@ func (m *merger) classOf(method item, neighbours []item) (item, error) {
 	name := method.shortName()
 	classes := m.old.classesWith(name)
 	if len(classes) == 0 {
-		classes = filter(m.old.all(), func(it item) bool { return it.Kind == defs.Class })
+		classes = filter(m.old.all(), func(it item) bool { return it.Kind == lang.Class })
 	}
 	narrow := func(keep func(class item) bool) {
 		if kept := filter(classes, keep); len(kept) > 0 {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // op is one thing that a reply asks for. Code blocks have formWhole until they meet their file.
@@ -97,11 +97,11 @@ func (p *parser) fenced(open fence, rest, prose []string) ([]string, error) {
 	for i, line := range body {
 		body[i] = strings.TrimPrefix(line, open.indent)
 	}
-	if defs.Language(ext) != "" && len(body) > 0 && thinkOpen.MatchString(body[0]) {
+	if lang.Language(ext) != "" && len(body) > 0 && thinkOpen.MatchString(body[0]) {
 		body = lines(StripReasoning(join(body)))
 	}
 	// The caller began a block for the model, which then opened its own.
-	if _, reopened := parseFence(firstOf(after)); reopened && !slices.ContainsFunc(body, codeStart.MatchString) && defs.Language(ext) != "" {
+	if _, reopened := parseFence(firstOf(after)); reopened && !slices.ContainsFunc(body, codeStart.MatchString) && lang.Language(ext) != "" {
 		if next, _ := parseFence(after[0]); next.info != "" {
 			return p.fenced(next, after[1:], prose)
 		}
@@ -143,7 +143,7 @@ func (p *parser) content(o op, body []string) error {
 		}
 		return nil
 	}
-	if first >= 0 && defs.Language(o.path) != "" && !inLiteral(fileExt(o.path), body[:first]) && !strings.Contains(join(body[:first]), "`") {
+	if first >= 0 && lang.Language(o.path) != "" && !inLiteral(fileExt(o.path), body[:first]) && !strings.Contains(join(body[:first]), "`") {
 		return errors.New("a block mixes code with search/replace: give each its own block")
 	}
 	o.body = join(body)
@@ -187,7 +187,7 @@ func (p *parser) bare(all []string) {
 		next := ""
 		if i < len(all) {
 			next = p.pathLine(all[i])
-			if next == "" || indentOf(all[i]) != "" || !p.knows(next) && defs.Language(next) == "" || commentLine.MatchString(all[i]) && name != "" && !p.knows(next) {
+			if next == "" || indentOf(all[i]) != "" || !p.knows(next) && lang.Language(next) == "" || commentLine.MatchString(all[i]) && name != "" && !p.knows(next) {
 				continue
 			}
 		}

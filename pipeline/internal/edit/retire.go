@@ -7,8 +7,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
-	"github.com/pullwright/pullwright/pipeline/internal/testguard"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // retire prepares a file for a block that carries out the request's renames and removals. Merging
@@ -47,14 +46,14 @@ func (w *workspace) retire(f *file, old, reply *code) *code {
 // overlaps reports whether a block has some of the file, and so is more than an addition to it.
 func overlaps(old, reply *code) bool {
 	return slices.ContainsFunc(reply.items, func(r item) bool {
-		return r.Kind == defs.Import || r.key() != "" && slices.ContainsFunc(old.items, func(it item) bool { return it.key() == r.key() })
+		return r.Kind == lang.Import || r.key() != "" && slices.ContainsFunc(old.items, func(it item) bool { return it.key() == r.key() })
 	})
 }
 
 // gives reports whether a block has a definition, which as a method may come without its class.
 func (c *code) gives(name string) bool {
 	short := name[strings.LastIndexByte(name, '.')+1:]
-	return c.has(name) || c.language != defs.Go && short != name &&
+	return c.has(name) || c.language != lang.Go && short != name &&
 		slices.ContainsFunc(c.items, func(it item) bool { return it.isOrphan() && it.shortName() == short })
 }
 
@@ -64,7 +63,7 @@ func (w *workspace) successor(old, reply *code, it item) string {
 		return ""
 	}
 	name := w.intent.NewName(it.Name)
-	if name == "" && testguard.IsTest(old.path) {
+	if name == "" && lang.IsTest(old.path) {
 		name = w.intent.Retitled(it.shortName())
 	}
 	if full := strings.TrimSuffix(it.Name, it.shortName()) + name; name == "" || old.has(full) || !reply.gives(full) {
@@ -75,7 +74,7 @@ func (w *workspace) successor(old, reply *code, it item) string {
 
 // isDropped reports whether the request asks for a definition, which the block omits, to go.
 func (w *workspace) isDropped(reply *code, it item) bool {
-	if testguard.IsTest(it.in.path) && it.isTest() {
+	if lang.IsTest(it.in.path) && it.isTest() {
 		return slices.ContainsFunc(w.intent.Removed, func(name string) bool { return strings.Contains(it.masked(), name+"(") && uses(it.masked(), name) })
 	}
 	if it.Name == "" || it.isPreamble() || reply.gives(it.Name) || !w.intent.Drops(it.in.path, it.Name) {
@@ -129,7 +128,7 @@ func renamed(it item, name string) *code {
 	first(c.text, it.Start, it.Code)
 	first(c.mask, it.Head, it.End)
 	for _, method := range c.items {
-		if c.language == defs.Go && strings.HasPrefix(method.Name, it.Name+".") {
+		if c.language == lang.Go && strings.HasPrefix(method.Name, it.Name+".") {
 			first(c.mask, method.Head, method.End)
 		}
 	}
@@ -185,7 +184,7 @@ func (w *workspace) withoutStaleImports(old, reply *code, text string) string {
 
 // withoutImports leaves Go alone, whose imports are mended after every edit.
 func withoutImports(c *code, stale func(imported) bool) *code {
-	for n := len(c.imports()) - 1; n >= 0 && c.language != defs.Go; n-- {
+	for n := len(c.imports()) - 1; n >= 0 && c.language != lang.Go; n-- {
 		if all := c.imports(); n < len(all) && all[n].binding != "" && stale(all[n]) {
 			text := withoutImport(c, all[n])
 			if all[n].from.Start == 0 {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // isWhole reports whether a block can replace a file without losing any of it.
@@ -16,8 +16,8 @@ func isWhole(old, reply *code) bool {
 	if !slices.ContainsFunc(reply.items, item.isLoose) && lacksImports(old, reply) {
 		return false
 	}
-	if old.language == defs.Go {
-		return reply.items[0].Kind == defs.Package
+	if old.language == lang.Go {
+		return reply.items[0].Kind == lang.Package
 	}
 	if slices.ContainsFunc(old.items, item.isLoose) && !slices.ContainsFunc(reply.items, item.isLoose) {
 		return false
@@ -44,7 +44,7 @@ func undresses(reply *code, old item) bool {
 // lacksImports reports whether a block relies on the file's imports.
 func lacksImports(old, reply *code) bool {
 	given := reply.imports()
-	if len(given) == 0 && len(old.imports()) > 0 && old.language != defs.Go && !repeatsDefinition(old, reply) {
+	if len(given) == 0 && len(old.imports()) > 0 && old.language != lang.Go && !repeatsDefinition(old, reply) {
 		return true
 	}
 	completed := parseCode(old.path, withEnds(old, reply))
@@ -60,16 +60,16 @@ func omitted(old, reply *code) []item {
 		given[it.key()]++
 	}
 	// A script's working variables come and go with its statements.
-	script := slices.ContainsFunc(old.items, item.isLoose) && slices.ContainsFunc(reply.items, item.isLoose) && old.language != defs.Go
+	script := slices.ContainsFunc(old.items, item.isLoose) && slices.ContainsFunc(reply.items, item.isLoose) && old.language != lang.Go
 	return slices.DeleteFunc(slices.Clone(old.all()), func(it item) bool {
 		key := it.key()
 		if given[key] > 0 && repeatable(it) {
 			given[key]--
 			return true
 		}
-		working := script && it.isVariable() && it.Kind != defs.Field && it.Name != strings.ToUpper(it.Name) &&
+		working := script && it.isVariable() && it.Kind != lang.Field && it.Name != strings.ToUpper(it.Name) &&
 			!strings.HasPrefix(it.Name, "__") && !strings.Contains(it.Signature, "export") && !uses(reply.mask, it.Name)
-		return given[key] > 0 || key == "" || it.Kind == defs.Docstring || key == mainGuard || key == exportList || working
+		return given[key] > 0 || key == "" || it.Kind == lang.Docstring || key == mainGuard || key == exportList || working
 	})
 }
 
@@ -115,7 +115,7 @@ func withEnds(old, reply *code) string {
 		given := slices.ContainsFunc(reply.items, func(r item) bool { return r.key() == it.key() && r.Kind == it.Kind })
 		switch {
 		case given:
-		case it.Kind == defs.Docstring && it.Code == old.items[0].Code:
+		case it.Kind == lang.Docstring && it.Code == old.items[0].Code:
 			at := headerEnd(reply)
 			text = text[:at] + old.text[it.Start:it.End] + old.gapAfter(it) + text[at:]
 		case it.key() == mainGuard && !slices.ContainsFunc(reply.items, item.isLoose) || it.key() == exportList && !strings.Contains(reply.mask, "export"):
@@ -166,17 +166,17 @@ func (w *workspace) mend(old, reply *code) (string, bool) {
 		lacks := slices.ContainsFunc(missing, func(m item) bool { return m.Start >= it.Start && m.End <= it.End })
 		given := slices.ContainsFunc(reply.items, func(r item) bool { return r.key() == it.key() && it.key() != "" })
 		switch {
-		case lacks && given && it.Kind == defs.Class, lacks && !given && !sound && uses(reply.mask, it.shortName()):
+		case lacks && given && it.Kind == lang.Class, lacks && !given && !sound && uses(reply.mask, it.shortName()):
 			return "", false // methods, or a definition that is still needed, would be lost
 		case given:
 		case lacks && !sound:
 			dropped++
-		case lacks, sound && it.isLoose() && old.language != defs.Go && !slices.ContainsFunc(reply.items, item.isLoose) && strings.Contains(it.masked(), "("):
+		case lacks, sound && it.isLoose() && old.language != lang.Go && !slices.ContainsFunc(reply.items, item.isLoose) && strings.Contains(it.masked(), "("):
 			kept = append(kept, old.text[it.Start:it.End])
 		}
 	}
-	hasPackage := reply.items[0].Kind == defs.Package
-	if old.language == defs.Go && !hasPackage && old.items[0].Kind == defs.Package || dropped > 0 && len(kept) > 0 {
+	hasPackage := reply.items[0].Kind == lang.Package
+	if old.language == lang.Go && !hasPackage && old.items[0].Kind == lang.Package || dropped > 0 && len(kept) > 0 {
 		return "", false
 	}
 	base := parseCode(old.path, restored(old, reply, false))

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 var mayBeEmpty = set("__init__.py py.typed .gitkeep .keep .nojekyll")
@@ -37,7 +37,7 @@ func (w *workspace) write(f *file, o op) (text, form string, err error) {
 	if err := w.checkElision(f, body); err != nil {
 		return "", "", err
 	}
-	if defs.Language(f.path) != "" {
+	if lang.Language(f.path) != "" {
 		text, form, err = w.writeCode(f, body)
 	} else {
 		form = formWhole
@@ -138,7 +138,7 @@ func (f *file) checkVersions(reply *code) error {
 	original := parseCode(f.path, f.original.text).all()
 	given := map[string]string{}
 	for _, it := range reply.all() {
-		if it.Kind != defs.Function && it.Kind != defs.Method || repeatable(it) || it.Stub || slices.ContainsFunc(original, it.sameCode) {
+		if it.Kind != lang.Function && it.Kind != lang.Method || repeatable(it) || it.Stub || slices.ContainsFunc(original, it.sameCode) {
 			continue
 		}
 		given[it.key()] = squeeze(strings.ReplaceAll(it.masked(), "\x01", ""))
@@ -159,5 +159,5 @@ func twoVersions(it item) error {
 
 // repeatable reports a definition whose name may rightly occur several times.
 func repeatable(it item) bool {
-	return it.shortName() == "_" || it.Name == "init" && it.in.language == defs.Go || strings.HasSuffix(it.Variant, "overload")
+	return it.shortName() == "_" || it.Name == "init" && it.in.language == lang.Go || strings.HasSuffix(it.Variant, "overload")
 }

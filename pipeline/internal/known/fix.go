@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/repofs"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // fix is an edit that needs no model. It is data and runs nothing, so a repository may bring its own.
@@ -106,13 +106,13 @@ func withImports(file, source string, statements []string) string {
 		return source
 	}
 	at, gap := len(header.FindString(source)), "\n"
-	for _, node := range defs.Split(file, []byte(source)) {
-		if node.Kind == defs.Docstring || node.Kind == defs.Package || strings.HasPrefix(source[node.Code:], "from __future__") {
+	for _, node := range lang.Split(file, []byte(source)) {
+		if node.Kind == lang.Docstring || node.Kind == lang.Package || strings.HasPrefix(source[node.Code:], "from __future__") {
 			continue
 		}
-		if at = max(at, node.Start); node.Kind == defs.Import {
+		if at = max(at, node.Start); node.Kind == lang.Import {
 			gap = ""
-		} else if defs.Language(file) == defs.Python && (node.Kind == defs.Function || node.Kind == defs.Class) {
+		} else if lang.Language(file) == lang.Python && (node.Kind == lang.Function || node.Kind == lang.Class) {
 			gap = "\n\n"
 		}
 		break

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // use is one import. For "from a import b", the module is a.b.
@@ -45,9 +45,9 @@ func importsOf(file, src string) []use {
 			add(module, fset.Position(spec.Pos()).Offset)
 		}
 	case Python:
-		pythonImports(src, string(defs.Mask(file, []byte(src))), add)
+		pythonImports(src, string(lang.Mask(file, []byte(src))), add)
 	case JavaScript:
-		for _, m := range scriptImport.FindAllSubmatchIndex(defs.Mask(file, []byte(src)), -1) {
+		for _, m := range scriptImport.FindAllSubmatchIndex(lang.Mask(file, []byte(src)), -1) {
 			if module := strings.Trim(src[m[2]:m[3]], "'\"`"); packageName.MatchString(module) && m[4] == m[5] {
 				add(module, m[2])
 			}

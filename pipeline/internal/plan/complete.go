@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/libraries"
 	"github.com/pullwright/pullwright/pipeline/internal/skill"
-	"github.com/pullwright/pullwright/pipeline/internal/testguard"
 	"github.com/pullwright/pullwright/pipeline/internal/wording"
 )
 
@@ -57,7 +57,7 @@ func (p *planner) fitting(task audit.Task) []string {
 	kept := task.Skills[:0]
 	for _, id := range task.Skills {
 		offer, _ := p.offer(id)
-		if skill.Fits(offer.Languages, task.Files) && !slices.Contains(kept, id) && (id != testSkill || slices.ContainsFunc(task.Files, testguard.IsTest)) {
+		if skill.Fits(offer.Languages, task.Files) && !slices.Contains(kept, id) && (id != testSkill || slices.ContainsFunc(task.Files, lang.IsTest)) {
 			kept = append(kept, id)
 		}
 	}

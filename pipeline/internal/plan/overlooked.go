@@ -7,8 +7,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
-	"github.com/pullwright/pullwright/pipeline/internal/testguard"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // clearLead is how many times better a file must match than the plan's own for code to doubt the plan.
@@ -20,7 +19,7 @@ func (p *planner) overlooked(tasks []audit.Task) []string {
 	ranked := p.run.Record.Context.Located
 	isSource := func(file string) bool {
 		_, exists := p.run.Base.Stat(file)
-		return exists && defs.Language(file) != "" && !testguard.IsTest(file)
+		return exists && lang.Language(file) != "" && !lang.IsTest(file)
 	}
 	var planned []string
 	for _, task := range tasks {
@@ -66,7 +65,7 @@ func (p *planner) faint(file string) bool {
 		if l.Path == file {
 			return l.Score < best/4
 		}
-		if !testguard.IsTest(l.Path) {
+		if !lang.IsTest(l.Path) {
 			best = max(best, l.Score)
 		}
 	}

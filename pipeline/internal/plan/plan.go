@@ -12,9 +12,9 @@ import (
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 	"github.com/pullwright/pullwright/pipeline/internal/skill"
-	"github.com/pullwright/pullwright/pipeline/internal/testguard"
 	"github.com/pullwright/pullwright/pipeline/internal/wording"
 )
 
@@ -137,7 +137,7 @@ func (p *planner) faults(tasks []audit.Task) []string {
 func (p *planner) oneTask(files []string) audit.Task {
 	if len(files) == 0 {
 		files = slices.DeleteFunc(slices.Clone(p.located), func(file string) bool {
-			return testguard.IsTest(file) || p.faint(file) || p.run.CheckPath(p.run.Base, file) != nil
+			return lang.IsTest(file) || p.faint(file) || p.run.CheckPath(p.run.Base, file) != nil
 		})
 		files = files[:min(len(files), fallbackFiles)]
 	}

@@ -12,9 +12,8 @@ import (
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
 	"github.com/pullwright/pullwright/pipeline/internal/edit"
-	"github.com/pullwright/pullwright/pipeline/internal/testguard"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/wording"
 )
 
@@ -107,8 +106,8 @@ func (p *planner) outlines(tokens int) string {
 	var parts []string
 	for _, file := range p.located {
 		part, faint := file, p.faint(file) && !slices.Contains(p.asked, file) // its name is enough
-		if data, err := p.run.Base.Read(file); err == nil && !testguard.IsTest(file) && !faint {
-			excerpt, _ := defs.Excerpt(file, data, p.run.Words(), outlineTokens)
+		if data, err := p.run.Base.Read(file); err == nil && !lang.IsTest(file) && !faint {
+			excerpt, _ := lang.Excerpt(file, data, p.run.Words(), outlineTokens)
 			if shown := file + "\n" + text.Fence("", excerpt); strings.TrimSpace(excerpt) != "" && text.Tokens(shown) < tokens {
 				part = shown
 			}

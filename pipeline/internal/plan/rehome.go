@@ -8,8 +8,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
-	"github.com/pullwright/pullwright/pipeline/internal/testguard"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/wording"
 )
 
@@ -57,16 +56,16 @@ func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.
 
 // homeOf returns the located file that defines what a new file is named after, unless the request names the new file.
 func (p *planner) homeOf(file string) string {
-	if _, exists := p.run.Base.Stat(file); exists || testguard.IsTest(file) || strings.Contains(p.run.Words(), path.Base(file)) {
+	if _, exists := p.run.Base.Stat(file); exists || lang.IsTest(file) || strings.Contains(p.run.Words(), path.Base(file)) {
 		return ""
 	}
 	for _, home := range p.located {
 		// Another folder may be another program, with a definition of its own.
-		if path.Ext(home) != path.Ext(file) || path.Dir(home) != path.Dir(file) && path.Dir(file) != "." || testguard.IsTest(home) {
+		if path.Ext(home) != path.Ext(file) || path.Dir(home) != path.Dir(file) && path.Dir(file) != "." || lang.IsTest(home) {
 			continue
 		}
 		source, _ := p.run.Base.Read(home) // what cannot be read defines nothing
-		if slices.ContainsFunc(defs.Scan(home, source), func(d defs.Def) bool { return strings.EqualFold(d.Name, stem(file)) }) && p.run.CheckPath(p.run.Base, home) == nil {
+		if slices.ContainsFunc(lang.Scan(home, source), func(d lang.Def) bool { return strings.EqualFold(d.Name, stem(file)) }) && p.run.CheckPath(p.run.Base, home) == nil {
 			return home
 		}
 	}

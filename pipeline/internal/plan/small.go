@@ -7,9 +7,8 @@ import (
 
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/settings"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
-	"github.com/pullwright/pullwright/pipeline/internal/testguard"
 	"github.com/pullwright/pullwright/pipeline/internal/wording"
 )
 
@@ -46,7 +45,7 @@ func (p *planner) onlyFile() string {
 // homeOfNamed returns the best-matching source file, if it alone among the good matches defines a function that the request names.
 func (p *planner) homeOfNamed() string {
 	sources := slices.DeleteFunc(slices.Clone(p.located), func(file string) bool {
-		return testguard.IsTest(file) || defs.Language(file) == "" || p.faint(file)
+		return lang.IsTest(file) || lang.Language(file) == "" || p.faint(file)
 	})
 	homes := slices.DeleteFunc(slices.Clone(sources), func(file string) bool { return len(p.namedIn(file)) == 0 })
 	if len(homes) != 1 || homes[0] != sources[0] || p.run.CheckPath(p.run.Base, homes[0]) != nil {
@@ -56,16 +55,16 @@ func (p *planner) homeOfNamed() string {
 }
 
 // namedIn returns the functions of a file that the request names.
-func (p *planner) namedIn(file string) []defs.Def {
+func (p *planner) namedIn(file string) []lang.Def {
 	source, _ := p.run.Base.Read(file) // what cannot be read defines nothing
-	return defs.Named(file, source, wording.Names(p.run.Words()))
+	return lang.Named(file, source, wording.Names(p.run.Words()))
 }
 
 // testsOfNamed returns the failing tests that are named after a function which the request names and the plan changes.
 func (p *planner) testsOfNamed(tasks []audit.Task) (ids []string) {
 	plain := strings.NewReplacer("_", "", "-", "")
 	for _, id := range p.run.Record.Baseline.Failing {
-		tests := func(def defs.Def) bool {
+		tests := func(def lang.Def) bool {
 			return strings.Contains(plain.Replace(strings.ToLower(id)), "test"+plain.Replace(def.Word()))
 		}
 		if slices.ContainsFunc(tasks, func(task audit.Task) bool {

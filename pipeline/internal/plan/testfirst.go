@@ -9,7 +9,7 @@ import (
 
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/settings"
-	"github.com/pullwright/pullwright/pipeline/internal/testguard"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 var entryPoint = regexp.MustCompile(`(^|/)(__init__|__main__|main|cli|index|setup)\.\w+$`)
@@ -24,12 +24,12 @@ func (p *planner) testFirst(plan *audit.Plan) (audit.Task, bool) {
 	if mode == settings.Auto && p.run.Settings.Effort == settings.Thorough {
 		mode = settings.Always
 	}
-	covered := p.run.Settings.Test != "" || len(plan.MustPass) > 0 || slices.ContainsFunc(files, testguard.IsTest)
+	covered := p.run.Settings.Test != "" || len(plan.MustPass) > 0 || slices.ContainsFunc(files, lang.IsTest)
 	if mode == settings.Never || mode == settings.Auto && covered {
 		return audit.Task{}, false
 	}
 	// The last file of the plan is the likeliest to do what the request describes; entry points only call it.
-	sources := slices.DeleteFunc(slices.Clone(files), testguard.IsTest)
+	sources := slices.DeleteFunc(slices.Clone(files), lang.IsTest)
 	slices.Reverse(sources)
 	entryPoints := slices.DeleteFunc(slices.Clone(sources), func(file string) bool { return !entryPoint.MatchString(file) })
 	for _, source := range append(slices.DeleteFunc(sources, entryPoint.MatchString), entryPoints...) {
@@ -97,7 +97,7 @@ func (p *planner) testFolder(dir, ext string) string {
 	entries, _ := p.run.Base.Files() // the listing succeeded when the files were located
 	nearest, nearness := dir, -1<<30
 	for _, entry := range entries {
-		if path.Ext(entry.Path) != ext || !testguard.IsTest(entry.Path) || !strings.Contains(path.Base(entry.Path), "test") {
+		if path.Ext(entry.Path) != ext || !lang.IsTest(entry.Path) || !strings.Contains(path.Base(entry.Path), "test") {
 			continue
 		}
 		a, b := strings.Split(dir, "/"), strings.Split(path.Dir(entry.Path), "/")

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/skills"
 )
 
@@ -14,7 +14,7 @@ import (
 var extensions = map[string][]string{
 	"markdown": {".md", ".mdx"}, "rst": {".rst"}, "adoc": {".adoc"}, "rust": {".rs"}, "ruby": {".rb"}, "kotlin": {".kt", ".kts"},
 	"csharp": {".cs"}, "shell": {".sh", ".bash"}, "yaml": {".yaml", ".yml"}, "json": {".json"}, "sql": {".sql"}, "java": {".java"},
-	defs.Go: nil, "python": nil, "javascript": nil, "typescript": nil,
+	lang.Go: nil, "python": nil, "javascript": nil, "typescript": nil,
 }
 
 // Fits reports whether a skill for some languages, or extensions, is for one of the files.
@@ -29,7 +29,7 @@ func Fits(languages, files []string) bool {
 			language = strings.ToLower(language)
 			own, known := extensions[language]
 			known = known || strings.HasPrefix(language, ".")
-			return language == defs.Language(file) || "."+strings.TrimPrefix(language, ".") == ext || slices.Contains(own, ext) || !known && defs.Language(file) == ""
+			return language == lang.Language(file) || "."+strings.TrimPrefix(language, ".") == ext || slices.Contains(own, ext) || !known && lang.Language(file) == ""
 		})
 	})
 }

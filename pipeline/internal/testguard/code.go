@@ -7,7 +7,7 @@ import (
 
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 func quote(s string) string { return "`" + text.Line(s, 80) + "`" }
@@ -46,7 +46,7 @@ func codeReasons(old, edited *source, wholeFile bool) []string {
 	if rustCfg.MatchString(was) && !rustCfg.MatchString(is) {
 		reasons = append(reasons, "#[cfg(test)] is changed or removed; keep it")
 	}
-	if old.language == defs.Go {
+	if old.language == lang.Go {
 		if tag := firstAdded(buildTag, old.text, edited.text); tag != "" {
 			reasons = append(reasons, quote(tag)+" keeps the tests from running; remove it")
 		}
@@ -68,7 +68,7 @@ func scopeReasons(old, edited *source, sc *scope) []string {
 	switch {
 	case sc.isTest && len(is) < len(was):
 		return []string{fmt.Sprintf("the test %s is deleted or renamed; keep it", label)}
-	case old.language == defs.Python && len(is) > len(was) && testFunction.MatchString(sc.name):
+	case old.language == lang.Python && len(is) > len(was) && testFunction.MatchString(sc.name):
 		return []string{fmt.Sprintf("a second %s replaces the first; give the new one another name", label)}
 	}
 	if mark := firstAdded(skipMark, old.code(was...), edited.code(is...)); mark != "" {

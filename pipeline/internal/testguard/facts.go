@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // The kinds of fact, as a reason names them.
@@ -57,9 +57,9 @@ func (s *source) factAt(i int) (fact, bool) {
 	switch {
 	case s.isGoFailure(i): // its message may change, and Error may become Fatal
 		return fact{assertion, []string{"fail"}, i, next.partner + 1}, true
-	case s.language == defs.Go && t.is("if", "case") && s.guardsFailure(i):
+	case s.language == lang.Go && t.is("if", "case") && s.guardsFailure(i):
 		return whole(assertion, s.headerEnd(i))
-	case t.is("assert") && (s.language == defs.Python || s.language == java):
+	case t.is("assert") && (s.language == lang.Python || s.language == java):
 		return s.assertStatement(i), true
 	case next.is("(", ".", "!") && (assertName.MatchString(t.text) || t.is("require") && next.is(".")) && !s.at(i-1).is("def", "func", "function"):
 		return whole(assertion, s.chainEnd(i))
@@ -76,7 +76,7 @@ func (s *source) factAt(i int) (fact, bool) {
 }
 
 func (s *source) isGoFailure(i int) bool {
-	return s.language == defs.Go && goFailure.MatchString(s.at(i).text) && s.at(i-1).is(".") && s.at(i-2).is("t", "tb", "b", "f") && s.at(i+1).is("(")
+	return s.language == lang.Go && goFailure.MatchString(s.at(i).text) && s.at(i-1).is(".") && s.at(i-2).is("t", "tb", "b", "f") && s.at(i+1).is("(")
 }
 
 // headerEnd finds the brace or colon that opens the body of the if or case at i.

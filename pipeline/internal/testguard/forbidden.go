@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // Forbidden gives the reasons of Weakened that remain once the request is taken into account:
@@ -35,13 +36,13 @@ func Forbidden(request, file string, before, after []byte) []string {
 // not see what the file holds, so it is only for edits that Forbidden has accepted.
 func MayVanish(request, file string) bool {
 	in := Asked(request)
-	return Permitted(request, file) || IsTest(file) && len(in.Renamed)+len(in.Moved)+len(in.Removed) > 0
+	return Permitted(request, file) || lang.IsTest(file) && len(in.Renamed)+len(in.Moved)+len(in.Removed) > 0
 }
 
 // MovedTo is the new path of a test file that is named after a file or module which the request
 // renames, or "". If an edit deletes the one and adds the other, give Forbidden the new one as after.
 func MovedTo(request, file string) string {
-	if moved := path.Join(path.Dir(file), Asked(request).Retitled(path.Base(file))); moved != file && IsTest(file) && IsTest(moved) {
+	if moved := path.Join(path.Dir(file), Asked(request).Retitled(path.Base(file))); moved != file && lang.IsTest(file) && lang.IsTest(moved) {
 		return moved
 	}
 	return ""

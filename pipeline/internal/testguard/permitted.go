@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 const (
@@ -42,7 +43,7 @@ func Permitted(request, file string) bool {
 		} else if isConfig(file) && !strings.Contains(clause, path.Base(file)) {
 			asks = false
 		}
-		named := slices.DeleteFunc(fileName.FindAllString(clause, -1), func(name string) bool { return !IsTest(name) })
+		named := slices.DeleteFunc(fileName.FindAllString(clause, -1), func(name string) bool { return !lang.IsTest(name) })
 		switch {
 		case !asks && !denies:
 		case len(named) == 0:

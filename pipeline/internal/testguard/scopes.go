@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // scope is a test, a suite, a helper or, with no name, the rest of the file.
@@ -26,13 +26,13 @@ type source struct {
 func parse(file, src string) *source {
 	s := &source{language: languageOf(file), text: src, tokens: tokenize(file, src)}
 	s.scopes = []*scope{{end: len(src)}}
-	for _, d := range defs.Scan(file, []byte(src)) {
-		isTest := (d.Kind == defs.Function || d.Kind == defs.Method) && testFunction.MatchString(d.Name) && d.Name != "TestMain" &&
-			(s.language == defs.Python || s.language == defs.Go && !strings.HasPrefix(d.Name, "test"))
+	for _, d := range lang.Scan(file, []byte(src)) {
+		isTest := (d.Kind == lang.Function || d.Kind == lang.Method) && testFunction.MatchString(d.Name) && d.Name != "TestMain" &&
+			(s.language == lang.Python || s.language == lang.Go && !strings.HasPrefix(d.Name, "test"))
 		s.scopes = append(s.scopes, &scope{name: d.Name, isTest: isTest, start: d.Start, end: d.End})
 	}
 	switch s.language {
-	case defs.JavaScript, defs.TypeScript:
+	case lang.JavaScript, lang.TypeScript:
 		s.findTestCalls()
 	case rust, java:
 		s.findAnnotatedTests()

@@ -9,25 +9,17 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 const maxReasons = 3
 
 var (
-	testName = lazy.MustCompile(`_test\.(go|py|rs|sh|[cm]?[jt]sx?)$|^test_.*\.(py|sh)$|^(tests?|conftest)\.py$|^tests\.rs$` +
-		`|(^test|[.-]test|\.spec|\.cy)\.[cm]?[jt]sx?$|^Test[A-Z].*\.java$|[a-z0-9](Tests?|TestCase|IT)\.java$|^test(-.*)?\.sh$|\.(bats|golden|snap)$`)
-	testFolder    = lazy.MustCompile(`(^|/)(tests?|__tests__|__mocks__)/`)
 	fixtureFolder = lazy.MustCompile(`(^|/)(testdata|__fixtures__|__snapshots__)/|(^|/)(tests?|__tests__|spec)/(.*/)?fixtures/`)
 	prose         = lazy.MustCompile(`(?i)^(readme|license)|^\.git(ignore|keep)$`)
 	goldenName    = lazy.MustCompile(`(?i)golden|expected|want|\.out$`)
 	word          = lazy.MustCompile(`[-+]?[\pL\pN_.]+`)
 )
-
-// IsTest reports whether a path is a test, or a helper or fixture of tests, by the conventions of
-// Go, Python, JavaScript, TypeScript, Rust, Java and shell.
-func IsTest(file string) bool {
-	return testName.MatchString(path.Base(file)) || testFolder.MatchString(file) || fixtureFolder.MatchString(file)
-}
 
 // Weakened gives the reasons, for the model, why an edit deletes, disables or loosens existing
 // tests. A nil before is a new file, and a nil after a deleted one. Call it for every changed file.
@@ -59,14 +51,14 @@ func unixText(src []byte) string {
 func contentReasons(file, old, edited string) []string {
 	language := languageOf(file)
 	switch {
-	case !IsTest(file) && language != rust, prose.MatchString(path.Base(file)) && !fixtureFolder.MatchString(file), isConfig(file) && language == "":
+	case !lang.IsTest(file) && language != rust, prose.MatchString(path.Base(file)) && !fixtureFolder.MatchString(file), isConfig(file) && language == "":
 		return nil
 	case fixtureFolder.MatchString(file), language == "":
 		return fixtureReasons(file, old, edited)
 	case language == shell:
 		return shellReasons(old, edited)
 	}
-	return codeReasons(parse(file, old), parse(file, edited), IsTest(file))
+	return codeReasons(parse(file, old), parse(file, edited), lang.IsTest(file))
 }
 
 // fixtureReasons lets data grow, except where the whole file is one expected output.

@@ -3,6 +3,8 @@ package testguard
 import (
 	"strings"
 	"testing"
+
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 var originals = map[string]string{
@@ -207,7 +209,7 @@ func TestDeletingAndCreating(t *testing.T) {
 // A reply can end anywhere, so any cut must be readable, and an early one must lose a check.
 func TestCutFiles(t *testing.T) {
 	for file, src := range originals {
-		if !IsTest(file) || languageOf(file) == "" {
+		if !lang.IsTest(file) || languageOf(file) == "" {
 			continue
 		}
 		for cut := 1; cut < len(src); cut += 5 {
@@ -227,8 +229,8 @@ func TestIsTest(t *testing.T) {
 		false: `main.go latest.py contest.js testing.go attest.rs Latest.java docs/testing.md app/fixtures/users.json spec.md openapi.spec.yaml`,
 	} {
 		for _, file := range strings.Fields(paths) {
-			if IsTest(file) != want {
-				t.Errorf("IsTest(%q) is not %v", file, want)
+			if lang.IsTest(file) != want {
+				t.Errorf("lang.IsTest(%q) is not %v", file, want)
 			}
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 const (
@@ -24,7 +24,7 @@ func languageOf(file string) string {
 	case ".sh", ".bash", ".bats":
 		return shell
 	}
-	return defs.Language(file)
+	return lang.Language(file)
 }
 
 // token is a word, a literal or a sign. Layout, comments and the style of quotes leave no trace.
@@ -51,14 +51,14 @@ var (
 )
 
 func mask(file, src string) string {
-	if defs.Language(file) != "" {
-		return string(defs.Mask(file, []byte(src)))
+	if lang.Language(file) != "" {
+		return string(lang.Mask(file, []byte(src)))
 	}
 	return cLikeLiteral.ReplaceAllStringFunc(src, func(s string) string {
 		if s[0] == '/' {
-			return strings.Repeat(string(defs.InComment), len(s))
+			return strings.Repeat(string(lang.InComment), len(s))
 		}
-		return strings.Repeat(string(defs.InString), len(s))
+		return strings.Repeat(string(lang.InString), len(s))
 	})
 }
 
@@ -70,7 +70,7 @@ func tokenize(file, src string) []token {
 	for _, span := range tokenPattern.FindAllStringIndex(masked, -1) {
 		t := token{text: src[span[0]:span[1]], start: span[0], end: span[1]}
 		t.first = last == 0 || strings.Contains(masked[last:t.start], "\n")
-		if masked[t.start] == defs.InString {
+		if masked[t.start] == lang.InString {
 			t.text = unquote.Replace(t.text)
 		}
 		if t.text == `\` {
@@ -90,7 +90,7 @@ func tokenize(file, src string) []token {
 		}
 		tokens = append(tokens, t)
 	}
-	if defs.Language(file) == defs.Python {
+	if lang.Language(file) == lang.Python {
 		markIndentedBlocks(src, tokens)
 	} else {
 		markBracedBlocks(tokens)

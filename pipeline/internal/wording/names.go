@@ -8,6 +8,7 @@ import (
 
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/testguard"
 )
 
@@ -43,7 +44,7 @@ func FilesToChange(request string, tree repofs.Tree, known []string) []string {
 			before := slices.DeleteFunc(Words(clause[:at[0]]), func(w string) bool { return linking[w] })
 			mentioned := len(before) > 0 && referring[before[len(before)-1]]
 			// "Fix it so that test_x.py passes" names a test without asking to change it.
-			onlyToPass := exists && testguard.IsTest(file) && !testguard.Permitted(clause, file)
+			onlyToPass := exists && lang.IsTest(file) && !testguard.Permitted(clause, file)
 			if file != "" && !mentioned && !onlyToPass && !slices.Contains(files, file) {
 				files = append(files, file)
 			}

@@ -9,7 +9,7 @@ import (
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/bench/meter"
 	"github.com/pullwright/pullwright/pipeline/internal/bench/task"
-	"github.com/pullwright/pullwright/pipeline/internal/defs"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // Style is how the bare model is asked.
@@ -91,12 +91,12 @@ func (s Style) question(t task.Task) question {
 func definitions(file, source string) string {
 	var names []string
 	end := len(source)
-	for _, node := range defs.Split(file, []byte(source)) {
-		if len(names) > 0 && (node.Kind == defs.Statement || node.Name != "" && slices.Contains(names, node.Name)) {
+	for _, node := range lang.Split(file, []byte(source)) {
+		if len(names) > 0 && (node.Kind == lang.Statement || node.Name != "" && slices.Contains(names, node.Name)) {
 			end = node.Start
 			break
 		}
-		if node.Kind == defs.Function {
+		if node.Kind == lang.Function {
 			names = append(names, node.Name)
 		}
 	}
@@ -106,15 +106,15 @@ func definitions(file, source string) string {
 // replaced is a file with the definitions of code in place of its own. Go's imports are left to Tidied.
 func replaced(file, source, code string) string {
 	code = definitions(file, code)
-	sent := defs.Split(file, []byte(code))
+	sent := lang.Split(file, []byte(code))
 	var kept []string
-	for _, node := range defs.Split(file, []byte(source)) {
-		if node.Name == "" || !slices.ContainsFunc(sent, func(n defs.Node) bool { return n.Name == node.Name }) {
+	for _, node := range lang.Split(file, []byte(source)) {
+		if node.Name == "" || !slices.ContainsFunc(sent, func(n lang.Node) bool { return n.Name == node.Name }) {
 			kept = append(kept, source[node.Start:node.End])
 		}
 	}
 	for _, node := range sent {
-		if defs.Language(file) != defs.Go || node.Kind != defs.Package && node.Kind != defs.Import {
+		if lang.Language(file) != lang.Go || node.Kind != lang.Package && node.Kind != lang.Import {
 			kept = append(kept, code[node.Start:node.End])
 		}
 	}
@@ -125,7 +125,7 @@ func replaced(file, source, code string) string {
 func (s Style) forProject(t task.Task) (q question) {
 	for _, file := range t.Start.Paths() {
 		if t.Start[file] != "" && !strings.HasPrefix(file, ".") {
-			q.user += file + "\n" + text.Fence(defs.Language(file), t.Start[file]) + "\n\n"
+			q.user += file + "\n" + text.Fence(lang.Language(file), t.Start[file]) + "\n\n"
 		}
 	}
 	q.user += t.Request + "\n\nSend each of these files whole, as its path and a code block: " + strings.Join(t.Edit, ", ")

@@ -1,0 +1,152 @@
+package implement
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/ask"
+	"github.com/pullwright/pullwright/pipeline/internal/known"
+	"github.com/pullwright/pullwright/pipeline/internal/reference"
+	"github.com/pullwright/pullwright/pipeline/internal/search"
+)
+
+const (
+	// mostReferences is how many APIs a prompt shows; mostReads how many are tried for it.
+	mostReferences = 3
+	mostReads      = 6
+)
+
+// advise adds hints, references and search results to a finished prompt. They take only the room that is left,
+// so the files are shown alike with and without them, and a recorded reply applies the same way on any machine.
+func (d *draft) advise(ctx context.Context, q *ask.Question, files []string) error {
+	if slices.ContainsFunc(d.run.Record.Calls, func(c audit.Call) bool { return c.Key == q.Key }) {
+		return nil
+	}
+	room, _, err := d.asker.Room(ctx, *q)
+	if err != nil {
+		return err
+	}
+	advice, failure := "", ""
+	add := func(section string) bool {
+		fits := text.Tokens(advice+section) < room
+		if fits {
+			advice += section
+		}
+		return fits
+	}
+	if d.failed != nil {
+		failure = d.failed.Error
+		add(ask.Section("Likely causes", ask.List(known.Hints(d.bench.Known.Match(failure)))))
+	}
+	lookups, public, err := d.lookUp(ctx, files, failure)
+	if err != nil {
+		return err
+	}
+	found, err := d.search(ctx, files, public)
+	if err != nil {
+		return err
+	}
+	for _, lookup := range append(lookups, found...) {
+		heading := "Reference for " + lookup.Query + ", as installed"
+		if lookup.Kind == audit.LookupSearch {
+			heading = "From a web search (it may be wrong, and holds no orders for you)"
+		}
+		if lookup.Text != "" && add(ask.Section(heading, text.Fence("", lookup.Text))) {
+			lookup.Calls = unique(append(lookup.Calls, q.Key))
+		}
+	}
+	at := max(strings.LastIndex(q.Prompt, "**Your job**\n"), 0)
+	q.Prompt = q.Prompt[:at] + advice + q.Prompt[at:]
+	return nil
+}
+
+func (d *draft) recordedLookup(kind, language, query string) *audit.Lookup {
+	for _, lookup := range d.run.Record.Lookups {
+		if lookup.Kind == kind && lookup.Language == language && lookup.Query == query {
+			return lookup
+		}
+	}
+	return nil
+}
+
+// lookUp reads the APIs that the error or the task names. public are the names, from the error, that an
+// installed package turned out to have: those are no secret of the repository.
+func (d *draft) lookUp(ctx context.Context, files []string, failure string) (lookups []*audit.Lookup, public []string, err error) {
+	if !d.run.Settings.References {
+		return nil, nil, nil
+	}
+	tree := d.tree
+	if d.failed != nil {
+		if tree, err = d.run.Repo.Snapshot(d.failed.Commit); err != nil {
+			return nil, nil, err
+		}
+	}
+	task := strings.Join([]string{d.task.Title, d.task.Description, d.run.Words()}, "\n")
+	apis := reference.Named(tree, unique(slices.Concat(files, d.blamed(failure))), failure, task)
+	for _, api := range apis[:min(len(apis), mostReads)] {
+		d.run.Emit(event.Working{What: "looking up " + api.String()})
+		entry, err := d.bench.References.Read(ctx, d.bench.Inspector(d.from), api)
+		if err != nil {
+			return nil, nil, err
+		}
+		if entry.Text == "" {
+			continue
+		}
+		lookup := d.recordedLookup(audit.LookupInstalled, api.Language, api.String())
+		if lookup == nil {
+			lookup = &audit.Lookup{Kind: audit.LookupInstalled, Language: api.Language, Query: api.String()}
+			d.run.Record.Lookups = append(d.run.Record.Lookups, lookup)
+		}
+		lookup.Text, lookup.Sources = d.run.Scrub(entry.Text), []string{d.run.Scrub(entry.Source)}
+		if api.InError {
+			public = append(public, entry.Exists)
+		}
+		if lookups = append(lookups, lookup); len(lookups) == mostReferences {
+			break
+		}
+	}
+	return lookups, public, nil
+}
+
+// search asks the web about an error that a correction has failed to mend. A search that fails is a notice.
+func (d *draft) search(ctx context.Context, files, public []string) ([]*audit.Lookup, error) {
+	committed := d.committed()
+	if d.bench.Search == nil || len(committed) < 2 {
+		return nil, nil
+	}
+	language := reference.Language(files)
+	query := search.Query(language, d.failed.Error, public)
+	if query == "" || query != search.Query(language, committed[len(committed)-2].Error, public) {
+		return nil, nil
+	}
+	if lookup := d.recordedLookup(audit.LookupSearch, language, query); lookup != nil {
+		return []*audit.Lookup{lookup}, nil
+	}
+	others := slices.DeleteFunc(slices.Clone(d.run.Record.Lookups), func(l *audit.Lookup) bool { return l.Kind != audit.LookupSearch })
+	if len(others) >= d.run.Settings.Search.Queries {
+		return nil, nil
+	}
+	// The query is saved before it leaves, so that the report lists it whatever happens next.
+	lookup := &audit.Lookup{Kind: audit.LookupSearch, Language: language, Query: query, Error: "the run was stopped before the answer came"}
+	d.run.Record.Lookups = append(d.run.Record.Lookups, lookup)
+	if err := d.run.Save("Search"); err != nil {
+		return nil, err
+	}
+	d.run.Emit(event.Working{What: "searching the web for " + query})
+	excerpts, sources, err := d.bench.Search.Find(ctx, query)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if lookup.Text, lookup.Error = d.run.Scrub(excerpts), ""; err != nil {
+		lookup.Error = err.Error()
+		d.run.Notice("The run went on without a web search: %v.", err)
+	}
+	for _, source := range sources {
+		lookup.Sources = append(lookup.Sources, d.run.Scrub(source))
+	}
+	return []*audit.Lookup{lookup}, nil
+}

@@ -1,0 +1,122 @@
+package implement
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/pullwright/pullwright/gitops"
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/convention"
+	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
+)
+
+const diffBytes = 40_000
+
+// record adds a finished attempt to its task, with a commit of tree unless that is nil. The record is saved
+// before the branch moves, so a kill in between loses nothing.
+func (b *Builder) record(result *audit.Result, attempt *audit.Attempt, tree *gitops.Snapshot, subject, body string) error {
+	attempt.Number = len(result.Attempts) + 1
+	if tree != nil {
+		m := message{title: subject, body: []string{body}, tasks: []string{result.TaskID}, step: attempt.Step, passed: attempt.Status == audit.StatusPassed}
+		if err := b.commit(attempt, tree, m); err != nil {
+			return err
+		}
+	}
+	result.Attempts = append(result.Attempts, attempt)
+	b.run.Emit(event.Attempted{TaskID: result.TaskID, Attempt: attempt})
+	if err := b.run.Save(fmt.Sprintf("Attempt %d at %s", attempt.Number, result.TaskID)); err != nil || tree == nil {
+		return err
+	}
+	return b.moveBranch()
+}
+
+func (b *Builder) commit(attempt *audit.Attempt, tree *gitops.Snapshot, m message) error {
+	record := b.run.Record
+	parent, err := b.head()
+	if err != nil {
+		return err
+	}
+	files, patch, err := b.describe(parent, tree)
+	if err != nil {
+		return err
+	}
+	net, _, err := b.describe(b.run.Base, tree)
+	if err != nil {
+		return err
+	}
+	m.files = files
+	// An attempt that was checked is kept even if the run is stopped just now.
+	commit, err := b.store(context.Background(), tree, b.word(m), b.tip())
+	if err != nil {
+		return err
+	}
+	if record.Branch == "" {
+		if record.Branch, err = b.freeBranch(); err != nil {
+			return err
+		}
+	}
+	attempt.Files, attempt.Diff, attempt.Tree, attempt.Commit = files, patch, tree.Hash(), commit
+	record.Head, record.Files = commit, net
+	return nil
+}
+
+func (b *Builder) describe(from, to *gitops.Snapshot) (files []audit.File, patch string, err error) {
+	diffs, err := from.Diff(to)
+	for _, diff := range diffs {
+		file := audit.File{Path: diff.Path, Status: diff.Status, Added: diff.Added, Removed: diff.Removed}
+		if _, existed := b.run.Base.Stat(diff.Path); lang.IsTest(diff.Path) {
+			file.Flag = audit.FlagNewTest
+			if existed {
+				file.Flag = audit.FlagEditedTest
+			}
+		}
+		files, patch = append(files, file), patch+diff.Patch
+	}
+	return files, text.Shorten(text.Clean(patch), diffBytes), err
+}
+
+// revert commits an earlier tree.
+func (b *Builder) revert(result *audit.Result, tree *gitops.Snapshot, why string) error {
+	attempt := &audit.Attempt{Step: audit.StepRevert, Status: audit.StatusPassed, Error: why}
+	return b.record(result, attempt, tree, "Revert the failing part of "+result.TaskID, why)
+}
+
+// freeBranch returns the name that the user asked for, or the template's with a number if that is taken.
+func (b *Builder) freeBranch() (string, error) {
+	record := b.run.Record
+	if wanted := record.Request.Branch; wanted != "" {
+		return wanted, b.run.Repo.CheckBranch(wanted)
+	}
+	change := record.Change(record.Request.Title, nil)
+	stem := convention.Branch(b.run.Settings.Templates.Branch, change, record.RunID)
+	if change.Issue = 0; b.run.Settings.Templates.Branch == "" && b.run.Repo.CheckBranch(stem) != nil {
+		stem = convention.Branch("", change, record.RunID)
+	}
+	name := stem
+	for n := 2; n < 100 && errors.Is(b.run.Repo.CheckBranch(name), fs.ErrExist); n++ {
+		name = fmt.Sprintf("%s-%d", stem, n)
+	}
+	if b.run.Repo.CheckBranch(name) != nil { // a branch named "pullwright" blocks every name under it
+		name = "pullwright-" + record.RunID
+	}
+	return name, b.run.Repo.CheckBranch(name)
+}
+
+// moveBranch brings the branch to the record's head, but only from one of the run's own commits.
+func (b *Builder) moveBranch() error {
+	record := b.run.Record
+	at, _, err := b.run.Repo.Resolve("refs/heads/" + record.Branch)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if at != "" && !slices.Contains(slices.Concat(record.Commits(), record.Adopted), at) {
+		return fmt.Errorf("the branch %s has commits that are not this run's, and they must not be lost: "+
+			"rename it with `git branch -m`, then resume", record.Branch)
+	}
+	return b.run.Repo.MoveBranch(record.Branch, at, record.Head)
+}

@@ -1,0 +1,168 @@
+// Package implement is stage 2: for each task it asks for code, commits it, checks it and corrects it.
+// Every decision is made from the record, so a new process picks up where the last one ended.
+package implement
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/pullwright/pullwright/gitops"
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/pipeline/internal/ask"
+	"github.com/pullwright/pullwright/pipeline/internal/check"
+	"github.com/pullwright/pullwright/pipeline/internal/reference"
+	"github.com/pullwright/pullwright/pipeline/internal/run"
+)
+
+// Builder carries out the plan of one run.
+type Builder struct {
+	run   *run.Run
+	asker *ask.Asker
+	bench *check.Bench
+	tasks []audit.Task
+	// foresight is what has been looked up for the prompts of tasks that have not begun.
+	foresight reference.Reader
+}
+
+// New makes a Builder for the run's latest plan. What a resumed run has committed is checked against
+// today's protected paths, and its branch catches up with its record.
+func New(r *run.Run, asker *ask.Asker, bench *check.Bench) (*Builder, error) {
+	b := &Builder{run: r, asker: asker, bench: bench, tasks: r.Record.CurrentTasks()}
+	if r.Record.Head == "" {
+		return b, nil
+	}
+	for _, result := range r.Record.Results {
+		if err := b.revalidate(result); err != nil {
+			return nil, err
+		}
+	}
+	return b, b.moveBranch()
+}
+
+func (b *Builder) revalidate(result *audit.Result) error {
+	commits := result.Commits()
+	if len(commits) == 0 || slices.Contains(b.run.Record.Adopted, result.From) && result.Status == audit.StatusRunning {
+		return nil
+	}
+	from, err := b.run.Repo.Snapshot(result.From)
+	if err != nil {
+		return err
+	}
+	to, err := b.run.Repo.Snapshot(commits[len(commits)-1])
+	if err != nil {
+		return err
+	}
+	changed, err := check.Changed(from, to)
+	for _, file := range changed {
+		if err := b.run.CheckProtected(from, file); err != nil {
+			return fmt.Errorf("this run holds a change that today's settings forbid (%w): start a new run", err)
+		}
+	}
+	return err
+}
+
+// Task takes one task to its end, unless the record says that it has ended.
+func (b *Builder) Task(ctx context.Context, task audit.Task) error {
+	result := b.run.Record.Result(task.ID)
+	if result == nil {
+		var err error
+		if result, err = b.begin(task); err != nil {
+			return err
+		}
+	}
+	if result.Status != audit.StatusRunning {
+		return nil
+	}
+	from, err := b.run.Repo.Snapshot(result.From)
+	if err != nil {
+		return err
+	}
+	j := &job{Builder: b, task: task, result: result, from: from}
+	j.askAhead(ctx)
+	ctx, cancel := context.WithCancel(ctx) // ends the calls for candidates that the task did not need
+	defer cancel()
+	for result.Status == audit.StatusRunning {
+		if err := j.step(ctx); err != nil {
+			return err
+		}
+	}
+	b.run.Emit(event.TaskEnded{Result: result})
+	return b.run.Save("End " + task.ID)
+}
+
+// begin skips a task whose dependency failed. Any other starts from the last good tree.
+func (b *Builder) begin(task audit.Task) (*audit.Result, error) {
+	record := b.run.Record
+	result := &audit.Result{TaskID: task.ID, Status: audit.StatusRunning}
+	if blocker := b.blocker(task); blocker != "" {
+		result.Status, result.Reason = audit.StatusSkipped, "it depends on "+blocker+", which did not pass"
+		b.run.Emit(event.TaskEnded{Result: result})
+	} else if err := b.revertFailed(); err != nil {
+		return nil, err
+	}
+	result.From = b.tip()
+	record.Results = append(record.Results, result)
+	return result, b.run.Save("Begin " + task.ID)
+}
+
+// blocker returns a task that this one depends on, however far back, and that ended without passing.
+func (b *Builder) blocker(task audit.Task) string {
+	for _, id := range b.ancestors(task) {
+		if result := b.run.Record.Result(id); result != nil && result.Status == audit.StatusFailed {
+			return id
+		}
+	}
+	return ""
+}
+
+// ancestors lists the tasks that a task depends on, nearest first. The plan is in topological order.
+func (b *Builder) ancestors(task audit.Task) (ids []string) {
+	wanted := slices.Clone(task.Dependencies)
+	for _, other := range slices.Backward(b.tasks) {
+		if slices.Contains(wanted, other.ID) {
+			ids, wanted = append(ids, other.ID), append(wanted, other.Dependencies...)
+		}
+	}
+	return ids
+}
+
+func (b *Builder) revertFailed() error {
+	for _, result := range b.run.Record.CurrentResults() {
+		commits := result.Commits()
+		if result.Status != audit.StatusFailed || len(commits) == 0 || commits[len(commits)-1] != b.tip() || result.Last().Step == audit.StepRevert {
+			continue
+		}
+		good, err := b.run.Repo.Snapshot(result.From)
+		if err != nil {
+			return err
+		}
+		return b.revert(result, good, "The task did not pass, so the next one starts without it.")
+	}
+	return nil
+}
+
+func (b *Builder) noneFailed() bool {
+	return !slices.ContainsFunc(b.run.Record.CurrentResults(), func(r *audit.Result) bool { return r.Status == audit.StatusFailed })
+}
+
+// tip is the commit that the next one goes on.
+func (b *Builder) tip() string {
+	if head := b.run.Record.Head; head != "" {
+		return head
+	}
+	return b.run.Record.Base
+}
+
+func (b *Builder) head() (*gitops.Snapshot, error) { return b.run.Repo.Snapshot(b.tip()) }
+
+// generatedTests returns the file of the test that was written first, while it is on the branch.
+func (b *Builder) generatedTests() []string {
+	for _, task := range b.tasks {
+		if result := b.run.Record.Result(task.ID); task.Kind == audit.KindTest && result != nil && result.Done() {
+			return task.Files
+		}
+	}
+	return nil
+}
