@@ -14,6 +14,7 @@ import (
 	"github.com/pullwright/pullwright/bot/internal/models"
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/llm"
 	"github.com/pullwright/pullwright/internal/proc"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/text"
@@ -101,10 +102,10 @@ func (d *doctor) models(ctx context.Context, s settings.Settings) {
 		d.add("ollama", "ok", "%s at %s", version, client.Host())
 	}
 	for _, model := range s.AllModels() {
-		if window, err := servers.Window(ctx, model); err != nil {
+		if facts, err := servers.Describe(ctx, model); err != nil {
 			d.add("model", "problem", "%v", err)
 		} else {
-			d.add("model", "ok", "%s, with a context of %d tokens", model, window)
+			d.add("model", "ok", "%s, with a context of %d tokens", model, llm.NewProfile(model, facts, s).Window)
 		}
 	}
 }

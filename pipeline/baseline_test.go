@@ -25,7 +25,7 @@ type waiting struct {
 	then func()
 }
 
-func (w waiting) Chat(ctx context.Context, req llm.Request, onText func(string)) (llm.Reply, error) {
+func (w waiting) Chat(ctx context.Context, req llm.Request, onText func(llm.Piece)) (llm.Reply, error) {
 	for start := time.Now(); time.Since(start) < patience; time.Sleep(5 * time.Millisecond) {
 		if data, _ := os.ReadFile(w.file); strings.HasSuffix(string(data), "\n") {
 			w.then()

@@ -49,7 +49,7 @@ type memory struct {
 	calls   int
 }
 
-func (m *memory) Chat(ctx context.Context, req llm.Request, onText func(string)) (reply llm.Reply, err error) {
+func (m *memory) Chat(ctx context.Context, req llm.Request, onText func(llm.Piece)) (reply llm.Reply, err error) {
 	m.calls++
 	key := fmt.Sprint(req)
 	reply, known := m.replies[key]

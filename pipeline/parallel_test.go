@@ -88,7 +88,7 @@ type coder struct {
 
 var taskName = regexp.MustCompile(`Finish (part\d)`)
 
-func (c *coder) Chat(ctx context.Context, req llm.Request, onText func(string)) (llm.Reply, error) {
+func (c *coder) Chat(ctx context.Context, req llm.Request, onText func(llm.Piece)) (llm.Reply, error) {
 	c.mu.Lock()
 	c.calls, c.flying = c.calls+1, c.flying+1
 	if c.flying > c.peak {
@@ -118,7 +118,7 @@ func (c *coder) Chat(ctx context.Context, req llm.Request, onText func(string)) 
 	}
 	reply := fmt.Sprintf("%[1]s.py\n```python\ndef %[1]s():\n    return '%[2]s'\n```\n", name, value)
 	for line := range strings.Lines(reply) {
-		onText(line)
+		onText(llm.Piece{Text: line})
 	}
 	return llm.Reply{Text: reply, Ending: llm.Complete, Read: 100, Written: 10}, nil
 }
@@ -304,7 +304,7 @@ type refusing struct {
 	task string
 }
 
-func (r refusing) Chat(ctx context.Context, req llm.Request, onText func(string)) (llm.Reply, error) {
+func (r refusing) Chat(ctx context.Context, req llm.Request, onText func(llm.Piece)) (llm.Reply, error) {
 	reply, err := r.Server.Chat(ctx, req, onText)
 	if req.Schema == nil && strings.Contains(req.User, r.task) {
 		reply.Ending = llm.Repeating

@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/internal/llm"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/compare"
@@ -62,7 +61,7 @@ func (found *Replayed) redo(ctx context.Context, job Job) (err error) {
 	if job.Settings, err = replaySettings(job.Settings, recorded.Settings); err != nil {
 		return err
 	}
-	job.Server, job.Approve, job.Unattended = recordedWindows{record: recorded}, nil, true
+	job.Server, job.Approve, job.Unattended = nil, nil, true
 	errDiffers := errors.New("the replay differs")
 	job.Publish = func(*audit.Record, string) error {
 		if found.Steps, found.Difference = compare.SoFar(recorded, again); found.Difference != nil {
@@ -136,7 +135,7 @@ func blank(r *audit.Record) *audit.Record {
 	return &audit.Record{
 		SchemaVersion: r.SchemaVersion, RunID: r.RunID, Outcome: audit.Running, Tests: audit.TestsNone, StartedAt: r.StartedAt,
 		Base: r.FirstBase(), BaseName: r.BaseName, Request: r.Request, PlanOnly: len(r.Results) == 0, Tools: maps.Clone(r.Tools),
-		Planning: append(earlier, audit.NewPlanning(r.Stage1().Note)), Calls: r.Calls, Shortlists: r.Shortlists,
+		Planning: append(earlier, audit.NewPlanning(r.Stage1().Note)), Calls: r.Calls, Profiles: r.Profiles, Shortlists: r.Shortlists,
 	}
 }
 
@@ -144,7 +143,7 @@ func blank(r *audit.Record) *audit.Record {
 // the sandbox stay today's.
 func replaySettings(s, recorded settings.Settings) (settings.Settings, error) {
 	s.Model, s.Models, s.Notes, s.Seed = recorded.Model, recorded.Models, recorded.Notes, recorded.Seed
-	s.WriteTests, s.Review, s.BeginReply = recorded.WriteTests, recorded.Review, recorded.BeginReply
+	s.WriteTests, s.Review, s.BeginReply, s.ModelSize = recorded.WriteTests, recorded.Review, recorded.BeginReply, recorded.ModelSize
 	s.Effort, s.Temperature = cmp.Or(recorded.Effort, settings.Standard), recorded.Temperature
 	s.KnownIssues.Ignore, s.Squash, s.Commit = recorded.KnownIssues.Ignore, recorded.Squash, settings.Commit{}
 	s.Approve, s.Lessons, s.References, s.Search.URL = false, false, false, "" // the last three only add to prompts
@@ -161,20 +160,4 @@ func takeNumbers[T settings.Limits | settings.Critic](to *T, from T) error {
 		}
 	}
 	return nil
-}
-
-// recordedWindows stands where the model server was. How much of a file the model saw decides how its reply applies.
-type recordedWindows struct {
-	llm.Server // nil: a replay makes no call
-	record     *audit.Record
-}
-
-func (w recordedWindows) Window(_ context.Context, model string) (int, error) {
-	window := 0
-	for _, call := range w.record.Calls {
-		if call.Model == model {
-			window = max(call.Window, 0)
-		}
-	}
-	return cmp.Or(window, w.record.Settings.Limits.ContextTokens), nil
 }

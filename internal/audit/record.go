@@ -72,6 +72,7 @@ type Record struct {
 	Conventional bool       `json:"conventional_commits,omitempty"`
 
 	ModelChanges []ModelChange `json:"model_changes,omitempty"`
+	Profiles     []Profile     `json:"profiles,omitempty"`
 	Calls        []Call        `json:"calls,omitempty"`
 	Faults       []Fault       `json:"environment_faults,omitempty"`
 	Lookups      []*Lookup     `json:"lookups,omitempty"`

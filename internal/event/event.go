@@ -30,10 +30,11 @@ type Working struct {
 	Model string
 }
 
-// Streamed is one piece of a model's reply, about a token.
+// Streamed is one piece of a model's reply, about a token. A token of its thinking has Thought set, and no text.
 type Streamed struct {
 	base
-	Text string
+	Text    string
+	Thought bool
 }
 
 // Called is a finished model call.

@@ -115,7 +115,8 @@ func (s *Server) show(w http.ResponseWriter, r *http.Request) {
 	if strings.HasPrefix(model, "small") {
 		window = 4096
 	}
-	send(w, map[string]any{"capabilities": []string{"completion"}, "model_info": map[string]any{"general.architecture": "llama", "llama.context_length": window}})
+	billions, _ := strconv.ParseFloat(strings.TrimSuffix(cmp.Or(s.described(model).options["size"], "9B"), "B"), 64) // 0 is unknown
+	send(w, map[string]any{"capabilities": []string{"completion"}, "model_info": map[string]any{"general.architecture": "llama", "general.parameter_count": int64(billions * 1e9), "llama.context_length": window}})
 }
 
 func (s *Server) pull(w http.ResponseWriter, r *http.Request) {
@@ -134,8 +135,30 @@ func (s *Server) pull(w http.ResponseWriter, r *http.Request) {
 	send(w, api.ProgressResponse{Status: "success"})
 }
 
+// render returns a chat as one text, and its newest user message.
+func render(messages []api.Message) (prompt, newest string) {
+	for _, message := range messages {
+		prompt += "[" + message.Role + "]\n" + message.Content + "\n"
+		if message.Role == "user" {
+			newest = message.Content
+		}
+	}
+	return prompt, newest
+}
+
+// described returns the script's line about a model. It needs s.mu.
+func (s *Server) described(model string) reply {
+	for _, line := range s.replies["model"] {
+		if cmp.Or(line.options["name"], model) == model {
+			return line
+		}
+	}
+	return reply{}
+}
+
 // next logs a call and takes its reply.
-func (s *Server) next(role string, req api.ChatRequest, raw []byte, prompt string) (reply, error) {
+func (s *Server) next(role string, req api.ChatRequest, raw []byte) (reply, error) {
+	prompt, newest := render(req.Messages)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.counts[role]++
@@ -155,7 +178,7 @@ func (s *Server) next(role string, req api.ChatRequest, raw []byte, prompt strin
 		}
 	}
 	queue := s.replies[role]
-	i := slices.IndexFunc(queue, func(r reply) bool { return strings.Contains(prompt, r.when) })
+	i := slices.IndexFunc(queue, func(r reply) bool { return strings.Contains(prompt, r.when) && strings.Contains(newest, r.last) })
 	switch {
 	case i < 0 && defaults[role] != "":
 		return reply{body: defaults[role]}, nil
@@ -174,12 +197,10 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
 		fail(w, http.StatusBadRequest, err.Error())
 		return
 	}
-	role, prompt := roleOf(req.Format), ""
-	for _, message := range req.Messages {
-		prompt += "[" + message.Role + "]\n" + message.Content + "\n"
-	}
+	role := roleOf(req.Format)
+	prompt, _ := render(req.Messages)
 	defer s.occupy()()
-	answer, err := s.next(role, req, raw, prompt)
+	answer, err := s.next(role, req, raw)
 	if err != nil {
 		fail(w, http.StatusBadRequest, err.Error())
 	} else if status, err := strconv.Atoi(answer.options["status"]); err == nil {

@@ -19,7 +19,7 @@ func openAIModels(w http.ResponseWriter, _ *http.Request) {
 func (s *Server) openAIChat(w http.ResponseWriter, r *http.Request) {
 	var req struct {
 		Model    string
-		Messages json.RawMessage
+		Messages []api.Message
 		Format   json.RawMessage `json:"response_format"`
 	}
 	raw, err := io.ReadAll(r.Body)
@@ -28,7 +28,7 @@ func (s *Server) openAIChat(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	role := roleOf(req.Format)
-	answer, err := s.next(role, api.ChatRequest{Model: "/v1 " + req.Model}, raw, string(req.Messages))
+	answer, err := s.next(role, api.ChatRequest{Model: "/v1 " + req.Model, Messages: req.Messages}, raw)
 	if err != nil {
 		fail(w, http.StatusBadRequest, err.Error())
 		return
@@ -39,5 +39,5 @@ func (s *Server) openAIChat(w http.ResponseWriter, r *http.Request) {
 	}
 	content, _ := json.Marshal(body) // a string
 	fmt.Fprintf(w, "data: {\"choices\":[{\"delta\":{\"content\":%s},\"finish_reason\":%q}]}\n\n", content, reason)
-	fmt.Fprintf(w, "data: {\"choices\":[],\"usage\":{\"prompt_tokens\":%d,\"completion_tokens\":%d}}\n\ndata: [DONE]\n\n", len(req.Messages)/4, len(body)/4)
+	fmt.Fprintf(w, "data: {\"choices\":[],\"usage\":{\"prompt_tokens\":%d,\"completion_tokens\":%d}}\n\ndata: [DONE]\n\n", len(raw)/4, len(body)/4)
 }

@@ -9,9 +9,9 @@ import (
 
 // reply is one scripted answer.
 type reply struct {
-	body    string
-	when    string
-	options map[string]string
+	body       string
+	when, last string
+	options    map[string]string
 }
 
 func (r reply) has(option string) bool { _, ok := r.options[option]; return ok }
@@ -28,7 +28,10 @@ func (r reply) has(option string) bool { _, ok := r.options[option]; return ok }
 // Options: `always` (the reply is not used up), `length` (cut off), `endless`, `abort` (no done), `error` (an error
 // in mid-stream), `hang` (silence for good), `stall` (silence after the first token), `delay=1s` (before the first
 // token), `status=400` (the body is the error), `read=N` (prompt_eval_count), `when=WORD` (only for a prompt that
-// holds WORD, where calls come in no fixed order).
+// holds WORD, where calls come in no fixed order), `last=WORD` (only if the newest user message holds WORD).
+//
+// A line "=== model [OPTION[=VALUE]]..." describes the models: `size=2B` (9B unless set), and `name=NAME` if it is about
+// only one of them.
 func parse(script string) map[string][]reply {
 	replies := map[string][]reply{}
 	for _, block := range strings.Split("\n"+script, "\n=== ")[1:] {
@@ -39,7 +42,8 @@ func parse(script string) map[string][]reply {
 			name, value, _ := strings.Cut(option, "=")
 			r.options[name] = value
 		}
-		r.when = r.options["when"]
+		r.when, r.last = r.options["when"], r.options["last"]
+		delete(r.options, "last")
 		delete(r.options, "when")
 		replies[words[0]] = append(replies[words[0]], r)
 	}

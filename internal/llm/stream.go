@@ -45,9 +45,9 @@ type Chunk struct {
 // Stream is one call to a server. It gives every back end the same limits, and the same view of a reply that
 // was aborted or will not end.
 type Stream struct {
-	Limits    settings.Timeouts
-	MaxTokens int
-	OnText    func(string)
+	Limits  settings.Timeouts
+	Request Request
+	Show    func(Piece)
 	// Send makes one try, and stops when add returns an error.
 	Send func(ctx context.Context, add func(Chunk) error) error
 	// Status returns the HTTP status behind an error of Send, or 0.
@@ -56,17 +56,21 @@ type Stream struct {
 
 // Read returns the reply, and tries again where the fault may pass.
 func (s Stream) Read(ctx context.Context) (Reply, error) {
+	var reply Reply
 	for try := 1; ; try++ {
-		reply, err := s.try(ctx)
+		failed := reply
+		var err error
+		reply, err = s.try(ctx)
+		reply.Read, reply.Written, reply.Estimated = reply.Read+failed.Read, reply.Written+failed.Written, reply.Estimated || failed.Estimated
 		if err == nil || try == tries || errors.Is(err, ErrTimeout) {
 			return reply, err
 		}
 		if status := s.Status(err); status != 0 && status < 500 && status != http.StatusTooManyRequests {
-			return Reply{}, err
+			return reply, err
 		}
 		select {
 		case <-ctx.Done():
-			return Reply{}, ctx.Err()
+			return reply, ctx.Err()
 		case <-time.After(time.Duration(try) * retryPause):
 		}
 	}
@@ -83,32 +87,38 @@ func (s Stream) try(ctx context.Context) (Reply, error) {
 	silence := after(s.Limits.FirstToken, "sent no first token in", "first_token")
 	defer func() { silence.Stop() }()
 
-	got := collector{maxTokens: s.MaxTokens}
+	got := collector{maxTokens: s.Request.MaxTokens}
 	err := s.Send(ctx, func(chunk Chunk) error {
 		if piece := chunk.Thinking + chunk.Text; piece != "" {
 			silence.Stop()
 			silence = after(s.Limits.Idle, "went silent in mid-reply for", "idle")
-			s.OnText(piece)
+			s.Show(Piece{Text: chunk.Text, Thought: chunk.Text == ""})
 		}
 		return got.add(chunk)
 	})
+	if got.reply.Read == 0 && (got.received > 0 || ctx.Err() != nil) {
+		got.reply.Read, got.reply.Estimated = s.Request.Estimate(), true
+	}
 	switch {
 	case got.reply.Ending != "":
 		got.reply.Text = got.text.String()
 		return got.reply, nil
 	case ctx.Err() != nil:
-		return Reply{}, context.Cause(ctx)
+		return got.reply, context.Cause(ctx)
 	case err != nil:
-		return Reply{}, err
+		return got.reply, err
 	default:
-		return Reply{}, errUnfinished
+		return got.reply, errUnfinished
 	}
 }
 
 // Truncated catches a server that dropped part of a prompt without a word. Words are a floor for tokens,
 // and truncation leaves half a window, so only a count that is large yet far under the floor is suspect.
 func Truncated(req Request, reply Reply) error {
-	words := strings.Fields(req.System + " " + req.User)
+	var words []string
+	for _, message := range req.Messages() {
+		words = append(words, strings.Fields(message.Content)...)
+	}
 	floor := max(len(words), len(strings.Join(words, " "))/8)
 	if reply.Read >= 256 && reply.Read < floor*3/4 && floor-reply.Read > 500 {
 		return fmt.Errorf("the server read only %d tokens of a prompt of at least %d, so it truncated the prompt", reply.Read, floor)

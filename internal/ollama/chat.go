@@ -19,21 +19,17 @@ const keepAlive = 30 * time.Minute
 var endings = map[string]string{"length": llm.CutOff, "stop": llm.Complete, "": llm.Complete}
 
 // Chat sends one request, and tries again where the fault may pass.
-func (c *Client) Chat(ctx context.Context, req llm.Request, onText func(string)) (llm.Reply, error) {
-	window, err := c.Window(ctx, req.Model)
-	if err != nil {
-		return llm.Reply{}, err
-	}
+func (c *Client) Chat(ctx context.Context, req llm.Request, show func(llm.Piece)) (llm.Reply, error) {
 	reply, err := llm.Stream{
-		Limits: c.settings.Timeouts, MaxTokens: req.MaxTokens, OnText: onText, Status: statusOf,
+		Limits: c.settings.Timeouts, Request: req, Show: show, Status: statusOf,
 		Send: func(ctx context.Context, add func(llm.Chunk) error) error {
-			return c.send(ctx, chatRequest(req, window), add)
+			return c.send(ctx, chatRequest(req), add)
 		},
 	}.Read(ctx)
 	if errors.Is(err, llm.ErrTimeout) {
-		return llm.Reply{}, err
+		return reply, err
 	} else if err != nil {
-		return llm.Reply{}, c.explain(ctx, err, req.Model)
+		return reply, c.explain(ctx, err, req.Model)
 	}
 	// An older server ignores truncate:false.
 	if err := llm.Truncated(req, reply); err != nil && c.countsCachedTokens() {
@@ -43,12 +39,12 @@ func (c *Client) Chat(ctx context.Context, req llm.Request, onText func(string))
 }
 
 // chatRequest turns truncation off: by default the server silently drops the start of a long prompt.
-func chatRequest(req llm.Request, window int) *api.ChatRequest {
-	messages := []api.Message{{Role: "system", Content: req.System}, {Role: "user", Content: req.User}}
-	if req.Begun != "" {
-		messages = append(messages, api.Message{Role: "assistant", Content: req.Begun})
+func chatRequest(req llm.Request) *api.ChatRequest {
+	var messages []api.Message
+	for _, m := range req.Messages() {
+		messages = append(messages, api.Message{Role: m.Role, Content: m.Content})
 	}
-	options := map[string]any{"num_ctx": window, "num_predict": req.MaxTokens, "temperature": req.Temperature, "seed": req.Seed}
+	options := map[string]any{"num_ctx": req.Window, "num_predict": req.MaxTokens, "temperature": req.Temperature, "seed": req.Seed}
 	if len(req.Stop) > 0 { // an empty list would also replace the model's own
 		options["stop"] = req.Stop
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/ollama/ollama/envconfig"
 	"github.com/ollama/ollama/types/model"
 
+	"github.com/pullwright/pullwright/internal/llm"
 	"github.com/pullwright/pullwright/internal/settings"
 )
 
@@ -37,7 +38,7 @@ type Client struct {
 	settings settings.Settings
 
 	mu      sync.Mutex
-	windows map[string]int
+	facts   map[string]llm.Facts
 	version string
 }
 
@@ -47,7 +48,7 @@ func New(s settings.Settings) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{api: api.NewClient(address, &http.Client{}), address: address, settings: s, windows: map[string]int{}}, nil
+	return &Client{api: api.NewClient(address, &http.Client{}), address: address, settings: s, facts: map[string]llm.Facts{}}, nil
 }
 
 // parseHost follows Ollama's own rule: a bare name means port 11434, a URL its scheme's port.
@@ -113,42 +114,47 @@ func (c *Client) countsCachedTokens() bool {
 	return c.version != "0.30.0"
 }
 
-// Window returns the configured context size, or the model's limit if that is lower. It never
-// changes for a model, because another size would make the server load the model again.
-func (c *Client) Window(ctx context.Context, name string) (int, error) {
+// Describe asks the server about a model, once.
+func (c *Client) Describe(ctx context.Context, name string) (llm.Facts, error) {
 	c.mu.Lock()
-	window, known := c.windows[name]
+	facts, known := c.facts[name]
 	c.mu.Unlock()
 	if known {
-		return window, nil
+		return facts, nil
 	}
 	if err := c.refuseCloud(name, ""); err != nil {
-		return 0, err
+		return facts, err
 	}
 	limited, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
 	shown, err := c.api.Show(limited, &api.ShowRequest{Model: name})
 	if err != nil {
-		return 0, c.explain(ctx, err, name)
+		return facts, c.explain(ctx, err, name)
 	}
 	if err := c.refuseCloud(name, shown.RemoteHost); err != nil {
-		return 0, err
+		return facts, err
 	}
 	if len(shown.Capabilities) > 0 && !slices.Contains(shown.Capabilities, model.CapabilityCompletion) {
-		return 0, fmt.Errorf("the model %s cannot write text: choose a chat model with --model", name)
+		return facts, fmt.Errorf("the model %s cannot write text: choose a chat model with --model", name)
 	}
-	window = c.settings.Limits.ContextTokens
+	parameters, _ := shown.ModelInfo["general.parameter_count"].(float64)
+	facts.Parameters = int64(parameters)
 	architecture, _ := shown.ModelInfo["general.architecture"].(string)
 	for key, value := range shown.ModelInfo {
 		ours := key == architecture+".context_length" || architecture == "" && strings.HasSuffix(key, ".context_length")
 		if trained, ok := value.(float64); ok && ours && trained >= 1 {
-			window = min(window, int(trained))
+			facts.MaxWindow = int(trained)
 		}
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.windows[name] = window
-	return window, nil
+	c.facts[name] = facts
+	return facts, nil
+}
+
+// Fit takes the size as it is.
+func (c *Client) Fit(_ context.Context, _ string, window int) (llm.Fitted, error) {
+	return llm.Fitted{Window: window}, nil
 }
 
 func (c *Client) refuseCloud(name, remoteHost string) error {

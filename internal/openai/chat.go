@@ -17,7 +17,7 @@ import (
 var endings = map[string]string{"stop": llm.Complete, "length": llm.CutOff}
 
 // Chat sends one request, and tries again where the fault may pass.
-func (c *Client) Chat(ctx context.Context, req llm.Request, onText func(string)) (llm.Reply, error) {
+func (c *Client) Chat(ctx context.Context, req llm.Request, show func(llm.Piece)) (llm.Reply, error) {
 	c.mu.Lock()
 	if c.unbegun[req.Model] {
 		req.Begun = ""
@@ -28,17 +28,17 @@ func (c *Client) Chat(ctx context.Context, req llm.Request, onText func(string))
 		return llm.Reply{}, err
 	}
 	reply, err := llm.Stream{
-		Limits: c.settings.Timeouts, MaxTokens: req.MaxTokens, OnText: onText, Status: statusOf,
+		Limits: c.settings.Timeouts, Request: req, Show: show, Status: statusOf,
 		Send: func(ctx context.Context, add func(llm.Chunk) error) error { return c.send(ctx, payload, add) },
 	}.Read(ctx)
 	if req.Begun != "" && statusOf(err) == http.StatusBadRequest && !llm.Overflows(err.Error()) {
 		c.mu.Lock()
 		c.unbegun[req.Model] = true
 		c.mu.Unlock()
-		return c.Chat(ctx, req, onText)
+		return c.Chat(ctx, req, show)
 	}
 	if err != nil {
-		return llm.Reply{}, c.explain(ctx, err, req.Model)
+		return reply, c.explain(ctx, err, req.Model)
 	}
 	if err := llm.Truncated(req, reply); err != nil {
 		return reply, fmt.Errorf("%w: start the server with a longer context, or lower limits.context_tokens to its size", err)
@@ -48,14 +48,12 @@ func (c *Client) Chat(ctx context.Context, req llm.Request, onText func(string))
 }
 
 func chatRequest(req llm.Request) map[string]any {
-	messages := []map[string]string{{"role": "system", "content": req.System}, {"role": "user", "content": req.User}}
 	body := map[string]any{
 		"model": strings.TrimPrefix(req.Model, Prefix), "max_tokens": req.MaxTokens, "temperature": req.Temperature, "seed": req.Seed,
 		"stream": true, "stream_options": map[string]bool{"include_usage": true},
 		"chat_template_kwargs": map[string]bool{"enable_thinking": false},
 	}
 	if req.Begun != "" {
-		messages = append(messages, map[string]string{"role": "assistant", "content": req.Begun})
 		body["continue_final_message"], body["add_generation_prompt"] = true, false // vLLM would start a new message
 	}
 	if len(req.Stop) > 0 {
@@ -64,7 +62,7 @@ func chatRequest(req llm.Request) map[string]any {
 	if req.Schema != nil {
 		body["response_format"] = map[string]any{"type": "json_schema", "json_schema": map[string]any{"name": "reply", "strict": true, "schema": req.Schema}}
 	}
-	body["messages"] = messages
+	body["messages"] = req.Messages()
 	return body
 }
 

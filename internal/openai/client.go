@@ -19,6 +19,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pullwright/pullwright/internal/llm"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/text"
 )
@@ -36,8 +37,8 @@ type Client struct {
 	address  *url.URL
 	settings settings.Settings
 
-	mu      sync.Mutex
-	windows map[string]int
+	mu    sync.Mutex
+	facts map[string]llm.Facts
 	// unbegun holds the models whose server refuses a reply that was begun for it.
 	unbegun map[string]bool
 }
@@ -57,7 +58,7 @@ func New(s settings.Settings) (*Client, error) {
 		return nil, errors.New("openai.url is not an address: write it as http://HOST:PORT/v1")
 	}
 	address.Path = cmp.Or(strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/chat/completions"), "/v1")
-	return &Client{address: address, settings: s, windows: map[string]int{}, unbegun: map[string]bool{}}, nil
+	return &Client{address: address, settings: s, facts: map[string]llm.Facts{}, unbegun: map[string]bool{}}, nil
 }
 
 // Private lists what an error may show and a record may not hold.
@@ -75,29 +76,34 @@ type listed struct {
 	OwnedBy  string `json:"owned_by"`
 	VLLM     int    `json:"max_model_len"`
 	LMStudio int    `json:"loaded_context_length"`
+	Meta     struct {
+		Parameters int64 `json:"n_params"`
+	}
 }
 
-// Window returns the configured context size, or the one that the server was started with if that is lower.
-// This API has no way to ask for a size.
-func (c *Client) Window(ctx context.Context, model string) (int, error) {
+// Describe asks the server about a model, once. This API has no way to choose a context size, so the largest is the
+// one that the server was started with.
+func (c *Client) Describe(ctx context.Context, model string) (llm.Facts, error) {
 	c.mu.Lock()
-	window, known := c.windows[model]
+	facts, known := c.facts[model]
 	c.mu.Unlock()
 	if known {
-		return window, nil
+		return facts, nil
 	}
 	found, err := c.find(ctx, strings.TrimPrefix(model, Prefix))
 	if err != nil {
-		return 0, err
+		return facts, err
 	}
-	window = c.settings.Limits.ContextTokens
-	if served := c.served(ctx, found); served > 0 {
-		window = min(window, served)
-	}
+	facts = llm.Facts{Parameters: found.Meta.Parameters, MaxWindow: c.served(ctx, found)}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.windows[model] = window
-	return window, nil
+	c.facts[model] = facts
+	return facts, nil
+}
+
+// Fit takes the size as it is: the server has loaded the model already.
+func (c *Client) Fit(_ context.Context, _ string, window int) (llm.Fitted, error) {
+	return llm.Fitted{Window: window}, nil
 }
 
 func (c *Client) find(ctx context.Context, name string) (listed, error) {

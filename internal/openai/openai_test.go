@@ -41,11 +41,11 @@ func TestChat(t *testing.T) {
 		body, want string
 		tries      int
 	}{
-		{"counts come last", 200, events(piece("a"), piece("b"), finish("stop"), usage(5000), "[DONE]"), "{ab stop 5000 7} <nil>", 1},
-		{"CRLF, a comment, no counts", 200, ": ping\r\n\r\ndata:" + piece("a") + "\r\n\r\n" + events(finish("stop")), "{a stop 0 1} <nil>", 1},
-		{"reasoning", 200, events(`{"choices":[{"delta":{"reasoning_content":"hm"}}]}`, piece("a"), finish("stop")), "{a stop 0 2} <nil>", 1},
-		{"the begun text comes back", 200, events(piece("a.py\n"), piece("x"), finish("stop")), "{x stop 0 2} <nil>", 1},
-		{"cut off", 200, events(piece("a"), finish("length"), usage(5000), "[DONE]"), "{a length 5000 7} <nil>", 1},
+		{"counts come last", 200, events(piece("a"), piece("b"), finish("stop"), usage(5000), "[DONE]"), "{ab stop 5000 7 ", 1},
+		{"CRLF, a comment, no counts", 200, ": ping\r\n\r\ndata:" + piece("a") + "\r\n\r\n" + events(finish("stop")), "{a stop 7558 1 ", 1},
+		{"reasoning", 200, events(`{"choices":[{"delta":{"reasoning_content":"hm"}}]}`, piece("a"), finish("stop")), "{a stop 7558 2 ", 1},
+		{"the begun text comes back", 200, events(piece("a.py\n"), piece("x"), finish("stop")), "{x stop 7558 2 ", 1},
+		{"cut off", 200, events(piece("a"), finish("length"), usage(5000), "[DONE]"), "{a length 5000 7 ", 1},
 		{"endless", 200, strings.Repeat(events(piece("again and ")), 400), " repetition ", 1},
 		{"no ending", 200, events(piece("a"), "[DONE]"), "aborted before its end", 3},
 		{"aborted", 200, events(piece("a"), finish("abort")), "aborted before its end", 3},
@@ -67,7 +67,7 @@ func TestChat(t *testing.T) {
 				w.WriteHeader(c.status)
 				fmt.Fprint(w, c.body)
 			})
-			reply, err := client.Chat(t.Context(), llm.Request{Model: "openai:m", User: strings.Repeat("word ", 4500), Begun: "a.py\n", MaxTokens: 1000}, func(string) {})
+			reply, err := client.Chat(t.Context(), llm.Request{Model: "openai:m", User: strings.Repeat("word ", 4500), Begun: "a.py\n", MaxTokens: 1000}, func(llm.Piece) {})
 			if got := fmt.Sprint(reply, err); !strings.Contains(got, c.want) || tries != c.tries {
 				t.Errorf("after %d tries: %.300s\nwant, after %d: %s", tries, got, c.tries, c.want)
 			}
@@ -87,7 +87,7 @@ func TestRequest(t *testing.T) {
 	})
 	for range 2 {
 		req := llm.Request{Model: "openai:m:7b", Begun: "x", Schema: json.RawMessage(`{"z":1,"a":2}`), MaxTokens: 9}
-		if reply, err := client.Chat(t.Context(), req, func(string) {}); err != nil || reply.Text != "{}" {
+		if reply, err := client.Chat(t.Context(), req, func(llm.Piece) {}); err != nil || reply.Text != "{}" {
 			t.Fatal(reply, err)
 		}
 	}
@@ -103,10 +103,10 @@ func TestRequest(t *testing.T) {
 
 func TestWindow(t *testing.T) {
 	for want, routes := range map[string]map[string]string{
-		"2048 <nil>":             {"/v1/models": `{"data":[{"id":"x.gguf","owned_by":"llamacpp"}]}`, "/props": `{"default_generation_settings":{"n_ctx":2048}}`},
-		"4096 <nil>":             {"/v1/models": `{"data":[{"id":"m","max_model_len":4096}]}`},
-		"8192 <nil>":             {"/v1/models": `{"data":[{"id":"m"}]}`, "/api/v0/models": `{"data":[{"id":"m","loaded_context_length":8192}]}`},
-		"16384 <nil>":            {"/v1/models": `{"data":[{"id":"m"}]}`},
+		" 2048 ":                 {"/v1/models": `{"data":[{"id":"x.gguf","owned_by":"llamacpp"}]}`, "/props": `{"default_generation_settings":{"n_ctx":2048}}`},
+		" 4096 ":                 {"/v1/models": `{"data":[{"id":"m","max_model_len":4096}]}`},
+		" 8192 ":                 {"/v1/models": `{"data":[{"id":"m"}]}`, "/api/v0/models": `{"data":[{"id":"m","loaded_context_length":8192}]}`},
+		"{0 0 ":                  {"/v1/models": `{"data":[{"id":"m"}]}`},
 		"that it has (openai:n)": {"/v1/models": `{"data":[{"id":"n"}]}`},
 		"mostly ends in /v1":     {},
 	} {
@@ -116,7 +116,7 @@ func TestWindow(t *testing.T) {
 			}
 			fmt.Fprint(w, routes[r.URL.Path])
 		})
-		if got := fmt.Sprint(client.Window(t.Context(), "openai:m")); !strings.Contains(got, want) {
+		if got := fmt.Sprint(client.Describe(t.Context(), "openai:m")); !strings.Contains(got, want) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

@@ -39,6 +39,7 @@ type Settings struct {
 	Approve     bool        `yaml:"approve" json:"approve"`
 	Review      bool        `yaml:"review" json:"review"`
 	BeginReply  bool        `yaml:"begin_reply" json:"begin_reply"`
+	ModelSize   string      `yaml:"model_size" json:"model_size,omitempty" oneof:"auto small large"`
 	Seed        int         `yaml:"seed" json:"seed" min:"0"`
 	Critic      Critic      `yaml:"critic" json:"critic"`
 	Limits      Limits      `yaml:"limits" json:"limits"`
@@ -89,6 +90,12 @@ const (
 	Off      = "off"
 	Always   = "always"
 	Never    = "never"
+)
+
+// The values of Settings.ModelSize, beside Auto.
+const (
+	Small = "small"
+	Large = "large"
 )
 
 // The values of Settings.Effort.
@@ -195,6 +202,7 @@ func Default() Settings {
 		Search:     Search{Queries: 3, Timeout: 20 * time.Second},
 		Review:     true,
 		BeginReply: true,
+		ModelSize:  Auto,
 		HomeSkills: true,
 		Seed:       1,
 		Critic:     Critic{PassScore: 8, MinDimension: 5, RecoverScore: 6, Rounds: 3, ObjectiveWords: 5, Questions: 5},

@@ -54,26 +54,31 @@ func (s *Servers) of(model string) llm.Server {
 	return s.openAI
 }
 
-// Window is that of the model's server.
-func (s *Servers) Window(ctx context.Context, model string) (int, error) {
-	return s.of(model).Window(ctx, model)
+// Describe is that of the model's server.
+func (s *Servers) Describe(ctx context.Context, model string) (llm.Facts, error) {
+	return s.of(model).Describe(ctx, model)
+}
+
+// Fit is that of the model's server.
+func (s *Servers) Fit(ctx context.Context, model string, window int) (llm.Fitted, error) {
+	return s.of(model).Fit(ctx, model, window)
 }
 
 // Chat is that of the model's server.
-func (s *Servers) Chat(ctx context.Context, req llm.Request, onText func(string)) (llm.Reply, error) {
-	return s.of(req.Model).Chat(ctx, req, onText)
+func (s *Servers) Chat(ctx context.Context, req llm.Request, show func(llm.Piece)) (llm.Reply, error) {
+	return s.of(req.Model).Chat(ctx, req, show)
 }
 
 // Ensure makes sure that every model is there. Ollama gets a missing one if mayPull, which may be nil, agrees.
 func (s *Servers) Ensure(ctx context.Context, mayPull func(context.Context, string) bool, emit func(event.Event)) error {
 	for _, model := range s.names {
-		_, err := s.Window(ctx, model)
+		_, err := s.Describe(ctx, model)
 		if errors.Is(err, ollama.ErrMissingModel) && mayPull != nil && mayPull(ctx, model) {
 			err = s.Ollama.Pull(ctx, model, func(status string, done, total int64) {
 				emit(event.Pulling{Model: model, Status: status, Done: done, Total: total})
 			})
 			if err == nil {
-				_, err = s.Window(ctx, model)
+				_, err = s.Describe(ctx, model)
 			}
 		}
 		if err != nil {

@@ -24,14 +24,21 @@ type echo struct {
 	calls, tokens    atomic.Int64
 }
 
-func (*echo) Window(context.Context, string) (int, error) { return 8192, nil }
-func (e *echo) Take() error                               { e.calls.Add(1); return nil }
-func (*echo) Stop(error)                                  {}
-func (e *echo) Spend(tokens int)                          { e.tokens.Add(int64(tokens)) }
+func (*echo) Describe(context.Context, string) (llm.Facts, error) {
+	return llm.Facts{MaxWindow: 8192}, nil
+}
 
-func (e *echo) Chat(ctx context.Context, req llm.Request, onText func(string)) (llm.Reply, error) {
+func (*echo) Fit(_ context.Context, _ string, window int) (llm.Fitted, error) {
+	return llm.Fitted{Window: window}, nil
+}
+
+func (e *echo) Take() error      { e.calls.Add(1); return nil }
+func (*echo) Stop(error)         {}
+func (e *echo) Spend(tokens int) { e.tokens.Add(int64(tokens)) }
+
+func (e *echo) Chat(ctx context.Context, req llm.Request, onText func(llm.Piece)) (llm.Reply, error) {
 	word := req.User[strings.LastIndexByte(req.User, '\n')+1:]
-	onText(word)
+	onText(llm.Piece{Text: word})
 	fails := word == "flaky" && !e.failed.Swap(true)
 	e.begun <- word
 	switch {

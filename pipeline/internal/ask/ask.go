@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pullwright/pullwright/internal/audit"
@@ -37,13 +38,20 @@ type Asker struct {
 	server llm.Server
 	budget Budget
 	ahead  *flights
+	// profiles holds today's profile of each model that has been needed.
+	profiles map[string]llm.Profile
+	// reached counts the record's calls up to the one that Text returned last.
+	reached int
 	// foreseen is set in the Asker of a rehearsal, and takes the question that would go to the model.
 	foreseen *Question
 }
 
 // New makes an Asker. budget may be nil for a run that calls no model.
 func New(r *run.Run, server llm.Server, budget Budget) *Asker {
-	return &Asker{run: r, server: server, budget: budget, ahead: &flights{server: server, budget: budget, free: r.Settings.Parallel - 1}}
+	return &Asker{
+		run: r, server: server, budget: budget, ahead: &flights{server: server, budget: budget, free: r.Settings.Parallel - 1},
+		profiles: map[string]llm.Profile{}, reached: len(r.Record.Calls),
+	}
 }
 
 func (a *Asker) recorded(key string) (audit.Call, bool) {
@@ -57,6 +65,7 @@ func (a *Asker) recorded(key string) (audit.Call, bool) {
 // Text returns the call for q: from the record, or else from the model, and then saved.
 func (a *Asker) Text(ctx context.Context, q Question) (audit.Call, error) {
 	if call, ok := a.recorded(q.Key); ok {
+		a.reached = a.position(q) + 1
 		return call, nil
 	}
 	if a.run.Replaying {
@@ -66,6 +75,7 @@ func (a *Asker) Text(ctx context.Context, q Question) (audit.Call, error) {
 		*a.foreseen = q
 		return audit.Call{}, errForeseen
 	}
+	a.reached = len(a.run.Record.Calls)
 	req, err := a.request(ctx, q)
 	if err != nil {
 		return audit.Call{}, err
@@ -74,24 +84,21 @@ func (a *Asker) Text(ctx context.Context, q Question) (audit.Call, error) {
 	if err != nil {
 		return audit.Call{}, err
 	}
-	window, err := a.server.Window(ctx, req.Model)
-	if err != nil {
-		return audit.Call{}, err
-	}
 	a.run.Emit(event.Working{What: q.What, Model: req.Model})
 	reply, seconds, err := a.chat(ctx, q.Key, req)
+	record := a.run.Record
+	record.Tokens.Read += reply.Read // a call that failed or was stopped has its cost too
+	record.Tokens.Written += reply.Written
 	if err != nil {
 		return audit.Call{}, err
 	}
 	call := audit.Call{
-		Key: q.Key, Role: string(q.Role), Model: req.Model, Temperature: req.Temperature, Seed: req.Seed, Window: window,
+		Key: q.Key, Role: string(q.Role), Model: req.Model, Temperature: req.Temperature, Seed: req.Seed, Window: req.Window,
 		PromptHash: hash, Reply: q.whole(reply.Text), Ending: reply.Ending,
 		Tokens: audit.Tokens{Read: reply.Read, Written: reply.Written}, At: run.Now(), Seconds: seconds,
 	}
-	record := a.run.Record
 	record.Calls = append(record.Calls, call)
-	record.Tokens.Read += reply.Read
-	record.Tokens.Written += reply.Written
+	a.reached = len(record.Calls)
 	a.run.Emit(event.Called{What: q.What, Call: call})
 	return call, a.run.Save("Call " + q.Key)
 }
@@ -99,7 +106,7 @@ func (a *Asker) Text(ctx context.Context, q Question) (audit.Call, error) {
 // chat takes the reply of the same call made ahead, or else makes the call. Either way, calls that wait to be made
 // ahead start only after this one has its place in the budget, so that a run that is resumed always gets further.
 func (a *Asker) chat(ctx context.Context, key string, req llm.Request) (reply llm.Reply, seconds float64, err error) {
-	show := func(piece string) { a.run.Emit(event.Streamed{Text: piece}) }
+	show := func(piece llm.Piece) { a.run.Emit(event.Streamed{Text: piece.Text, Thought: piece.Thought}) }
 	if f := a.ahead.claim(key, req); f != nil {
 		a.ahead.release()
 		if f.follow(ctx, show); f.err == nil {
@@ -125,9 +132,13 @@ var notInFileName = regexp.MustCompile(`[^A-Za-z0-9]+`)
 
 // keepPrompt writes the prompt beside the report. The record gets only its hash.
 func (a *Asker) keepPrompt(key string, req llm.Request) (string, error) {
-	prompt := "[system]\n" + req.System + "\n\n[user]\n" + req.User + "\n"
-	if req.Begun != "" {
-		prompt += "\n[assistant]\n" + req.Begun
+	var parts []string
+	for _, message := range req.Messages() {
+		parts = append(parts, "["+message.Role+"]\n"+message.Content)
+	}
+	prompt := strings.Join(parts, "\n\n")
+	if req.Begun == "" {
+		prompt += "\n"
 	}
 	dir := filepath.Join(run.Dir(a.run.Repo, a.run.Record.RunID), "prompts")
 	if err := os.MkdirAll(dir, 0o755); err != nil {

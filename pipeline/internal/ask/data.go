@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/llm"
@@ -18,16 +19,22 @@ var ErrUnusable = errors.New("gave no usable reply")
 // Data asks for JSON, and again while the reply is cut off, malformed or refused by check, which may be nil.
 // Recorded failures are passed over for free, so a resumed run gets new tries.
 func Data[T any](ctx context.Context, a *Asker, q Question, check func(*T) error) (T, error) {
-	key, prompt := q.Key, q.Prompt
+	value, _, err := DataReply(ctx, a, q, check)
+	return value, err
+}
+
+// DataReply is Data that also returns the reply as the model wrote it, for the conversation's next turn.
+func DataReply[T any](ctx context.Context, a *Asker, first Question, check func(*T) error) (T, string, error) {
+	q := first
 	for try, left := 0, a.run.Settings.Limits.Retries; ; try++ {
-		q.Key, q.Draw = fmt.Sprintf("%s/%d", key, try+1), try
+		q.Key, q.Draw = fmt.Sprintf("%s/%d", first.Key, try+1), try
 		if _, known := a.recorded(q.Key); !known {
 			left--
 		}
 		var value T
 		call, err := a.Text(ctx, q)
 		if err != nil {
-			return value, err
+			return value, "", err
 		}
 		fault := Incomplete(call.Ending)
 		if fault == nil {
@@ -37,14 +44,26 @@ func Data[T any](ctx context.Context, a *Asker, q Question, check func(*T) error
 			fault = check(&value)
 		}
 		if fault == nil {
-			return value, nil
+			return value, call.Reply, nil
 		}
 		if left == 0 {
-			return value, fmt.Errorf("the %s, %s, %w (%w): choose another model, or raise limits.data_tokens if its replies are cut off",
+			return value, "", fmt.Errorf("the %s, %s, %w (%w): choose another model, or raise limits.data_tokens if its replies are cut off",
 				q.Role, call.Model, ErrUnusable, fault)
 		}
-		q.Prompt = prompt + fmt.Sprintf("Your last reply could not be used: %v. Send short, complete JSON.\n", fault)
+		q = first.endingWith(fmt.Sprintf("Your last reply could not be used: %v. Send short, complete JSON.\n", fault))
 	}
+}
+
+// endingWith adds a note to q's last message, so that the server has read all that comes before it.
+func (q Question) endingWith(note string) Question {
+	if len(q.Turns) == 0 {
+		q.Prompt += note
+		return q
+	}
+	q.Turns = slices.Clone(q.Turns)
+	last := &q.Turns[len(q.Turns)-1]
+	last.Answer = strings.TrimRight(last.Answer, "\n") + "\n\n" + note
+	return q
 }
 
 // Incomplete says why a reply with this ending cannot be used, if it cannot.

@@ -4,13 +4,11 @@ import (
 	"context"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/llm"
-	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 )
 
@@ -38,7 +36,7 @@ type flight struct {
 	holdsSlot, used bool
 
 	mu      sync.Mutex
-	unshown strings.Builder
+	unshown []llm.Piece
 	news    chan struct{}
 
 	// These are set when done is closed.
@@ -94,21 +92,17 @@ func (fs *flights) vacate(f *flight) {
 
 func (fs *flights) send(f *flight) {
 	defer close(f.done)
-	start, pieces := time.Now(), 0
-	f.reply, f.err = fs.server.Chat(f.ctx, f.req, func(piece string) {
-		pieces++
+	start := time.Now()
+	f.reply, f.err = fs.server.Chat(f.ctx, f.req, func(piece llm.Piece) {
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		f.unshown.WriteString(piece)
+		f.unshown = append(f.unshown, piece)
 		select {
 		case f.news <- struct{}{}:
 		default:
 		}
 	})
 	f.seconds, f.cost = run.Since(start), audit.Tokens{Read: f.reply.Read, Written: f.reply.Written}
-	if f.err != nil { // a server gives its counts only at the end
-		f.cost = audit.Tokens{Read: text.Tokens(f.req.System + f.req.User + f.req.Begun), Written: pieces}
-	}
 	fs.budget.Spend(f.cost.Read + f.cost.Written)
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
@@ -134,8 +128,8 @@ func (fs *flights) claim(key string, req llm.Request) *flight {
 	return f
 }
 
-// follow shows the reply so far as one piece, then the rest as it comes, until the call has ended.
-func (f *flight) follow(ctx context.Context, show func(string)) {
+// follow shows the reply so far, then the rest as it comes, until the call has ended.
+func (f *flight) follow(ctx context.Context, show func(llm.Piece)) {
 	defer context.AfterFunc(ctx, f.cancel)()
 	for ended := false; !ended; {
 		select {
@@ -144,10 +138,10 @@ func (f *flight) follow(ctx context.Context, show func(string)) {
 			ended = true
 		}
 		f.mu.Lock()
-		piece := f.unshown.String()
-		f.unshown.Reset()
+		pieces := f.unshown
+		f.unshown = nil
 		f.mu.Unlock()
-		if piece != "" {
+		for _, piece := range pieces {
 			show(piece)
 		}
 	}

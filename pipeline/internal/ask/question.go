@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/pullwright/pullwright/internal/llm"
 	"github.com/pullwright/pullwright/internal/settings"
@@ -23,8 +24,12 @@ type Question struct {
 	What     string // for the progress display
 	Role     settings.Role
 	Escalate bool
-	Prompt   string
-	Begun    string
+	// Correction is set for a call that is to mend a failure, which is worth thinking about.
+	Correction bool
+	Prompt     string
+	// Turns is the conversation after Prompt. Begun, if set, follows the last of them.
+	Turns []llm.Turn
+	Begun string
 	// Stop ends the reply early, to save what a model writes after the code. With OneLine, the reply is only
 	// the rest of the line that Begun ends in.
 	Stop    []string
@@ -46,18 +51,18 @@ func (a *Asker) Model(q Question) string {
 
 func (a *Asker) request(ctx context.Context, q Question) (llm.Request, error) {
 	s := a.run.Settings
-	room, reply, err := a.Room(ctx, q)
+	profile, err := a.Profile(ctx, q)
 	if err != nil {
 		return llm.Request{}, err
 	}
+	room, reply := a.roomIn(profile.Window, q)
 	if room < 0 {
 		return llm.Request{}, fmt.Errorf("the prompt for %s is about %d tokens too long for the context of %s: "+
 			"raise limits.context_tokens, or shorten the request or the skills", q.What, -room, a.Model(q))
 	}
-	req := llm.Request{
-		Model: a.Model(q), System: system, User: a.start() + q.Prompt, Begun: q.Begun,
-		Stop: q.Stop, Schema: q.Schema, Seed: s.Seed + q.Draw, MaxTokens: reply,
-	}
+	req := a.messages(q)
+	req.Model, req.Window, req.MaxTokens = profile.Model, profile.Window, reply
+	req.Turns, req.Stop, req.Schema, req.Seed = slices.Clone(q.Turns), q.Stop, q.Schema, s.Seed+q.Draw
 	if q.OneLine {
 		req.Stop, req.MaxTokens = []string{"\n"}, min(reply, lineTokens)
 	}

@@ -1,12 +1,9 @@
 package ask
 
 import (
-	"context"
-	"fmt"
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/project"
 )
@@ -14,14 +11,8 @@ import (
 // system is the same for every role, so that the server reads the start of a run's prompts only once.
 const system = "You are a careful programmer. Do what the last section of the message says, and reply with nothing else."
 
-const (
-	// templateTokens is for the chat template's own marks.
-	templateTokens = 48
-	// leastRoom is what the roles' instructions and a small file need after the shared start.
-	leastRoom = 900
-	// RuleTokens is the budget for AGENTS.md and its siblings.
-	RuleTokens = 700
-)
+// RuleTokens is the budget for AGENTS.md and its siblings.
+const RuleTokens = 700
 
 // start is the text that all calls share: the repository, then the request.
 func (a *Asker) start() string {
@@ -31,37 +22,6 @@ func (a *Asker) start() string {
 	}
 	about = append(about, project.Rules(a.run.Base, nil, RuleTokens).Text, a.run.Settings.Notes, a.run.Libraries().Prompt())
 	return Section("Repository", about...) + Section("Request", a.run.Words())
-}
-
-// Room returns how many more tokens q's prompt may take, and the cap on its reply.
-func (a *Asker) Room(ctx context.Context, q Question) (room, reply int, err error) {
-	window, err := a.server.Window(ctx, a.Model(q))
-	if err != nil {
-		return 0, 0, err
-	}
-	reply = min(a.run.Settings.Limits.ReplyTokens, window/4)
-	if q.Role != settings.RoleCoder {
-		reply = min(a.run.Settings.Limits.DataTokens, window/6)
-	}
-	return window - reply - templateTokens - text.Tokens(system+a.start()+q.Prompt+q.Begun), reply, nil
-}
-
-// CheckFits fails if the request leaves some role's model no room to work in.
-func (a *Asker) CheckFits(ctx context.Context) error {
-	for _, role := range []settings.Role{settings.RoleCoder, settings.RoleRefiner, settings.RoleCritic, settings.RolePlanner} {
-		q := Question{Role: role}
-		room, _, err := a.Room(ctx, q)
-		if err != nil {
-			return err
-		}
-		if room < leastRoom {
-			size := text.Tokens(a.run.Words())
-			return fmt.Errorf("the request is about %d tokens, and the context of %s has room for %d: "+
-				"shorten or split the request, raise limits.context_tokens, or choose a model with a longer context",
-				size, a.Model(q), max(size+room-leastRoom, 0))
-		}
-	}
-	return nil
 }
 
 // TestCommands says how the tests run, for the calls that plan or write tests. In the shared start,
