@@ -31,3 +31,16 @@ func (s source) stub(from, to int) bool {
 }
 
 var stubWords = set("pass TODO raise throw panic return")
+
+// StubBody is the text of a body that is left to write later, or "" for a language without definitions.
+func StubBody(file string) string {
+	switch Language(file) {
+	case "":
+		return ""
+	case Go:
+		return `panic("not implemented")`
+	case Python:
+		return "raise NotImplementedError"
+	}
+	return `throw new Error("not implemented");`
+}
