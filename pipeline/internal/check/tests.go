@@ -51,7 +51,7 @@ func (b *Bench) Tests(ctx context.Context, tree *gitops.Snapshot, demand Demand)
 	if err != nil {
 		return nil, "", err
 	}
-	c, err := b.suite.Compare(ctx, tree, *b.baseline, now, changed)
+	c, err := b.suite.Compare(ctx, tree, *b.baseline, now, changed, func() error { return b.scratch.Sync(tree) })
 	if err != nil {
 		return nil, "", err
 	}
@@ -120,9 +120,9 @@ func (b *Bench) summarise(tree *gitops.Snapshot, now suite.Result, c suite.Compa
 		result.Broken = append(result.Broken, b.run.Scrub(step.Command))
 	}
 	switch {
-	case !result.Holds() || c.Passed == 0 && len(c.FailingBefore) > 0:
+	case !result.Holds() || c.Passed+len(c.ExitedZero) == 0 && len(c.FailingBefore) > 0:
 		result.Result = audit.TestsFailed
-	case c.Passed > 0:
+	case c.Passed+len(c.ExitedZero) > 0:
 		result.Result = audit.TestsPassed
 	default:
 		result.Result = audit.TestsNone

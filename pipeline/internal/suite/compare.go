@@ -4,7 +4,6 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
@@ -27,18 +26,19 @@ type Comparison struct {
 	Broken        []Step   // new build, load and lint faults, timeouts and unexplained exits; Output holds only those
 	Untested      []string // folders of changed packages where no test passed
 	CommandFailed bool     // Config.Test did not end well, whatever the base did
-	Unloaded      []string // the part of FailingBefore that still fails to build or load, and that the change touches
+	Unloaded      []string // the part of FailingBefore that gives no per-test results, and that the change touches
+	ExitedZero    []string // commands that passed and named no test; Passed does not count them
 }
 
-// Compare tells what changed between the baseline and now, the result for tree. The scratch
-// checkout must still hold tree, because steps with newly failing tests run once more.
-func (s *Suite) Compare(ctx context.Context, tree repofs.Tree, base, now Result, changed []string) (Comparison, error) {
+// Compare tells what changed between the baseline and now, the result for tree. Steps with newly failing tests
+// run once more, each after restore has made the scratch checkout equal tree again.
+func (s *Suite) Compare(ctx context.Context, tree repofs.Tree, base, now Result, changed []string, restore func() error) (Comparison, error) {
 	repo, err := detect(tree, s.cfg)
 	if err != nil {
 		return Comparison{}, err
 	}
-	d := diff{base: index(base), now: index(now), changed: changed}
-	if d.flaky, err = s.findFlaky(ctx, repo, d); err != nil {
+	d := diff{base: index(Align(base, now, changed)), now: index(now), changed: changed}
+	if d.flaky, err = s.findFlaky(ctx, repo, d, restore); err != nil {
 		return Comparison{}, err
 	}
 	c := d.compare()
@@ -58,11 +58,16 @@ type indexed struct {
 	Result
 	byKey   map[key]Test
 	members map[key]map[string]int // a unit or a step → how many of its tests have each status
+	// families counts the cases of each test that passed or failed.
+	families map[key]int
 }
 
 func index(r Result) indexed {
-	x := indexed{r, map[key]Test{}, map[key]map[string]int{}}
+	x := indexed{r, map[key]Test{}, map[key]map[string]int{}, map[key]int{}}
 	for _, t := range r.Tests {
+		if t.Kind == "" && t.Status != Skipped {
+			x.families[family(t)]++
+		}
 		x.byKey[key{t.Step, t.ID}] = t
 		for _, group := range []key{{t.Step, t.Unit}, {t.Step, t.Step}} {
 			if x.members[group] == nil {
@@ -132,7 +137,11 @@ func (d diff) present(c *Comparison, t Test) {
 	c.NoTests = c.NoTests && t.Status == Skipped
 	switch {
 	case t.Status == Passed:
-		c.Passed += max(t.Count, 1)
+		if t.Kind == Command {
+			c.ExitedZero = append(c.ExitedZero, t.ID)
+		} else {
+			c.Passed += max(t.Count, 1)
+		}
 		if before.Status == Failed && (t.Kind == "" || d.mended(t)) ||
 			!known && group.Status == Failed && d.now.byKey[key{t.Step, group.ID}].Status != Failed {
 			c.Fixed = append(c.Fixed, t.ID)
@@ -163,6 +172,7 @@ func (d diff) absent(c *Comparison, t Test) {
 		c.Fixed = append(c.Fixed, t.ID)
 	case t.Status == Failed:
 		c.FailingBefore = append(c.FailingBefore, t.ID)
+	case d.now.families[family(t)] > 0: // the test runs, with fewer cases
 	case t.Status == Passed && members[Passed]+members[Failed] == 0 && group.Status != Passed && !d.newlyFailing(group):
 		c.Missing = append(c.Missing, t.ID)
 	}
@@ -187,7 +197,7 @@ func (d diff) inScope(t Test) bool {
 
 // findFlaky runs again each quick step whose only new faults are failing tests. It reruns whole
 // packages, since a test that another one breaks would pass alone.
-func (s *Suite) findFlaky(ctx context.Context, repo *project.Repo, d diff) (map[key]bool, error) {
+func (s *Suite) findFlaky(ctx context.Context, repo *project.Repo, d diff, restore func() error) (map[key]bool, error) {
 	suspects := map[string][]Test{}
 	for _, t := range d.now.Tests {
 		if d.newlyFailing(t) {
@@ -204,32 +214,33 @@ func (s *Suite) findFlaky(ctx context.Context, repo *project.Repo, d diff) (map[
 			continue
 		}
 		for _, t := range suspects[step.Name] {
-			if !slices.Contains(c.units, t.Unit) {
-				c.units = append(c.units, t.Unit)
-			}
+			c.units = append(c.units, t.Unit)
+		}
+		c.units = slices.Compact(slices.Sorted(slices.Values(c.units)))
+		if err := restore(); err != nil {
+			return nil, err
 		}
 		_, again, err := s.perform(ctx, repo, Scope{All: true}, c)
 		if err != nil {
 			return nil, err
 		}
-		for _, t := range again {
+		for _, t := range Align(Result{Tests: again}, d.now.Result, nil).Tests {
 			flaky[key{t.Step, t.ID}] = t.Status == Passed && d.newlyFailing(d.now.byKey[key{t.Step, t.ID}])
 		}
 	}
 	return flaky, nil
 }
 
-// unloaded lists the groups that failed on the base, still fail, and belong to changed code.
+// unloaded lists the groups and commands that failed on the base, still fail, and belong to changed code.
 func (d diff) unloaded(repo *project.Repo) []string {
 	var ids []string
 	for _, t := range d.now.Failing() {
-		if t.Kind != Group || d.newlyFailing(t) {
+		if t.Kind == "" || d.newlyFailing(t) {
 			continue
 		}
 		step, _ := d.now.step(t.Step)
 		if slices.ContainsFunc(d.changed, func(file string) bool {
-			stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
-			return project.KindOf(file) != "" && (path.Dir(file) == t.File || file == t.File || mentions(t.Output, stem) ||
+			return (project.KindOf(file) != "" || t.Kind == Command) && (path.Dir(file) == t.File || file == t.File || mentions(t.Output, path.Base(file)) ||
 				t.File == "" && slices.ContainsFunc(repo.Touched(file), func(p *project.Project) bool { return p.Dir == step.Project }))
 		}) {
 			ids = append(ids, t.ID)

@@ -31,7 +31,7 @@ func (pl planner) cargoTests(p *project.Project) []check {
 			return results.Report{}, err
 		}
 		defer unlock()
-		err = j.exec(ctx, args...)
+		err = j.exec(ctx, append(args, j.onlyCargo()...)...)
 		report := results.Cargo(j.place(), j.step.Output)
 		report.Known, report.Cut = true, j.truncated
 		return report, err
@@ -72,7 +72,7 @@ func (j *job) useCargo(ctx context.Context) (unlock func(), err error) {
 		unlock()
 		return nil, err
 	}
-	j.env = append(j.env, "CARGO_TARGET_DIR="+filepath.Join(j.cache(), "cargo-target"), "CARGO_TERM_COLOR=never", "RUST_BACKTRACE=0")
+	j.env = append(j.env, "CARGO_TARGET_DIR="+filepath.Join(j.cache(), "cargo-target"), "RUST_BACKTRACE=0")
 	return unlock, nil
 }
 
@@ -97,7 +97,8 @@ func mavenTests(p *project.Project) []check {
 			return results.Report{}, err
 		}
 		// Without failure.ignore, one failing test hides those of every module that depends on its own.
-		err := j.exec(ctx, "mvn", "--batch-mode", "--offline", "--fail-at-end", "-Dmaven.test.failure.ignore=true", "-DtrimStackTrace=false", "test")
+		args := []string{"mvn", "--batch-mode", "--offline", "--fail-at-end", "-Dmaven.test.failure.ignore=true", "-DtrimStackTrace=false", "test"}
+		err := j.exec(ctx, append(args, j.onlyMaven()...)...)
 		if strings.Contains(j.step.Output, "in offline mode") && j.step.failed() && !j.pomsChanged() {
 			return results.Report{}, missingTool{"a Maven plugin or dependency", "run `mvn test` once in the repository, or set `setup` in .pullwright.yml"}
 		}

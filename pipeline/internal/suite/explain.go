@@ -12,6 +12,9 @@ import (
 // minShare is the fewest bytes that can explain one fault.
 const minShare = 400
 
+// mostExplained is how many failing tests have their output read. No limit has room for more, so the rest are counted.
+const mostExplained = 300
+
 var (
 	// What differs between two runs of the same fault.
 	unsteady = []struct {
@@ -82,9 +85,17 @@ func testFaults(r Result, ids []string) []fault {
 			byID[t.ID] = t
 		}
 	}
+	hasSubtests := map[string]bool{}
+	for _, id := range ids {
+		hasSubtests[id[:max(strings.LastIndexByte(id, '/'), 0)]] = true
+	}
 	var faults []fault
 	for _, id := range slices.Sorted(slices.Values(ids)) {
 		t, found := byID[id]
+		if len(faults) >= mostExplained {
+			faults = append(faults, fault{title: id})
+			continue
+		}
 		body := condense(t.Output)
 		switch {
 		case !found:
@@ -92,7 +103,7 @@ func testFaults(r Result, ids []string) []fault {
 		case t.Status == Skipped:
 			faults = append(faults, fault{title: id, absent: true, body: "it is skipped, and must pass"})
 		case t.Status == Passed:
-		case body != "" || !slices.ContainsFunc(ids, func(other string) bool { return strings.HasPrefix(other, id+"/") }):
+		case body != "" || !hasSubtests[id]:
 			faults = append(faults, fault{title: id, body: body}) // a Go test that fails only through its subtests is left out
 		}
 	}
@@ -103,7 +114,10 @@ func testFaults(r Result, ids []string) []fault {
 func merge(faults []fault) []fault {
 	var merged []fault
 	for _, f := range faults {
-		i := slices.IndexFunc(merged, func(m fault) bool { return f.body != "" && strings.Contains("\n"+m.body+"\n", "\n"+f.body+"\n") })
+		i := -1
+		if f.body != "" {
+			i = slices.IndexFunc(merged[:min(len(merged), mostExplained)], func(m fault) bool { return strings.Contains("\n"+m.body+"\n", "\n"+f.body+"\n") })
+		}
 		switch {
 		case i < 0:
 			merged = append(merged, f)

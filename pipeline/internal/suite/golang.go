@@ -78,7 +78,7 @@ func runGoTests(ctx context.Context, j *job, packages []string) (results.Report,
 
 // goTest sends the events to a file, because they outgrow the sandbox's limit on output in any large module.
 func (j *job) goTest(ctx context.Context, args ...string) (results.Report, error) {
-	args = append([]string{"go", "test", "-json", "-count=1", "-vet=off", "-gcflags=-e"}, args...)
+	args = append([]string{"go", "test", "-json", "-count=1", "-vet=off", "-gcflags=-e", "-run=" + j.onlyGoTests()}, args...)
 	if hasShell() {
 		args = append([]string{"sh", "-c", `ulimit -f 4194304 2>/dev/null; exec "$@" >"$0/go.json" 2>&1`, j.reports}, args...)
 	}
@@ -125,6 +125,11 @@ func (j *job) goPackages(ctx context.Context) ([]string, error) {
 	}
 	if len(j.units) > 0 {
 		return j.units, nil
+	}
+	if len(j.scope.Only) > 0 {
+		j.step.Only = j.onlyGoPackages()
+		j.step.Command = strings.TrimSuffix(j.command, "./...") + j.goFolders()
+		return j.step.Only, nil
 	}
 	all := []string{"./..."}
 	changed, ok := j.changedGoPackages()

@@ -1,7 +1,9 @@
 package suite
 
 import (
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -77,8 +79,13 @@ func TestGoFaultsThatHideTests(t *testing.T) {
 func TestGoFlakyTest(t *testing.T) {
 	need(t, "go")
 	b := start(t, files{"go.mod": goMod, "a_test.go": goTestFile("m", "", "func TestA(t *testing.T) {}")}, options{Config: Config{Lint: off}})
-	once := `func TestA(t *testing.T) { if os.Mkdir("seen", 0o755) == nil { t.Fatal("first time") } }`
-	b.change(files{"a_test.go": goTestFile("m", `"os"`, once)}).want(Comparison{Flaky: ids("m.TestA"), Untested: ids(".")})
+	once := func(marker string) files {
+		return files{"a_test.go": goTestFile("m", `"os"`, `func TestA(t *testing.T) {
+			if _, err := os.Stat(`+marker+`); err != nil { os.WriteFile(`+marker+`, nil, 0o644); t.Fatal("first time") } }`)}
+	}
+	b.change(once(strconv.Quote(filepath.Join(sharedCache, "seen")))).want(Comparison{Flaky: ids("m.TestA"), Untested: ids(".")})
+	// What the first run left in the checkout is gone for the second, as it is in a fresh clone.
+	b.change(once(`"seen"`)).want(Comparison{NewlyFailing: ids("m.TestA"), Untested: ids(".")})
 }
 
 func TestGoDependantsAcrossModules(t *testing.T) {

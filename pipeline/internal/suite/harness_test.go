@@ -133,17 +133,21 @@ func (b *bench) change(change files) outcome {
 	b.Helper()
 	tree := maps.Clone(b.base)
 	maps.Copy(tree, change)
-	b.walk(func(name string) {
-		if !b.keep[name] || tree[name] == deleted {
-			must(b.T, os.Remove(b.suite.abs(name)))
-		}
-	})
 	maps.DeleteFunc(tree, func(_, data string) bool { return data == deleted })
-	write(b.T, b.suite.cfg.Scratch, tree)
+	restore := func() error {
+		b.walk(func(name string) {
+			if !b.keep[name] || change[name] == deleted {
+				must(b.T, os.Remove(b.suite.abs(name)))
+			}
+		})
+		write(b.T, b.suite.cfg.Scratch, tree)
+		return nil
+	}
+	must(b.T, restore())
 	changed := slices.Sorted(maps.Keys(change))
 	now, err := b.suite.Run(b.Context(), memtree.Of(tree), Scope{Changed: changed})
 	must(b.T, err)
-	c, err := b.suite.Compare(b.Context(), memtree.Of(tree), b.baseline, now, changed)
+	c, err := b.suite.Compare(b.Context(), memtree.Of(tree), b.baseline, now, changed, restore)
 	must(b.T, err)
 	saved, _ := json.Marshal(now)
 	for _, dir := range []string{b.suite.cfg.Scratch, b.suite.cfg.Origin, sharedCache} {
@@ -152,6 +156,17 @@ func (b *bench) change(change files) outcome {
 		}
 	}
 	return outcome{b.T, c, now}
+}
+
+// only runs some of the base's test files, and lists the tests that then have a result.
+func (b *bench) only(testFiles ...string) (ran []string) {
+	b.Helper()
+	result, err := b.suite.Run(b.Context(), memtree.Of(b.base), Scope{Only: testFiles, TestsOnly: true})
+	must(b.T, err)
+	for _, t := range result.Tests {
+		ran = append(ran, t.ID)
+	}
+	return ran
 }
 
 // want compares every field. Broken is given as the steps' kinds.

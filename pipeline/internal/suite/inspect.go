@@ -60,7 +60,7 @@ func (s *Suite) inspector(tree repofs.Tree, near string) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &job{Suite: s, check: check{dir: "."}, repo: repo, env: []string{"NO_COLOR=1"}}
+	j := &job{Suite: s, check: check{dir: "."}, repo: repo}
 	if owner := repo.Owner(project.KindOf(near), near); owner != nil {
 		j.dir = owner.Dir
 		if owner.Kind == project.Go && repo.GoWorkspace(owner) == nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -36,7 +37,7 @@ type job struct {
 	truncated bool
 }
 
-// missingTool is an error for a test step, and a reason to skip any other.
+// missingTool is an error for a test step, and a reason to skip any other step or a run of TestsOnly.
 type missingTool struct{ name, fix string }
 
 func (m missingTool) Error() string { return m.name + " is not installed: " + m.fix }
@@ -52,12 +53,12 @@ func (s *Suite) perform(ctx context.Context, repo *project.Repo, scope Scope, c 
 		return Step{}, nil, fmt.Errorf("make a folder for test reports: %w", err)
 	}
 	defer os.RemoveAll(j.reports)
-	j.env = []string{"CI=true", "NO_COLOR=1", "FORCE_COLOR=0"}
+	j.env = []string{"CI=true"} // no colour variable: tests of colour read them, and readable strips it
 
 	start := time.Now()
 	report, err := c.run(ctx, j)
 	var missing missingTool
-	if errors.As(err, &missing) && c.kind != test {
+	if errors.As(err, &missing) && (c.kind != test || scope.TestsOnly) {
 		return Step{Kind: c.kind, Project: c.dir, Command: c.command, Name: j.step.Name, Skipped: missing.name + " is not installed"}, nil, nil
 	}
 	if err != nil {
@@ -111,7 +112,7 @@ func (j *job) exec(ctx context.Context, args ...string) error {
 	if len(j.path) > 0 {
 		env = append(slices.Clone(env), "PATH="+pathList(append(slices.Clone(j.path), os.Getenv("PATH"))))
 	}
-	res, err := j.box.Run(ctx, sandbox.Command{Args: args, Dir: j.abs(j.dir), Env: env, ReadOnly: j.loan.ReadOnly})
+	res, err := j.box.Run(ctx, sandbox.Command{Args: args, Dir: j.abs(j.dir), Env: env, ReadOnly: j.loan.ReadOnly, Timeout: j.scope.Timeout})
 	j.step.ExitCode, j.step.TimedOut, j.truncated = res.ExitCode, res.TimedOut, res.Truncated
 	j.step.Output = j.readable(strings.ReplaceAll(res.Stdout+res.Stderr, j.reports, "$REPORTS"))
 	return err
@@ -119,6 +120,12 @@ func (j *job) exec(ctx context.Context, args ...string) error {
 
 // report reads a file that the command wrote into the reports folder.
 func (j *job) report(name string) (string, bool) { return j.readInside(j.reports, name) }
+
+// reportsLike lists the files in the reports folder that match a pattern, sorted by name.
+func (j *job) reportsLike(pattern string) []string {
+	names, _ := fs.Glob(os.DirFS(j.reports), pattern) // the patterns are constants
+	return names
+}
 
 // readInside reads a plain file that sandboxed code wrote. That code may have left a link to one of
 // the user's files there, or a pipe.
@@ -158,6 +165,14 @@ func quote(word string) string {
 		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 	}
 	return quoted
+}
+
+// quoteAll is the words as further arguments of a shell command.
+func quoteAll(words []string) (arguments string) {
+	for _, word := range words {
+		arguments += " " + quote(word)
+	}
+	return arguments
 }
 
 func pathList(dirs []string) string { return strings.Join(dirs, string(os.PathListSeparator)) }

@@ -2,13 +2,8 @@ package suite
 
 import (
 	"context"
-	_ "embed"
-	"net/url"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
@@ -16,16 +11,11 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/suite/results"
 )
 
-//go:embed reporters/node_test.mjs
-var nodeReporter []byte
-
 var (
 	// A root script that only hands over to the workspace's packages, which are tested one by one.
 	delegating  = lazy.MustCompile(`--workspaces\b|\s-ws\b|\bpnpm .*(-r\b|--recursive|--filter)|\byarn workspaces|\b(turbo|lerna|nx) `)
 	placeholder = lazy.MustCompile(`^\s*(echo ("[^"]*"|'[^']*'|[^&;|]*)(\s*&&\s*exit \d)?|true|exit 0)?\s*$`)
 	scriptCall  = lazy.MustCompile(`^(npm|pnpm|yarn) (?:run )?([\w:.-]+)$`)
-	lastRunner  = lazy.MustCompile(`(?:^|[\s/])(jest|vitest|mocha|react-scripts test)(?:\.js)?(?:\s[^&;|<>#()\n]*)?$`)
-	nodeTest    = lazy.MustCompile(`\b(node|tsx)\s([^&;|]*\s)?--test(\s|$)`)
 	builtEntry  = lazy.MustCompile(`"(\./[^"*]+\.[cm]?[jt]s)"`)
 )
 
@@ -113,34 +103,6 @@ func (j *job) useNode() {
 		"pnpm_config_verify_deps_before_run=false", "COREPACK_ENABLE_NETWORK=0")
 }
 
-// watchNode asks the JavaScript runner behind a command for a report. It returns the command to
-// run, and a reader of the report that is nil if no runner is recognised.
-func (j *job) watchNode(command string) (string, func() results.Report, error) {
-	script, separator := j.expandScript(command)
-	file := filepath.Join(j.reports, "node.json")
-	reader := func(parse func(results.Place, string) results.Report) func() results.Report {
-		return func() results.Report {
-			report, _ := j.report("node.json")
-			return parse(j.place(), report)
-		}
-	}
-	if nodeTest.MatchString(script) && !strings.Contains(script, "test-reporter") {
-		return command, j.nodeTestReport, j.watchNodeTest()
-	}
-	m := lastRunner.FindStringSubmatch(script)
-	switch {
-	case m == nil || strings.Contains(script, "--outputFile") || strings.Contains(script, "--watch "):
-		return command, nil, nil
-	case m[1] == "vitest":
-		return command + separator + " --run --passWithNoTests --reporter=default --reporter=json " + quote("--outputFile.json="+file), reader(results.Jest), nil
-	case m[1] != "mocha":
-		return command + separator + " --passWithNoTests --json " + quote("--outputFile="+file), reader(results.Jest), nil
-	case strings.Contains(m[0], "--reporter") || strings.Contains(m[0], " -R"):
-		return command, nil, nil
-	}
-	return command + separator + " --reporter=json " + quote("--reporter-option=output="+file), reader(results.Mocha), nil
-}
-
 // expandScript follows `npm test` to the script's text, and tells what must precede arguments for it.
 func (j *job) expandScript(command string) (script, separator string) {
 	p := j.repo.Owner(project.Node, path.Join(j.dir, "package.json"))
@@ -155,19 +117,4 @@ func (j *job) expandScript(command string) (script, separator string) {
 		}
 	}
 	return command, separator
-}
-
-func (j *job) watchNodeTest() error {
-	file := filepath.Join(j.reports, "reporter.mjs")
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/")}
-	j.env = append(j.env, "NODE_OPTIONS=--test-reporter="+strconv.Quote(address.String()))
-	return os.WriteFile(file, nodeReporter, 0o600)
-}
-
-func (j *job) nodeTestReport() results.Report {
-	lines, ok := j.report("node.jsonl")
-	if !ok { // the script set NODE_OPTIONS itself, or failed before the tests
-		return results.TAP(j.place(), j.step.Output)
-	}
-	return results.Lines(j.place(), lines, " > ")
 }

@@ -3,6 +3,7 @@ package suite
 import (
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -24,8 +25,12 @@ var unittestRunner string
 //go:embed reporters/pullwright_pytest.py
 var pytestPlugin []byte
 
-// pluginFlag is an argument and no variable, because a pytest that a test starts may not find the plugin.
-const pluginFlag = "-ppullwright_pytest"
+// pluginMetadata makes any pytest that has our PYTHONPATH load the plugin. A -p in PYTEST_ADDOPTS would instead
+// stop each pytest that has another.
+var pluginMetadata = map[string]string{
+	"METADATA":         "Metadata-Version: 2.1\nName: pullwright\nVersion: 0\n",
+	"entry_points.txt": "[pytest11]\npullwright_pytest = pullwright_pytest\n",
+}
 
 const installPython = "install it in the project's virtual environment (.venv), or set `setup` in .pullwright.yml"
 
@@ -118,16 +123,32 @@ func (j *job) python(ctx context.Context, args ...string) error {
 }
 
 // watchPytest makes any pytest write a report, and go on past a file that fails to load.
-// It also provides the plugin that pluginFlag loads.
 func (j *job) watchPytest() error {
 	j.env = append(j.env, "PYTEST_ADDOPTS=--continue-on-collection-errors --maxfail=0 --tb=short "+
 		quote("--junitxml="+filepath.Join(j.reports, "pytest.xml")))
-	return os.WriteFile(filepath.Join(j.reports, "pullwright_pytest.py"), pytestPlugin, 0o600)
+	metadata := filepath.Join(j.reports, "pullwright-0.dist-info")
+	err := errors.Join(os.Mkdir(metadata, 0o700), os.WriteFile(filepath.Join(j.reports, "pullwright_pytest.py"), pytestPlugin, 0o600))
+	for name, content := range pluginMetadata {
+		err = errors.Join(err, os.WriteFile(filepath.Join(metadata, name), []byte(content), 0o600))
+	}
+	if len(j.scope.Only) > 0 {
+		err = errors.Join(err, os.WriteFile(filepath.Join(j.reports, "only.txt"), []byte(strings.Join(j.onlyPaths(), "\n")), 0o600))
+	}
+	return err
 }
 
-func (j *job) pytestReport() (results.Report, bool) {
-	xml, ok := j.report("pytest.xml")
-	report := results.JUnit(j.place(), xml, ".py")
+// pytestReport joins the reports of every pytest that ran, and reports whether one did.
+func (j *job) pytestReport() (report results.Report, ok bool) {
+	for _, name := range j.reportsLike("pytest*.xml") {
+		xml, _ := j.report(name)
+		report.Add(results.JUnit(j.place(), xml, ".py"))
+		if ok = true; name == "pytest.xml" { // without the plugin, each pytest overwrites the report of the one before
+			report.Add(results.PytestFailures(j.place(), j.step.Output, report))
+		}
+	}
+	if !ok {
+		report = results.Report{Known: true, Cut: true}
+	}
 	switch {
 	case j.step.ExitCode == 5 && ok && !report.Failed(): // nothing was collected
 		j.step.NoTests = true
@@ -142,7 +163,7 @@ func runPytest(ctx context.Context, j *job) (results.Report, error) {
 	if err := j.watchPytest(); err != nil {
 		return results.Report{}, err
 	}
-	args := []string{"-m", "pytest", "-q", pluginFlag}
+	args := []string{"-m", "pytest", "-q", "-ppullwright_pytest"}
 	for _, nested := range j.repo.Nested(j.project) {
 		args = append(args, "--ignore="+j.abs(nested.Dir))
 	}
@@ -157,7 +178,7 @@ func runPytest(ctx context.Context, j *job) (results.Report, error) {
 }
 
 func runDjango(ctx context.Context, j *job) (results.Report, error) {
-	err := j.python(ctx, "manage.py", "test", "--noinput", "-v", "2")
+	err := j.python(ctx, append([]string{"manage.py", "test", "--noinput", "-v", "2"}, j.onlyUnittest()...)...)
 	report := results.Unittest(j.place(), j.step.Output)
 	report.Cut = !report.Known || j.truncated
 	return report, err
@@ -167,7 +188,9 @@ func runDjango(ctx context.Context, j *job) (results.Report, error) {
 func runUnittest(ctx context.Context, j *job, files []string) (results.Report, error) {
 	var list []string
 	for _, file := range files {
-		list = append(list, j.project.Rel(file))
+		if len(j.scope.Only) == 0 || slices.Contains(j.scope.Only, file) {
+			list = append(list, j.project.Rel(file))
+		}
 	}
 	for name, content := range map[string]string{"run_unittest.py": unittestRunner, "files": strings.Join(list, "\n")} {
 		if err := os.WriteFile(filepath.Join(j.reports, name), []byte(content), 0o600); err != nil {

@@ -13,8 +13,7 @@ import (
 )
 
 var (
-	notFound    = lazy.MustCompile(`(?m)sh: (?:(?:line )?\d+: )?([\w.+-]+): (?:command )?not found$`)
-	plainPytest = lazy.MustCompile(`^((uv|poetry) run |\S*python[\d.]* -m )*([\w./-]*/)?pytest( [^&;|#\n]*)?$`)
+	notFound = lazy.MustCompile(`(?m)sh: (?:(?:line )?\d+: )?([\w.+-]+): (?:command )?not found$`)
 	// Commands that always end with a report, unless they only print help.
 	reporting    = lazy.MustCompile(`(^|&& *)(\w+=\S* )*((uv|poetry) run )?(\S*python[\d.]* -m (unittest|pytest)|([\w./-]*/)?pytest)( [^&;|>]*)?$`)
 	silenced     = lazy.MustCompile(`junit|--help|--version|PYTEST_ADDOPTS| -h\b`)
@@ -48,21 +47,22 @@ func runShell(ctx context.Context, j *job) (results.Report, error) {
 		return results.Report{}, j.shell(ctx, j.command)
 	}
 
-	script, nodeReport, err := j.watchNode(j.command)
+	script, err := j.watchNode(j.command)
 	if err = errors.Join(err, j.watchPytest()); err != nil {
 		return results.Report{}, err
 	}
-	if plainPytest.MatchString(script) && !strings.Contains(script, " -- ") {
-		script += " " + pluginFlag
-	}
-	script = unittestCall.ReplaceAllString(script, "$0 -v")
-	if hasShell() && j.holds(project.Go) { // only go test knows this flag
-		script = `export GOFLAGS="${GOFLAGS:+$GOFLAGS }-test.v"; ` + script
+	script = unittestCall.ReplaceAllStringFunc(script, func(call string) string { return call + " -v" + quoteAll(j.onlyUnittest()) })
+	if hasShell() && j.holds(project.Go) { // only go test knows these flags
+		flags := "-test.v"
+		if len(j.scope.Only) > 0 {
+			flags += " -test.count=1 -test.run=" + j.onlyGoTests()
+		}
+		script = `export GOFLAGS="${GOFLAGS:+$GOFLAGS }"` + quote(flags) + "; " + script
 	}
 	if err := j.shell(ctx, script); err != nil {
 		return results.Report{}, err
 	}
-	report := j.recognise(nodeReport)
+	report := j.recognise()
 	if noPytest.MatchString(j.step.Output) && !report.Known && j.step.failed() {
 		return report, missingTool{"pytest", installPython}
 	}
@@ -102,7 +102,7 @@ func (j *job) shell(ctx context.Context, script string) error {
 }
 
 // recognise gathers the results of every runner that the command turns out to have used.
-func (j *job) recognise(nodeReport func() results.Report) results.Report {
+func (j *job) recognise() results.Report {
 	var report results.Report
 	at, output := j.place(), j.step.Output
 	if j.holds(project.Go) {
@@ -112,7 +112,8 @@ func (j *job) recognise(nodeReport func() results.Report) results.Report {
 		}
 	}
 	report.Add(results.Cargo(at, output))
-	if nodeReport == nil {
+	node := j.nodeReports()
+	if !node.Known {
 		report.Add(results.TAP(at, output))
 	}
 	pytest, written := j.pytestReport()
@@ -127,9 +128,7 @@ func (j *job) recognise(nodeReport func() results.Report) results.Report {
 	if written {
 		report.Add(pytest)
 	}
-	if nodeReport != nil {
-		report.Add(nodeReport())
-	}
+	report.Add(node)
 	if mavenCall.MatchString(j.command) && j.holds(project.Maven) {
 		report.Add(j.surefireReports())
 	}

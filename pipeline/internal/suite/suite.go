@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
@@ -37,6 +38,12 @@ type Config struct {
 type Scope struct {
 	Changed []string
 	All     bool
+	// Only, unless empty, names the test files to run, in place of those that Changed affects.
+	Only []string
+	// TestsOnly leaves out the linters, and the builds that no test needs.
+	TestsOnly bool
+	// Timeout, unless zero, replaces the sandbox's limit for each command.
+	Timeout time.Duration
 }
 
 // Suite checks one scratch checkout. It is not safe for concurrent use.
@@ -67,6 +74,16 @@ func Commands(tree repofs.Tree, cfg Config) []string {
 		commands = append(commands, c.command)
 	}
 	return commands
+}
+
+// Linted reports whether the repository's own linters cover a source file, or the user has turned linting off.
+func Linted(tree repofs.Tree, cfg Config, file string) bool {
+	repo, err := detect(tree, cfg)
+	if err != nil || cfg.Lint != "" {
+		return true
+	}
+	pl, owner := planner{repo: repo, cfg: cfg}, repo.Owner(project.KindOf(file), file)
+	return owner != nil && (pl.override(owner.Dir).Lint != "" || len(pl.linters([]*project.Project{owner})) > 0)
 }
 
 func detect(tree repofs.Tree, cfg Config) (*project.Repo, error) {
@@ -119,15 +136,21 @@ func (s *Suite) Run(ctx context.Context, tree repofs.Tree, scope Scope) (Result,
 		return Result{}, err
 	}
 	projects := repo.Projects
-	if !scope.All {
+	if len(scope.Only) > 0 {
+		projects = holding(repo.Affected(scope.Only), scope.Only)
+	} else if !scope.All {
 		projects = repo.Affected(scope.Changed)
 	}
 	if err := borrow.LinkWorkspaces(repo, s.cfg.Scratch); err != nil {
 		return Result{}, fmt.Errorf("link the workspace's packages: %w", err)
 	}
 	pl := planner{repo: repo, cfg: s.cfg}
-	result := Result{All: scope.All, everyProject: len(projects) == len(repo.Projects)}
-	for _, c := range slices.Concat(pl.builds(projects), pl.linters(projects), pl.tests(projects)) {
+	result := Result{All: scope.All, everyProject: len(projects) == len(repo.Projects) && len(scope.Only) == 0}
+	before := pl.nodeBuilds(projects)
+	if !scope.TestsOnly {
+		before = slices.Concat(pl.builds(projects), pl.linters(projects))
+	}
+	for _, c := range append(before, pl.tests(projects)...) {
 		step, tests, err := s.perform(ctx, repo, scope, c)
 		if err != nil {
 			return Result{}, err

@@ -43,11 +43,11 @@ func TestCommands(t *testing.T) {
 	}
 }
 
-func TestOpaqueCommandIsOneTest(t *testing.T) {
+func TestOpaqueCommandIsJudgedByItsExitCode(t *testing.T) {
 	need(t)
 	const command = "cat answer; grep -q 42 answer"
 	b := start(t, files{"answer": "0\n"}, options{Config: Config{Test: command}})
-	b.change(files{"answer": "42\n"}).want(Comparison{Passed: 1, Fixed: ids(command)})
+	b.change(files{"answer": "42\n"}).want(Comparison{ExitedZero: ids(command), Fixed: ids(command)})
 	got := b.change(files{"answer": "41\n"}).want(Comparison{FailingBefore: ids(command), CommandFailed: true})
 	if text := Explain(got.now, nil, nil, 500); text != command+" failed:\n41" {
 		t.Errorf("explanation: %q", text)

@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/pullwright/pullwright/internal/lazy"
 )
 
 type junitNote struct {
@@ -41,6 +43,23 @@ func JUnit(at Place, report, ext string) Report {
 			return r
 		}
 	}
+}
+
+var pytestFailure = lazy.MustCompile(`(?m)^(?:FAILED|ERROR) (\S+\.py)(::[^\s\[]+(?:\[.*?\])?)?(?: - (.*))?$`)
+
+// PytestFailures lists the failures in pytest's closing summaries that a report does not have.
+func PytestFailures(at Place, output string, known Report) (r Report) {
+	has := map[string]bool{}
+	for _, c := range known.Cases {
+		has[c.ID] = true
+	}
+	for _, m := range pytestFailure.FindAllStringSubmatch(output, -1) {
+		if file := at.Repo.Locate(at.Dir, m[1]); file != "" && !has[file+m[2]] {
+			has[file+m[2]] = true
+			r.Cases = append(r.Cases, Case{ID: file + m[2], File: file, Unit: file, Status: Failed, Output: m[3], Whole: m[2] == ""})
+		}
+	}
+	return r
 }
 
 func (j junitCase) convert(at Place, ext string) Case {

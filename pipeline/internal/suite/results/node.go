@@ -65,6 +65,9 @@ var (
 	tapPoint = lazy.MustCompile(`^( *)(not ok|ok) \d+(?: -)? ?(.*?)(?: # ((?i:skip|todo))\b.*| # time=.*)?$`)
 )
 
+// maxDiagnostics is the most that is kept of what TAP says below one failing test.
+const maxDiagnostics = 16 << 10
+
 // TAP reads the Test Anything Protocol. A test with subtests counts only if it fails and none of them does.
 func TAP(at Place, output string) Report {
 	if !strings.Contains(output, "TAP version 1") && !tapPlan.MatchString(output) {
@@ -77,7 +80,9 @@ func TAP(at Place, output string) Report {
 		m := tapPoint.FindStringSubmatch(line)
 		if m == nil {
 			if current >= 0 && (strings.HasPrefix(line, strings.Repeat(" ", indent+2)) || strings.HasPrefix(line, "#  ")) {
-				r.Cases[current].Output += strings.TrimSpace(line) + "\n"
+				if len(r.Cases[current].Output) < maxDiagnostics {
+					r.Cases[current].Output += strings.TrimSpace(line) + "\n"
+				}
 			} else {
 				current = -1
 			}
