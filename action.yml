@@ -32,6 +32,9 @@ outputs:
   outcome:
     description: passed, failed, needs_input, interrupted or error. Empty if there was no run to advance.
     value: ${{ steps.run.outputs.outcome }}
+  verdict:
+    description: passed, unproven, untested, incomplete or failed. Empty if the run has not finished.
+    value: ${{ steps.run.outputs.verdict }}
   branch:
     description: The run's branch.
     value: ${{ steps.run.outputs.branch }}

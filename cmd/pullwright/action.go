@@ -72,10 +72,10 @@ func (a *app) handleEvent(ctx context.Context, action bot.Action, opts bot.Optio
 	if a.exit = exitCodes[p.Record.Outcome]; err != nil {
 		outcome = "error"
 	}
-	headline, detail := p.Record.Verdict()
+	headline, detail := p.Record.Summary()
 	fmt.Fprintln(os.Stderr, text.Line(headline+". "+detail+" "+p.PullURL, 2000))
 	outputs := ""
-	for _, output := range [][2]string{{"outcome", outcome}, {"branch", p.Branch}, {"pull-request-url", p.PullURL}, {"report-path", p.ReportPath}} {
+	for _, output := range [][2]string{{"outcome", outcome}, {"verdict", string(p.Record.Verdict)}, {"branch", p.Branch}, {"pull-request-url", p.PullURL}, {"report-path", p.ReportPath}} {
 		outputs += output[0] + "=" + text.Line(output[1], 4096) + "\n"
 	}
 	return errors.Join(err, appendTo("GITHUB_OUTPUT", outputs), appendTo("GITHUB_STEP_SUMMARY", p.Summary()+"\n"))

@@ -38,6 +38,7 @@ type runLine struct {
 	RunID     string        `json:"run_id"`
 	StartedAt time.Time     `json:"started_at"`
 	Outcome   audit.Outcome `json:"outcome"`
+	Verdict   audit.Verdict `json:"verdict"`
 	Tests     string        `json:"tests"`
 	Branch    string        `json:"branch"`
 	Title     string        `json:"title"`
@@ -51,10 +52,10 @@ func (a *app) runsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			lines, rows := []runLine{}, [][]string{{"RUN", "STARTED", "OUTCOME", "TESTS", "BRANCH", "TITLE"}}
+			lines, rows := []runLine{}, [][]string{{"RUN", "STARTED", "OUTCOME", "TESTS", "VERDICT", "BRANCH", "TITLE"}}
 			for _, r := range records {
-				lines = append(lines, runLine{r.RunID, r.StartedAt, r.Outcome, r.Tests, r.Branch, r.Request.Title})
-				rows = append(rows, []string{r.RunID, r.StartedAt.Local().Format("2006-01-02 15:04"), string(r.Outcome), r.Tests, cmp.Or(r.Branch, "-"), r.Request.Title})
+				lines = append(lines, runLine{r.RunID, r.StartedAt, r.Outcome, r.Verdict, r.Tests, r.Branch, r.Request.Title})
+				rows = append(rows, []string{r.RunID, r.StartedAt.Local().Format("2006-01-02 15:04"), string(r.Outcome), r.Tests, cmp.Or(string(r.Verdict), "-"), cmp.Or(r.Branch, "-"), r.Request.Title})
 			}
 			switch {
 			case a.flags.json:

@@ -54,7 +54,7 @@ func (a *app) replayCommand() *cobra.Command {
 }
 
 func printReplay(out io.Writer, found *pipeline.Replayed) {
-	headline, detail := found.Record.Verdict()
+	headline, detail := found.Record.Summary()
 	lines := []string{
 		fmt.Sprintf("Same. Run %s replays to the same trees and checks: %s.", found.Record.RunID, text.Count(found.Steps, "commit")),
 		"Its verdict: " + headline + ". " + detail,

@@ -48,15 +48,16 @@ func (a *app) statsCommand() *cobra.Command {
 }
 
 func statsTable(groups []statsGroup) [][]string {
-	table := [][]string{{"BY", "NAME", "RUNS", "PASSED", "FAILED", "OTHER", "TRIPS", "FIRST PASS", "CORRECTIONS", "READ", "WRITTEN", "TIME"}}
+	table := [][]string{{"BY", "NAME", "RUNS", "PASSED", "UNPROVEN", "UNTESTED", "INCOMPLETE", "FAILED", "OTHER", "TRIPS", "FIRST PASS", "CORRECTIONS", "READ", "WRITTEN", "TIME"}}
 	for _, group := range groups {
 		for _, r := range group.rows {
 			firstPass := "-"
 			if r.FirstPassRate != nil {
 				firstPass = fmt.Sprintf("%.0f%% of %d", *r.FirstPassRate*100, r.Tasks)
 			}
-			passed, failed := r.Outcomes["passed"], r.Outcomes["failed"]
-			table = append(table, cells(strings.TrimPrefix(group.name, "error_"), r.Name, r.Runs, passed, failed, r.Runs-passed-failed, r.BreakerTrips,
+			v := r.Verdicts
+			table = append(table, cells(strings.TrimPrefix(group.name, "error_"), r.Name, r.Runs,
+				v["passed"], v["unproven"], v["untested"], v["incomplete"], v["failed"], r.Runs-r.Outcomes["passed"]-r.Outcomes["failed"], r.BreakerTrips,
 				firstPass, r.Corrections, r.Tokens.Read, r.Tokens.Written, time.Duration(r.Seconds*float64(time.Second)).Round(time.Second)))
 		}
 	}
@@ -66,6 +67,10 @@ func statsTable(groups []statsGroup) [][]string {
 func statsCSV(groups []statsGroup) [][]string {
 	outcomes := strings.Fields("passed failed planned needs_input interrupted error running")
 	table := [][]string{append(strings.Fields("by name runs breaker_trips tasks first_pass first_pass_rate corrections tokens_read tokens_written seconds"), outcomes...)}
+	verdicts := strings.Fields("passed unproven untested incomplete failed")
+	for _, verdict := range verdicts {
+		table[0] = append(table[0], "verdict_"+verdict)
+	}
 	for _, group := range groups {
 		for _, r := range group.rows {
 			rate, name := "", text.Line(r.Name, 400)
@@ -78,6 +83,9 @@ func statsCSV(groups []statsGroup) [][]string {
 			row := cells(group.name, name, r.Runs, r.BreakerTrips, r.Tasks, r.FirstPass, rate, r.Corrections, r.Tokens.Read, r.Tokens.Written, fmt.Sprintf("%.3f", r.Seconds))
 			for _, outcome := range outcomes {
 				row = append(row, fmt.Sprint(r.Outcomes[outcome]))
+			}
+			for _, verdict := range verdicts {
+				row = append(row, fmt.Sprint(r.Verdicts[verdict]))
 			}
 			table = append(table, row)
 		}

@@ -36,6 +36,7 @@ type Record struct {
 	SchemaVersion int     `json:"schema_version"`
 	RunID         string  `json:"run_id"`
 	Outcome       Outcome `json:"outcome"`
+	Verdict       Verdict `json:"verdict"`
 	Tests         string  `json:"tests"`
 	Branch        string  `json:"branch"`
 	Base          string  `json:"base"`
@@ -138,24 +139,6 @@ type ModelChange struct {
 	From   string `json:"from"`
 	To     string `json:"to"`
 	Reason string `json:"reason"`
-}
-
-// Review is a model's opinion of the net change. No check stands behind it.
-type Review struct {
-	Findings  []Finding `json:"findings,omitempty"`
-	FollowUps []string  `json:"follow_ups,omitempty"`
-	Dropped   int       `json:"dropped,omitempty"`
-	Gaps      []string  `json:"gaps,omitempty"`
-}
-
-// Finding is one problem on a changed line.
-type Finding struct {
-	Severity   string `json:"severity"`
-	File       string `json:"file"`
-	Line       int    `json:"line"`
-	Quote      string `json:"quote"`
-	Problem    string `json:"problem"`
-	Suggestion string `json:"suggestion"`
 }
 
 // Stage1 returns the latest pass of planning. A record always has one.

@@ -127,6 +127,8 @@ type TestRun struct {
 	Skipped       []string  `json:"skipped,omitempty"`
 	Broken        []string  `json:"broken,omitempty"`
 	Untested      []string  `json:"untested,omitempty"`
+	// Proof is set in Record.Final, once the checks hold.
+	Proof *Proof `json:"proof,omitempty"`
 }
 
 // Command is a program that ran as a check. NotRun says why it did not.

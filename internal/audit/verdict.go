@@ -1,70 +1,171 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/text"
 )
 
-// Verdict is the run's result in a word or two, and the sentence that backs it.
-// The terminal and the report both open with it.
-func (r *Record) Verdict() (headline, detail string) {
-	switch r.Outcome {
-	case Passed:
-		return r.passedVerdict()
-	case Failed:
-		return "Failed", r.Reason
-	case NeedsInput:
-		return "Needs input", r.Reason
-	case Interrupted:
-		return "Interrupted", r.Reason
-	case Errored:
-		return "Stopped by an error", r.Reason
+// Verdict is what a finished run has shown. A run that has not finished, or that only planned, has none.
+type Verdict string
+
+// The verdicts, best first. The first three have the outcome Passed, and the others Failed.
+const (
+	VerdictPassed     Verdict = "passed"
+	VerdictUnproven   Verdict = "unproven"
+	VerdictUntested   Verdict = "untested"
+	VerdictIncomplete Verdict = "incomplete"
+	VerdictFailed     Verdict = "failed"
+)
+
+var verdictWords = map[Verdict]string{
+	VerdictPassed: "Passed", VerdictUnproven: "Passed, unproven", VerdictUntested: "Passed, untested",
+	VerdictIncomplete: "Incomplete", VerdictFailed: "Failed",
+}
+
+// Proof is what came of running the base's and the head's tests on the base's and the head's code.
+type Proof struct {
+	// Tests fail on the base's code and pass, twice, on the head's. Without any, Lack is a sentence that says why.
+	Tests        []string      `json:"tests,omitempty"`
+	Lack         string        `json:"lack,omitempty"`
+	Expectations []Expectation `json:"changed_expectations,omitempty"`
+	Suspects     []Suspect     `json:"suspects,omitempty"`
+}
+
+// Expectation is a test, or a file that tests rely on, that no longer demands what it did on the base.
+// Old and New are the lines that differ.
+type Expectation struct {
+	Test string `json:"test"`
+	File string `json:"file"`
+	Kind string `json:"kind"`
+	Old  string `json:"old,omitempty"`
+	New  string `json:"new,omitempty"`
+}
+
+// The values of Expectation.Kind.
+const (
+	ExpectationChanged  = "changed"  // the old form fails on the head's code
+	ExpectationLoosened = "loosened" // a check is gone, or was rewritten so that the old code passes it too
+	ExpectationRemoved  = "removed"  // the test went with a definition that it used
+)
+
+// Suspect is added code that seems to be written for a test, and not for users.
+type Suspect struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Quote   string `json:"quote"`
+	Problem string `json:"problem"`
+}
+
+// Decide sets the verdict from the rest of the record.
+func (r *Record) Decide() { r.Verdict = r.decided() }
+
+func (r *Record) decided() Verdict {
+	switch {
+	case !r.Finished():
+		return ""
+	case r.Outcome == Failed && r.Final != nil && r.Final.Holds() && len(r.Review.Unmet()) > 0:
+		return VerdictIncomplete
+	case r.Outcome == Failed:
+		return VerdictFailed
+	case r.Tests != TestsPassed || r.Final == nil:
+		return VerdictUntested
+	case r.doubt() != "":
+		return VerdictUnproven
 	default:
-		return "Not finished", "The run is still going, or its process was killed."
+		return VerdictPassed
 	}
 }
 
-func (r *Record) passedVerdict() (headline, detail string) {
-	if r.PlanOnly {
+// doubt says why a run whose tests pass is not proven, if it is not.
+func (r *Record) doubt() string {
+	proof := r.Final.Proof
+	switch {
+	case proof == nil && len(r.Final.Fixed)+len(r.Final.Added) > 0: // a record from before proofs keeps its verdict
+		return ""
+	case proof == nil || len(proof.Tests) == 0:
+		return cmp.Or(r.Proof().Lack, "The same tests pass without the change, so they do not show that it does what was asked.")
+	case slices.ContainsFunc(proof.Expectations, func(e Expectation) bool { return r.Review == nil || !slices.Contains(r.Review.Accepted, e.Test) }):
+		return "No review has confirmed that the request calls for the changed expectations."
+	case r.Review != nil && len(r.Review.Gaps) > 0 && r.Review.Correction != nil && len(r.Review.Correction.Before.Unmet()) > 0:
+		return "The review found a part missing, and gave no usable answer after the correction."
+	}
+	return ""
+}
+
+// Proof is that of the branch's last check. It is empty if there was none.
+func (r *Record) Proof() Proof {
+	if r.Final == nil || r.Final.Proof == nil {
+		return Proof{}
+	}
+	return *r.Final.Proof
+}
+
+// Summary is how the run stands in a word or two, and the sentences that back it.
+// The terminal and the report both open with it.
+func (r *Record) Summary() (headline, detail string) {
+	switch words := cmp.Or(verdictWords[r.Verdict], verdictWords[r.decided()]); {
+	case r.Outcome == Failed:
+		return words, r.Reason
+	case r.Outcome == Passed && r.PlanOnly:
 		return "Planned", "Nothing was built."
+	case r.Outcome == Passed:
+		return words, r.evidence()
+	case r.Outcome == NeedsInput:
+		return "Needs input", r.Reason
+	case r.Outcome == Interrupted:
+		return "Interrupted", r.Reason
+	case r.Outcome == Errored:
+		return "Stopped by an error", r.Reason
 	}
-	if r.Tests != TestsPassed || r.Final == nil {
-		detail = "No tests ran, so nothing shows that the change works."
-		if r.Tests == TestsFailed {
-			detail = "No test passes, here or on the base, so nothing shows that the change works."
-		}
-		return "Passed, untested", detail
+	return "Not finished", "The run is still going, or its process was killed."
+}
+
+func (r *Record) evidence() string {
+	switch {
+	case r.Tests == TestsFailed:
+		return "No test passes, here or on the base, so nothing shows that the change works."
+	case r.Tests != TestsPassed || r.Final == nil:
+		return "No tests ran, so nothing shows that the change works."
 	}
-	final := r.Final
-	headline, detail = "Passed", text.Count(final.Passed, "test")+" passed"
-	if n := len(final.Fixed); n > 0 {
-		detail += fmt.Sprintf(", %d of them failing before the change", n)
+	proof := r.Proof()
+	said := []string{r.Final.counts()}
+	if doubt := r.doubt(); doubt != "" {
+		said = append(said, doubt)
+	} else if n := len(proof.Tests); n == 1 {
+		said = append(said, "Proof: "+text.Line(proof.Tests[0], 200)+" fails without the change.")
+	} else if n > 1 {
+		said = append(said, fmt.Sprintf("Proof: %s and %d more fail without the change.", text.Line(proof.Tests[0], 200), n-1))
 	}
-	if n := len(final.FailingBefore); n > 0 {
-		detail += fmt.Sprintf("; %d failed before and did so again", n)
+	if n := len(proof.Expectations); n > 0 {
+		said = append(said, "It changes "+text.Count(n, "expectation")+" of the existing tests.")
 	}
-	detail += "."
-	if len(final.Fixed)+len(final.Added) == 0 {
-		headline = "Passed, unproven"
-		detail += " The same tests pass without the change, so they do not show that it does what was asked."
-	}
-	if len(final.Untested) > 0 {
-		detail += " Changed but untested: " + strings.Join(final.Untested, ", ") + "."
+	if len(r.Final.Untested) > 0 {
+		said = append(said, "Changed but untested: "+strings.Join(r.Final.Untested, ", ")+".")
 	}
 	if r.Disputed() {
-		detail += " A generated test failed against this code and was taken out."
+		said = append(said, "A generated test failed against this code and was taken out.")
 	}
-	return headline, detail
+	return strings.Join(said, " ")
+}
+
+func (t *TestRun) counts() string {
+	said := text.Count(t.Passed, "test") + " passed"
+	if t.Passed == 0 {
+		said = "The command exited 0"
+	} else if n := len(t.Fixed); n > 0 {
+		said += fmt.Sprintf(", %d of them failing before the change", min(n, t.Passed))
+	}
+	if n := len(t.FailingBefore); n > 0 {
+		said += fmt.Sprintf("; %d failed before and did so again", n)
+	}
+	return said + "."
 }
 
 // Disputed reports whether code was kept although the generated test fails against it.
 func (r *Record) Disputed() bool {
-	for _, result := range r.CurrentResults() {
-		if result.Status == StatusDisputed {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(r.CurrentResults(), func(result *Result) bool { return result.Status == StatusDisputed })
 }

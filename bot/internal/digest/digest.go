@@ -22,6 +22,7 @@ type Run struct {
 	SchemaVersion int           `json:"schema_version"`
 	RunID         string        `json:"run_id"`
 	Outcome       audit.Outcome `json:"outcome"`
+	Verdict       audit.Verdict `json:"verdict"`
 	PlanOnly      bool          `json:"plan_only"`
 	StartedAt     time.Time     `json:"started_at"`
 	Seconds       float64       `json:"seconds"`
@@ -56,14 +57,22 @@ func (t *Text) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*string)(t))
 }
 
-// Headline is that of the record's verdict.
+// Headline is the verdict's words, or else how the run stands.
 func (r *Run) Headline() string {
-	record := audit.Record{Outcome: r.Outcome, PlanOnly: r.PlanOnly, Tests: r.Tests, Planning: []*audit.Planning{{}}}
+	headline, _ := r.record().Summary()
+	return headline
+}
+
+// record holds what the verdict follows from.
+func (r *Run) record() *audit.Record {
+	record := &audit.Record{Outcome: r.Outcome, Verdict: r.Verdict, PlanOnly: r.PlanOnly, Tests: r.Tests, Planning: []*audit.Planning{{}}}
 	if r.Final != nil {
 		record.Final = &audit.TestRun{Fixed: make([]string, len(r.Final.Fixed)), Added: make([]string, len(r.Final.Added))}
 	}
-	headline, _ := record.Verdict()
-	return headline
+	if record.Verdict == "" { // it has not finished, or was stored before records had one
+		record.Decide()
+	}
+	return record
 }
 
 // Planning is one pass of stage 1.
@@ -171,5 +180,6 @@ func read(repo *gitops.Repo, id, commit string) (*Run, error) {
 	case run.RunID != id:
 		return nil, fmt.Errorf("it belongs to the run %q", run.RunID)
 	}
+	run.Verdict = run.record().Verdict
 	return run, nil
 }

@@ -97,13 +97,13 @@ func tone(state any) string {
 	switch strings.ToLower(words(state)) {
 	case "passed", "unchanged", "closed":
 		return "good"
-	case "failed", "error", "stopped by an error", "quarantined":
+	case "failed", "incomplete", "error", "stopped by an error", "quarantined":
 		return "bad"
 	case "running":
 		return "busy"
 	case "planned":
 		return "plan"
-	case "passed, untested", "passed, unproven", "needs input", "retrying", "tripped", "recovered", "disputed", "deferred", "refused":
+	case "passed, untested", "passed, unproven", "untested", "unproven", "needs input", "retrying", "tripped", "recovered", "disputed", "deferred", "refused":
 		return "warn"
 	default:
 		return "idle"

@@ -103,12 +103,12 @@ func (v *runView) State() string {
 	if v.Live != nil {
 		return "Running"
 	}
-	headline, _ := v.Verdict()
+	headline, _ := v.Summary()
 	return headline
 }
 
 func (v *runView) Detail() string {
-	switch _, detail := v.Verdict(); {
+	switch _, detail := v.Summary(); {
 	case v.Live != nil:
 		return ""
 	case v.Outcome == audit.Running:

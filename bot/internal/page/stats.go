@@ -11,10 +11,10 @@ import (
 
 const chartDays = 30
 
-// outcomes are in the order that they are stacked.
-var outcomes = []string{
-	string(audit.Passed), stats.Planned, string(audit.NeedsInput), string(audit.Failed), string(audit.Errored),
-	string(audit.Interrupted), string(audit.Running),
+// endings are the verdicts and the outcomes of runs that have none, in the order that they are stacked.
+var endings = []string{
+	string(audit.VerdictPassed), string(audit.VerdictUnproven), string(audit.VerdictUntested), stats.Planned, string(audit.NeedsInput),
+	string(audit.VerdictIncomplete), string(audit.VerdictFailed), string(audit.Errored), string(audit.Interrupted), string(audit.Running),
 }
 
 type statsView struct {
@@ -60,12 +60,16 @@ func (s *site) stats(w http.ResponseWriter, r *http.Request) {
 	render(w, r, "stats", v)
 }
 
-// Stack divides a row's runs by outcome, on an axis that ends at most.
+// Stack divides a row's runs by how they ended, on an axis that ends at most.
 func (*statsView) Stack(row *stats.Row, most int) (shares []share) {
 	below := 0
-	for _, outcome := range outcomes {
-		if n := row.Outcomes[outcome]; n > 0 {
-			shares, below = append(shares, share{outcome, n, percent(below, most), percent(n, most)}), below+n
+	for _, ending := range endings {
+		n := row.Verdicts[ending]
+		if ending != string(audit.Passed) && ending != string(audit.Failed) { // the verdicts divide these two outcomes
+			n += row.Outcomes[ending]
+		}
+		if n > 0 {
+			shares, below = append(shares, share{ending, n, percent(below, most), percent(n, most)}), below+n
 		}
 	}
 	return shares

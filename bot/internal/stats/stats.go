@@ -25,6 +25,7 @@ type Row struct {
 	Name         string         `json:"name"`
 	Runs         int            `json:"runs"`
 	Outcomes     map[string]int `json:"outcomes"`
+	Verdicts     map[string]int `json:"verdicts"`
 	BreakerTrips int            `json:"breaker_trips"`
 	Tasks        int            `json:"tasks"`
 	FirstPass    int            `json:"first_pass"`
@@ -46,7 +47,7 @@ type rows map[string]*Row
 func (rs rows) of(name string, run *digest.Run) *Row {
 	row := rs[name]
 	if row == nil {
-		row = &Row{Name: name, Outcomes: map[string]int{}}
+		row = &Row{Name: name, Outcomes: map[string]int{}, Verdicts: map[string]int{}}
 		rs[name] = row
 	}
 	if row.last == run {
@@ -57,6 +58,9 @@ func (rs rows) of(name string, run *digest.Run) *Row {
 		row.Outcomes[Planned]++
 	} else {
 		row.Outcomes[string(run.Outcome)]++
+	}
+	if run.Verdict != "" {
+		row.Verdicts[string(run.Verdict)]++
 	}
 	for _, pass := range run.Planning {
 		if pass.Breaker.TripReason != "" {
@@ -110,7 +114,7 @@ func (r *Row) addWork(run *digest.Run, result digest.Result) {
 
 // Of adds the runs up.
 func Of(runs []*digest.Run) Stats {
-	all, models, skills, patterns := rows{"all": {Name: "all", Outcomes: map[string]int{}}}, rows{}, rows{}, rows{}
+	all, models, skills, patterns := rows{"all": {Name: "all", Outcomes: map[string]int{}, Verdicts: map[string]int{}}}, rows{}, rows{}, rows{}
 	for _, run := range runs {
 		total := all.of("all", run)
 		total.Seconds += run.Seconds

@@ -11,7 +11,7 @@ import (
 func TestOf(t *testing.T) {
 	var runs []*digest.Run
 	if err := json.Unmarshal([]byte(`[
-{"outcome": "passed", "seconds": 100,
+{"outcome": "passed", "verdict": "unproven", "seconds": 100,
  "planning": [{"breaker": {"trip_reason": "stagnation"}, "plan": {"tasks": [{"task_id": "t1", "recommended_skills": ["go"]}, {"task_id": "t10"}]}}],
  "results": [
   {"task_id": "t0", "status": "passed", "attempts": [{"step": "task", "commit": "l"}]},
@@ -41,7 +41,7 @@ go map[passed:1] 1 0 of 1 1 {200 20} 9
 implementation.file_writer map[passed:1] 1 1 of 1 0 {30 3} 2
 unused map[passed:1] 1 0 of 1 1 {200 20} 9
 `
-	if got != want || *s.Total.FirstPassRate != 0.5 || s.Models[0].FirstPassRate != nil {
+	if got != want || fmt.Sprint(s.Total.Verdicts) != "map[unproven:1]" || *s.Total.FirstPassRate != 0.5 || s.Models[0].FirstPassRate != nil {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }

@@ -37,13 +37,13 @@ func Within(r *audit.Record, limit int, where string) string {
 			return markdown
 		}
 	}
-	headline, _ := r.Verdict()
+	headline, _ := r.Summary()
 	return string([]rune(headline)[:min(len(headline), max(limit, 0))])
 }
 
 func render(r *audit.Record, level brevity, where string) string {
 	p := &page{brevity: level}
-	headline, detail := r.Verdict()
+	headline, detail := r.Summary()
 	p.paragraph("# %s: %s", headline, plain(r.Request.Title))
 	p.paragraph("%s", plain(detail))
 	if level < verdictOnly {
@@ -70,6 +70,8 @@ func render(r *audit.Record, level brevity, where string) string {
 }
 
 func summary(p *page, r *audit.Record) {
+	suspects(p, r.Proof().Suspects)
+	expectations(p, r.Proof().Expectations)
 	if r.Outcome == audit.NeedsInput {
 		p.labelled("Questions", r.Stage1().Questions)
 	}

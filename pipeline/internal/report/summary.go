@@ -14,6 +14,7 @@ func evidence(r *audit.Record) (lines []string) {
 	lines = tested(r)
 	if final := r.Final; final != nil {
 		const most = 6
+		proof := r.Proof().Tests
 		for _, command := range final.Commands[:min(len(final.Commands), most)] {
 			lines = append(lines, commandLine(command))
 		}
@@ -21,7 +22,8 @@ func evidence(r *audit.Record) (lines []string) {
 			lines = append(lines, text.Count(more, "more command")+", under Results")
 		}
 		lines = append(lines, listed([]listing{
-			{"Failed before, pass now", final.Fixed}, {"Newly failing", final.NewlyFailing},
+			{"Proof, failing on the base's code and passing twice on this", proof},
+			{"Failed before, pass now", without(final.Fixed, proof)}, {"Newly failing", final.NewlyFailing},
 			{"Had to pass, and fail", final.StillFailing}, {"Passed before, and no longer run", final.Missing},
 		})...)
 	}
@@ -86,14 +88,16 @@ func lastChecks(r *audit.Record) (checks []audit.Check) {
 // concerns is what a reviewer should look at, most pressing first.
 func concerns(r *audit.Record) []string {
 	lines := taskConcerns(r)
-	flagged := map[string][]string{}
+	var written []string
 	for _, file := range r.Files {
-		flagged[file.Flag] = append(flagged[file.Flag], file.Path)
+		// An edit that changes what a test expects is shown above. Records without a proof do not tell the two apart.
+		if file.Flag == audit.FlagEditedTest && r.Final != nil && r.Final.Proof == nil && file.Removed > 0 {
+			lines = append(lines, "Existing tests were edited: "+code(file.Path))
+		} else if file.Flag != "" {
+			written = append(written, file.Path)
+		}
 	}
-	lines = append(lines, listed([]listing{
-		{"Existing tests were edited", flagged[audit.FlagEditedTest]},
-		{"The model wrote these tests, so they may share its mistakes", flagged[audit.FlagNewTest]},
-	})...)
+	lines = append(lines, listed([]listing{{"The model wrote tests here, so they may share its mistakes", written}})...)
 	if final := r.Final; final != nil {
 		lines = append(lines, listed([]listing{
 			{"Failing before, and still", final.FailingBefore}, {"Flaky", final.Flaky}, {"Changed, and no test passed there", final.Untested},
@@ -111,6 +115,9 @@ func concerns(r *audit.Record) []string {
 		worst := review.Findings[0]
 		lines = append(lines, fmt.Sprintf("The model's review has %s, unchecked. The first (%s, %s): %s", text.Count(len(review.Findings), "finding"),
 			plain(worst.Severity), code(fmt.Sprintf("%s:%d", worst.File, worst.Line)), plain(worst.Problem)))
+	}
+	if review := r.Review; review != nil && review.Correction != nil && !review.Correction.Kept {
+		lines = append(lines, "The review asked for a correction, and none that passed the checks came of it.")
 	}
 	if plan := r.Stage1().Plan; plan != nil && plan.Fallback {
 		lines = append(lines, "The planner gave no valid plan, so the whole request became one task.")

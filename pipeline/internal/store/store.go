@@ -22,8 +22,10 @@ const (
 	inlineBytes = 400
 )
 
-// Save adds one commit to the run's ref, if that is still at previous. keep stays reachable from it.
+// Save brings the record's verdict up to date, and adds one commit to the run's ref, if that is still at previous.
+// keep stays reachable from it.
 func Save(repo *gitops.Repo, record *audit.Record, previous string, keep []string, step string) (string, error) {
+	record.Decide()
 	var document any
 	if err := convert(record, &document); err != nil {
 		return "", err
@@ -75,6 +77,9 @@ func decode(files repofs.Tree) (*audit.Record, error) {
 	}
 	if len(record.Planning) == 0 {
 		return nil, fmt.Errorf("%s has no planning", mainFile)
+	}
+	if record.Verdict == "" { // it has not finished, or was stored before records had one
+		record.Decide()
 	}
 	return &record, nil
 }

@@ -45,14 +45,18 @@ func Title(r *audit.Record) string {
 	return text.Line(convention.Title(r.Settings.Templates.Title, r.Conventional, r.Change(r.Request.Title, r.Files)), 256)
 }
 
-// Draft reports whether a run is not ready for review: it failed, or no test passed.
-func Draft(r *audit.Record) bool { return r.Outcome != audit.Passed || r.Tests != audit.TestsPassed }
+// Draft reports whether a run is not ready for review: it failed, is incomplete, or no test passed.
+func Draft(r *audit.Record) bool {
+	return r.Verdict != audit.VerdictPassed && r.Verdict != audit.VerdictUnproven
+}
 
 // Description is the report in at most limit code points, with the line that closes the issue.
 // With ciWaits, it says that the token which opened the pull request starts no workflows.
 func Description(r *audit.Record, limit int, ciWaits bool) string {
 	top, bottom := "", "\n\n---\n\n"
 	switch {
+	case r.Verdict == audit.VerdictIncomplete:
+		top = "> [!WARNING]\n> **Draft: this change is incomplete.** Do not merge it as it is.\n\n"
 	case r.Outcome != audit.Passed:
 		top = "> [!WARNING]\n> **Draft: this run failed.** Do not merge it as it is.\n\n"
 	case Draft(r):

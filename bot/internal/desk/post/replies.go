@@ -41,7 +41,7 @@ func list(label string, items []string) string {
 // Reply says what became of a task, or of the latest revision if taskID is "".
 func Reply(r *audit.Record, taskID string) string {
 	if taskID == "" {
-		headline, detail := r.Verdict()
+		headline, detail := r.Summary()
 		var commits []string
 		for _, result := range r.CurrentResults() {
 			commits = append(commits, result.Commits()...)

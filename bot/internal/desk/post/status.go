@@ -42,7 +42,7 @@ func sentence(untrusted string) string {
 }
 
 func standing(r *audit.Record, pull *forge.Pull) (headline, detail string) {
-	headline, detail = r.Verdict()
+	headline, detail = r.Summary()
 	detail = sentence(detail)
 	switch {
 	case pull != nil && pull.Merged:

@@ -18,7 +18,7 @@ func Updated(r *audit.Record) string {
 	} else if update != nil && update.OldHead != update.NewHead {
 		did = "Merged"
 	}
-	headline, detail := r.Verdict()
+	headline, detail := r.Summary()
 	return fmt.Sprintf("%s %s at %s, and tested %s. **%s.** %s", did, pipeline.Plain(r.BaseName), short([]string{r.Base}), short([]string{r.Head}), headline, sentence(detail))
 }
 

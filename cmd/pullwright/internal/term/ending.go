@@ -1,6 +1,7 @@
 package term
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -20,9 +21,9 @@ func Ending(out *os.File, r *audit.Record, reportPath, repo string) {
 	if waits {
 		lines = append(append(lines, planLines(pass, paint)...), "")
 	}
-	headline, detail := r.Verdict()
+	headline, detail := r.Summary()
 	colour := paint.warn
-	if headline == "Passed" || headline == "Planned" {
+	if r.Verdict == audit.VerdictPassed || headline == "Planned" {
 		colour = paint.good
 	} else if r.Outcome == audit.Failed || r.Outcome == audit.Errored {
 		colour = paint.bad
@@ -36,6 +37,7 @@ func Ending(out *os.File, r *audit.Record, reportPath, repo string) {
 			lines = append(lines, fmt.Sprintf("  %d. %s", i+1, text.Line(question, 600)))
 		}
 	}
+	lines = append(lines, cautions(r.Proof(), paint)...)
 	if r.Review != nil && len(r.Review.Findings) > 0 {
 		worst := r.Review.Findings[0]
 		lines = append(lines, fmt.Sprintf("Review: %s by the model, unchecked. The first (%s): %s", text.Count(len(r.Review.Findings), "finding"), text.Line(worst.Severity, 20), text.Line(worst.Problem, 160)))
@@ -53,6 +55,19 @@ func Ending(out *os.File, r *audit.Record, reportPath, repo string) {
 		lines = append(lines, "  "+command)
 	}
 	fmt.Fprintln(out, strings.Join(lines, "\n"))
+}
+
+// cautions are the first few changed expectations and pieces of code that seem written for the tests.
+func cautions(proof audit.Proof, paint palette) (lines []string) {
+	const most = 3
+	for _, e := range proof.Expectations[:min(len(proof.Expectations), most)] {
+		lines = append(lines, paint.warn("Changed expectation")+" in "+text.Line(e.Test, 200)+":",
+			"  old: "+cmp.Or(text.Line(e.Old, 160), "nothing"), "  new: "+cmp.Or(text.Line(e.New, 160), "nothing"))
+	}
+	for _, s := range proof.Suspects[:min(len(proof.Suspects), most)] {
+		lines = append(lines, fmt.Sprintf("%s %s:%d: %s", paint.warn("Look at"), text.Line(s.File, 200), s.Line, text.Line(s.Problem, 200)))
+	}
+	return lines
 }
 
 // extent counts the commits only while the record's are the branch's.
