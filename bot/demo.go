@@ -16,7 +16,7 @@ import (
 	"github.com/pullwright/pullwright/bot/internal/models"
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/event"
-	"github.com/pullwright/pullwright/internal/ollama"
+	"github.com/pullwright/pullwright/internal/model"
 	"github.com/pullwright/pullwright/internal/proc"
 	"github.com/pullwright/pullwright/internal/toolchain"
 )
@@ -62,11 +62,11 @@ func Demo(ctx context.Context, opts Options) (result *Result, dir string, err er
 	return result, opts.Repo, err
 }
 
-func ensureServer(ctx context.Context, client *ollama.Client, emit func(event.Event)) (stop func(), err error) {
+func ensureServer(ctx context.Context, client *model.Ollama, emit func(event.Event)) (stop func(), err error) {
 	if client != nil {
 		_, err = client.Version(ctx)
 	}
-	if !errors.Is(err, ollama.ErrUnreachable) || !client.Local() {
+	if !errors.Is(err, model.ErrUnreachable) || !client.Local() {
 		return func() {}, err
 	}
 	if _, installed := proc.Find("ollama"); !installed {

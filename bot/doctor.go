@@ -14,7 +14,7 @@ import (
 	"github.com/pullwright/pullwright/bot/internal/models"
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/internal/llm"
+	"github.com/pullwright/pullwright/internal/model"
 	"github.com/pullwright/pullwright/internal/proc"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/text"
@@ -93,7 +93,7 @@ func (d *doctor) models(ctx context.Context, s settings.Settings) {
 	if client := servers.Ollama; client != nil {
 		version, err := client.Version(ctx)
 		if err != nil {
-			if _, installed := proc.Find("ollama"); !installed {
+			if _, installed := proc.Find("ollama"); !installed && errors.Is(err, model.ErrUnreachable) {
 				err = fmt.Errorf("%w; %s", err, installOllama)
 			}
 			d.add("ollama", "problem", "%v", err)
@@ -101,12 +101,26 @@ func (d *doctor) models(ctx context.Context, s settings.Settings) {
 		}
 		d.add("ollama", "ok", "%s at %s", version, client.Host())
 	}
-	for _, model := range s.AllModels() {
-		if facts, err := servers.Describe(ctx, model); err != nil {
+	profiles := map[string]model.Profile{}
+	for _, name := range s.AllModels() {
+		facts, err := servers.Describe(ctx, name)
+		if err != nil {
 			d.add("model", "problem", "%v", err)
-		} else {
-			d.add("model", "ok", "%s, with a context of %d tokens", model, llm.NewProfile(model, facts, s).Window)
+			continue
 		}
+		profiles[name], _ = model.NewProfile(name, facts, s)
+		d.add("model", "ok", "%s", models.ProfileText(name, facts, s))
+		for _, warning := range facts.Warnings {
+			d.add("model", "warning", "%s", warning)
+		}
+	}
+	for _, role := range settings.Roles {
+		if profile, found := profiles[s.ModelFor(role)]; found {
+			d.add(string(role), "ok", "%s", models.RoleText(role, profile, s))
+		}
+	}
+	if profile, found := profiles[s.Models.Escalation]; found {
+		d.add("escalation", "ok", "%s", models.RoleText(settings.RoleCoder, profile, s))
 	}
 }
 

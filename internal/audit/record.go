@@ -90,12 +90,6 @@ type Request struct {
 	Issue  int    `json:"issue,omitempty"`
 }
 
-// Tokens are the server's own counts.
-type Tokens struct {
-	Read    int `json:"read"`
-	Written int `json:"written"`
-}
-
 // Sandbox is what confined the checks.
 type Sandbox struct {
 	Mechanism string   `json:"mechanism"`
@@ -115,22 +109,6 @@ type Located struct {
 	Path    string   `json:"path"`
 	Score   float64  `json:"score"`
 	Reasons []string `json:"reasons,omitempty"`
-}
-
-// Call is one finished model call. Its key is unique in the run, and a recorded key is never asked again.
-type Call struct {
-	Key         string    `json:"key"`
-	Role        string    `json:"role"`
-	Model       string    `json:"model"`
-	Temperature float64   `json:"temperature"`
-	Seed        int       `json:"seed"`
-	Window      int       `json:"context_tokens,omitempty"`
-	PromptHash  string    `json:"prompt_sha256"`
-	Reply       string    `json:"reply"`
-	Ending      string    `json:"ending"`
-	Tokens      Tokens    `json:"tokens"`
-	At          time.Time `json:"at"`
-	Seconds     float64   `json:"seconds"`
 }
 
 // ModelChange is a switch to the escalation model.

@@ -33,6 +33,7 @@ type Server struct {
 	slots   chan struct{}
 	last    string // the latest prompt
 	unseen  int
+	loaded  api.ProcessModelResponse
 }
 
 // Start listens on loopback. If logDir is set, call N of a role is kept there as ROLE-N.json and its messages as
@@ -40,7 +41,8 @@ type Server struct {
 func Start(script, logDir string) *Server {
 	s := &Server{logDir: logDir, replies: parse(script), counts: map[string]int{}, pulled: map[string]bool{}}
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /api/version", func(w http.ResponseWriter, _ *http.Request) { send(w, map[string]string{"version": "0.24.0"}) })
+	mux.HandleFunc("GET /api/version", s.version)
+	mux.HandleFunc("GET /api/ps", s.running)
 	mux.HandleFunc("POST /api/show", s.show)
 	mux.HandleFunc("POST /api/pull", s.pull)
 	mux.HandleFunc("POST /api/chat", s.chat)
@@ -104,21 +106,6 @@ func modelOf(r *http.Request) string {
 	return req.Model
 }
 
-func (s *Server) show(w http.ResponseWriter, r *http.Request) {
-	model, window := modelOf(r), 32768
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if strings.HasPrefix(model, "missing") && !s.pulled[model] {
-		fail(w, http.StatusNotFound, fmt.Sprintf("model '%s' not found", model))
-		return
-	}
-	if strings.HasPrefix(model, "small") {
-		window = 4096
-	}
-	billions, _ := strconv.ParseFloat(strings.TrimSuffix(cmp.Or(s.described(model).options["size"], "9B"), "B"), 64) // 0 is unknown
-	send(w, map[string]any{"capabilities": []string{"completion"}, "model_info": map[string]any{"general.architecture": "llama", "general.parameter_count": int64(billions * 1e9), "llama.context_length": window}})
-}
-
 func (s *Server) pull(w http.ResponseWriter, r *http.Request) {
 	model := modelOf(r)
 	send(w, api.ProgressResponse{Status: "pulling manifest"})
@@ -144,16 +131,6 @@ func render(messages []api.Message) (prompt, newest string) {
 		}
 	}
 	return prompt, newest
-}
-
-// described returns the script's line about a model. It needs s.mu.
-func (s *Server) described(model string) reply {
-	for _, line := range s.replies["model"] {
-		if cmp.Or(line.options["name"], model) == model {
-			return line
-		}
-	}
-	return reply{}
 }
 
 // next logs a call and takes its reply.
@@ -197,6 +174,9 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
 		fail(w, http.StatusBadRequest, err.Error())
 		return
 	}
+	if s.load(w, req) {
+		return
+	}
 	role := roleOf(req.Format)
 	prompt, _ := render(req.Messages)
 	defer s.occupy()()
@@ -206,11 +186,11 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
 	} else if status, err := strconv.Atoi(answer.options["status"]); err == nil {
 		fail(w, status, strings.TrimSpace(answer.body))
 	} else {
-		stream(w, r, answer, expand(role, answer), len(prompt)/4)
+		stream(w, r, answer, expand(role, answer), len(prompt)/4, req.Think.Bool())
 	}
 }
 
-func stream(w http.ResponseWriter, r *http.Request, answer reply, body string, read int) {
+func stream(w http.ResponseWriter, r *http.Request, answer reply, body string, read int, thinks bool) {
 	piece := func(text string) bool {
 		return send(w, api.ChatResponse{Message: api.Message{Role: "assistant", Content: text}})
 	}
@@ -221,6 +201,13 @@ func stream(w http.ResponseWriter, r *http.Request, answer reply, body string, r
 		<-r.Context().Done()
 		return
 	}
+	thought, _ := strconv.Atoi(answer.options["think"])
+	if !thinks {
+		thought = 0
+	}
+	for i := 0; i < thought && r.Context().Err() == nil; i++ {
+		send(w, api.ChatResponse{Message: api.Message{Role: "assistant", Thinking: fmt.Sprintf("µ%c ", 'a'+i*i%1009%26)}})
+	}
 	for line := range strings.Lines(body) {
 		piece(line)
 	}
@@ -228,7 +215,8 @@ func stream(w http.ResponseWriter, r *http.Request, answer reply, body string, r
 		continue
 	}
 	done := api.ChatResponse{Done: true, DoneReason: "stop"}
-	done.PromptEvalCount, done.EvalCount = read, len(body)/4
+	done.PromptEvalCount, done.EvalCount = read, len(body)/4+thought
+	done.PromptEvalDuration, _ = time.ParseDuration(answer.options["took"])
 	if count, err := strconv.Atoi(answer.options["read"]); err == nil {
 		done.PromptEvalCount = count
 	}

@@ -29,9 +29,12 @@ func (r reply) has(option string) bool { _, ok := r.options[option]; return ok }
 // in mid-stream), `hang` (silence for good), `stall` (silence after the first token), `delay=1s` (before the first
 // token), `status=400` (the body is the error), `read=N` (prompt_eval_count), `when=WORD` (only for a prompt that
 // holds WORD, where calls come in no fixed order), `last=WORD` (only if the newest user message holds WORD).
+// `think=N` sends N tokens of thinking first, if the call asks for thinking; each starts with µ. `took=10s` is the time
+// that the server says it took to read the prompt.
 //
-// A line "=== model [OPTION[=VALUE]]..." describes the models: `size=2B` (9B unless set), and `name=NAME` if it is about
-// only one of them.
+// A line "=== model [OPTION[=VALUE]]..." describes the models, or with `name=NAME` one of them: `size=2B` (9B unless
+// set), `thinks`, `family=NAME`, `renderer=NAME`, `version=0.40.4` (the server's), `loads=N` (the largest context that
+// loads), `gpu=N` (the largest that fits the GPU; without it there is no GPU).
 func parse(script string) map[string][]reply {
 	replies := map[string][]reply{}
 	for _, block := range strings.Split("\n"+script, "\n=== ")[1:] {
@@ -63,7 +66,7 @@ var defaults = map[string]string{"refiner": "Make the change that the request de
 
 func expand(role string, r reply) string {
 	body := strings.TrimSpace(r.body)
-	if role == "coder" || strings.HasPrefix(body, "{") || len(r.options) > 0 && !r.has("always") && !r.has("delay") && !r.has("read") {
+	if role == "coder" || strings.HasPrefix(body, "{") || len(r.options) > 0 && !r.has("always") && !r.has("delay") && !r.has("read") && !r.has("think") && !r.has("took") {
 		return r.body
 	}
 	var value map[string]any

@@ -40,6 +40,7 @@ type Settings struct {
 	Review      bool        `yaml:"review" json:"review"`
 	BeginReply  bool        `yaml:"begin_reply" json:"begin_reply"`
 	ModelSize   string      `yaml:"model_size" json:"model_size,omitempty" oneof:"auto small large"`
+	Think       string      `yaml:"think" json:"think,omitempty" oneof:"auto on off low medium high"`
 	Seed        int         `yaml:"seed" json:"seed" min:"0"`
 	Critic      Critic      `yaml:"critic" json:"critic"`
 	Limits      Limits      `yaml:"limits" json:"limits"`
@@ -62,6 +63,7 @@ type Models struct {
 // Ollama says where prompts go.
 type Ollama struct {
 	Host       string `yaml:"host"`
+	APIKey     string `yaml:"api_key"`
 	AllowCloud bool   `yaml:"allow_cloud"`
 }
 
@@ -83,10 +85,11 @@ type Forge struct {
 	URL  string `yaml:"url"`
 }
 
-// The values of Sandbox.Mode and Settings.WriteTests.
+// The values of Sandbox.Mode, Settings.WriteTests and Settings.Think.
 const (
 	Auto     = "auto"
 	Required = "required"
+	On       = "on"
 	Off      = "off"
 	Always   = "always"
 	Never    = "never"
@@ -148,7 +151,7 @@ type Critic struct {
 	Questions      int `yaml:"questions" json:"questions"`
 }
 
-// Limits bound every loop and every prompt.
+// Limits bound every loop and every prompt. ContextTokens is 0 unless it is set: a model's profile has the size.
 type Limits struct {
 	Corrections     int `yaml:"corrections" json:"corrections"`
 	Candidates      int `yaml:"candidates" json:"candidates" max:"100"`
@@ -161,6 +164,7 @@ type Limits struct {
 	ContextTokens   int `yaml:"context_tokens" json:"context_tokens"`
 	ReplyTokens     int `yaml:"reply_tokens" json:"reply_tokens"`
 	DataTokens      int `yaml:"data_tokens" json:"data_tokens"`
+	ThinkTokens     int `yaml:"think_tokens" json:"think_tokens"`
 	FileTokens      int `yaml:"file_tokens" json:"file_tokens"`
 	Skills          int `yaml:"skills" json:"skills"`
 	SkillTokens     int `yaml:"skill_tokens" json:"skill_tokens"`
@@ -181,12 +185,14 @@ type Timeouts struct {
 	Check      time.Duration `yaml:"check"`
 }
 
-// Temperature is sent with every call. Fresh is for a new draw after a stall.
+// Temperature is sent with every call. Fresh is for a new draw after a stall. Think is the least for a call that
+// thinks, as thinking at a low one tends to go round in circles.
 type Temperature struct {
 	Critic float64 `yaml:"critic" json:"critic" min:"0" max:"2"`
 	Data   float64 `yaml:"data" json:"data" min:"0" max:"2"`
 	Code   float64 `yaml:"code" json:"code" min:"0" max:"2"`
 	Fresh  float64 `yaml:"fresh" json:"fresh" min:"0" max:"2"`
+	Think  float64 `yaml:"think" json:"think" min:"0" max:"2"`
 }
 
 // Default returns the settings of a user who has set nothing.
@@ -203,17 +209,18 @@ func Default() Settings {
 		Review:     true,
 		BeginReply: true,
 		ModelSize:  Auto,
+		Think:      Auto,
 		HomeSkills: true,
 		Seed:       1,
 		Critic:     Critic{PassScore: 8, MinDimension: 5, RecoverScore: 6, Rounds: 3, ObjectiveWords: 5, Questions: 5},
 		Limits: Limits{
 			Corrections: 3, Candidates: 8, TestCorrections: 1, Retries: 3, PlanAttempts: 3, Tasks: 8, Sections: 80, LocatedFiles: 8,
-			ContextTokens: 16384, ReplyTokens: 4096, DataTokens: 2048, FileTokens: 4000,
+			ReplyTokens: 4096, DataTokens: 2048, ThinkTokens: 8192, FileTokens: 4000,
 			Skills: 12, SkillTokens: 1500,
 		},
 		Budget:      Budget{Time: 12 * time.Hour, Tokens: 2_000_000, Calls: 400},
 		Lessons:     true,
 		Timeouts:    Timeouts{FirstToken: 40 * time.Minute, Idle: 3 * time.Minute, Reply: 90 * time.Minute, Check: 10 * time.Minute},
-		Temperature: Temperature{Critic: 0, Data: 0.1, Code: 0.2, Fresh: 0.7},
+		Temperature: Temperature{Critic: 0, Data: 0.1, Code: 0.2, Fresh: 0.7, Think: 0.6},
 	}
 }

@@ -70,19 +70,27 @@ func Fence(language, s string) string {
 	return fence + language + "\n" + strings.TrimSuffix(s, "\n") + "\n" + fence
 }
 
-// Tokens estimates how many tokens a model needs for s. Ollama cannot count them for us, so the
-// estimate errs high: three ASCII characters a token, and one token for any other character.
+// Tokens estimates how many tokens a model needs for s. Ollama cannot count them for us, so the estimate errs high:
+// three ASCII characters a token. A whole token goes to any other character, and to each digit and the character on
+// either side of it, as many tokenizers never join a digit to anything. A capital after a small letter starts a new
+// token, which matters in hashes.
 func Tokens(s string) int {
-	ascii, other := 0, 0
+	thirds, last := 0, rune(0)
 	for _, r := range s {
-		if r < utf8.RuneSelf {
-			ascii++
-		} else {
-			other++
+		switch {
+		case isDigit(r) && !isDigit(last):
+			thirds += 5 // with the character before it
+		case r >= utf8.RuneSelf || isDigit(r) || isDigit(last) || unicode.IsUpper(r) && unicode.IsLower(last):
+			thirds += 3
+		default:
+			thirds++
 		}
+		last = r
 	}
-	return (ascii+2)/3 + other
+	return (thirds + 2) / 3
 }
+
+func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 
 // Count is "1 file" or "2 files".
 func Count(n int, noun string) string {

@@ -46,3 +46,16 @@ func TestInert(t *testing.T) {
 		}
 	}
 }
+
+// The counts are those of Granite 3.3's tokenizer, which gives each digit a token.
+func TestTokensCoverNumbersAndHashes(t *testing.T) {
+	for line, counted := range map[string]int{
+		"1024, 2048, 4096, 8192, 16384, 32768,\n":           38,
+		"h1:QY8M92nrzkmr798gCo3kmMyqXFzdQVpxLlGPRBij0P8=\n": 34,
+		"return strings.Join(parts, separator)\n":           10,
+	} {
+		if got := Tokens(line); got < counted || got > counted*3/2 {
+			t.Errorf("%q: %d tokens, and a model counts %d", line, got, counted)
+		}
+	}
+}

@@ -39,7 +39,7 @@ func (a *Asker) Ahead(ctx context.Context, questions ...Question) {
 func (a *Asker) Foresee(step func(*run.Run, *Asker) error) (q Question, found bool) {
 	copied, err := a.run.Copy()
 	if err == nil {
-		err = step(copied, &Asker{run: copied, server: a.server, profiles: a.profiles, reached: a.reached, foreseen: &q})
+		err = step(copied, &Asker{run: copied, server: a.server, loaded: a.loaded, foreseen: &q})
 	}
 	return q, errors.Is(err, errForeseen)
 }

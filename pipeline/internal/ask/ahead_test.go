@@ -28,8 +28,8 @@ func (*echo) Describe(context.Context, string) (llm.Facts, error) {
 	return llm.Facts{MaxWindow: 8192}, nil
 }
 
-func (*echo) Fit(_ context.Context, _ string, window int) (llm.Fitted, error) {
-	return llm.Fitted{Window: window}, nil
+func (*echo) Load(_ context.Context, _ string, window int, _ bool) (llm.Loaded, error) {
+	return llm.Loaded{Window: window}, nil
 }
 
 func (e *echo) Take() error      { e.calls.Add(1); return nil }
@@ -47,7 +47,7 @@ func (e *echo) Chat(ctx context.Context, req llm.Request, onText func(llm.Piece)
 		e.cancelled <- word
 		return llm.Reply{}, ctx.Err()
 	case fails:
-		return llm.Reply{}, errors.New("out of memory")
+		return llm.Reply{Read: 10}, errors.New("out of memory")
 	}
 	return llm.Reply{Text: word, Ending: llm.Complete, Read: 10, Written: 1}, nil
 }

@@ -4,8 +4,10 @@ package ask
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,7 +17,8 @@ import (
 
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
-	"github.com/pullwright/pullwright/internal/llm"
+	"github.com/pullwright/pullwright/internal/model"
+	"github.com/pullwright/pullwright/pipeline/internal/edit"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 )
 
@@ -35,29 +38,31 @@ type Budget interface {
 // Asker joins a run to a model server. It is for the run's goroutine.
 type Asker struct {
 	run    *run.Run
-	server llm.Server
+	server model.Server
 	budget Budget
 	ahead  *flights
-	// profiles holds today's profile of each model that has been needed.
-	profiles map[string]llm.Profile
-	// reached counts the record's calls up to the one that Text returned last.
-	reached int
+	loaded map[string]*loadedModel
+	// replayed counts the record's calls that a replay has come past.
+	replayed int
 	// foreseen is set in the Asker of a rehearsal, and takes the question that would go to the model.
 	foreseen *Question
 }
 
 // New makes an Asker. budget may be nil for a run that calls no model.
-func New(r *run.Run, server llm.Server, budget Budget) *Asker {
+func New(r *run.Run, server model.Server, budget Budget) *Asker {
 	return &Asker{
 		run: r, server: server, budget: budget, ahead: &flights{server: server, budget: budget, free: r.Settings.Parallel - 1},
-		profiles: map[string]llm.Profile{}, reached: len(r.Record.Calls),
+		loaded: map[string]*loadedModel{},
 	}
 }
 
+func (a *Asker) index(key string) int {
+	return slices.IndexFunc(a.run.Record.Calls, func(c audit.Call) bool { return c.Key == key })
+}
+
 func (a *Asker) recorded(key string) (audit.Call, bool) {
-	calls := a.run.Record.Calls
-	if i := slices.IndexFunc(calls, func(c audit.Call) bool { return c.Key == key }); i >= 0 {
-		return calls[i], true
+	if i := a.index(key); i >= 0 {
+		return a.run.Record.Calls[i], true
 	}
 	return audit.Call{}, false
 }
@@ -65,7 +70,7 @@ func (a *Asker) recorded(key string) (audit.Call, bool) {
 // Text returns the call for q: from the record, or else from the model, and then saved.
 func (a *Asker) Text(ctx context.Context, q Question) (audit.Call, error) {
 	if call, ok := a.recorded(q.Key); ok {
-		a.reached = a.position(q) + 1
+		a.replayed = max(a.replayed, a.index(q.Key)+1)
 		return call, nil
 	}
 	if a.run.Replaying {
@@ -75,7 +80,6 @@ func (a *Asker) Text(ctx context.Context, q Question) (audit.Call, error) {
 		*a.foreseen = q
 		return audit.Call{}, errForeseen
 	}
-	a.reached = len(a.run.Record.Calls)
 	req, err := a.request(ctx, q)
 	if err != nil {
 		return audit.Call{}, err
@@ -84,29 +88,43 @@ func (a *Asker) Text(ctx context.Context, q Question) (audit.Call, error) {
 	if err != nil {
 		return audit.Call{}, err
 	}
+	a.announceWait(req.Model, a.tokens(q, req))
 	a.run.Emit(event.Working{What: q.What, Model: req.Model})
 	reply, seconds, err := a.chat(ctx, q.Key, req)
 	record := a.run.Record
-	record.Tokens.Read += reply.Read // a call that failed or was stopped has its cost too
-	record.Tokens.Written += reply.Written
+	record.Tokens.Add(reply) // a call that failed or was stopped has its cost too
 	if err != nil {
 		return audit.Call{}, err
 	}
-	call := audit.Call{
-		Key: q.Key, Role: string(q.Role), Model: req.Model, Temperature: req.Temperature, Seed: req.Seed, Window: req.Window,
-		PromptHash: hash, Reply: q.whole(reply.Text), Ending: reply.Ending,
-		Tokens: audit.Tokens{Read: reply.Read, Written: reply.Written}, At: run.Now(), Seconds: seconds,
-	}
+	a.loaded[req.Model].measure(reply.ReadRate)
+	call := newCall(q, req, reply)
+	call.PromptHash, call.At, call.Seconds = hash, run.Now(), seconds
 	record.Calls = append(record.Calls, call)
-	a.reached = len(record.Calls)
 	a.run.Emit(event.Called{What: q.What, Call: call})
 	return call, a.run.Save("Call " + q.Key)
 }
 
+// newCall is a call as the record keeps it, which is without the model's thinking.
+func newCall(q Question, req model.Request, reply model.Reply) audit.Call {
+	if !json.Valid([]byte(reply.Text)) && !q.OneLine {
+		reply.Text = edit.StripReasoning(reply.Text)
+	}
+	call := audit.Call{
+		Key: q.Key, Role: string(q.Role), Model: req.Model, Temperature: reply.Temperature, Seed: req.Seed, Window: req.Window,
+		Penalty: req.Penalty, Overthought: reply.Overthought, Reply: q.whole(reply.Text), Ending: reply.Ending,
+		TokenRatio: math.Round(float64(reply.Prompt)/float64(req.Estimate())*100) / 100,
+	}
+	if reply.Think != model.Off {
+		call.Think = reply.Think
+	}
+	call.Tokens.Add(reply)
+	return call
+}
+
 // chat takes the reply of the same call made ahead, or else makes the call. Either way, calls that wait to be made
 // ahead start only after this one has its place in the budget, so that a run that is resumed always gets further.
-func (a *Asker) chat(ctx context.Context, key string, req llm.Request) (reply llm.Reply, seconds float64, err error) {
-	show := func(piece llm.Piece) { a.run.Emit(event.Streamed{Text: piece.Text, Thought: piece.Thought}) }
+func (a *Asker) chat(ctx context.Context, key string, req model.Request) (reply model.Reply, seconds float64, err error) {
+	show := func(piece model.Piece) { a.run.Emit(event.Streamed{Text: piece.Text, Thought: piece.Thought}) }
 	if f := a.ahead.claim(key, req); f != nil {
 		a.ahead.release()
 		if f.follow(ctx, show); f.err == nil {
@@ -131,7 +149,7 @@ func (a *Asker) chat(ctx context.Context, key string, req llm.Request) (reply ll
 var notInFileName = regexp.MustCompile(`[^A-Za-z0-9]+`)
 
 // keepPrompt writes the prompt beside the report. The record gets only its hash.
-func (a *Asker) keepPrompt(key string, req llm.Request) (string, error) {
+func (a *Asker) keepPrompt(key string, req model.Request) (string, error) {
 	var parts []string
 	for _, message := range req.Messages() {
 		parts = append(parts, "["+message.Role+"]\n"+message.Content)

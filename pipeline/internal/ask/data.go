@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/llm"
+	"github.com/pullwright/pullwright/internal/model"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/edit"
 )
@@ -69,9 +69,9 @@ func (q Question) endingWith(note string) Question {
 // Incomplete says why a reply with this ending cannot be used, if it cannot.
 func Incomplete(ending string) error {
 	switch ending {
-	case llm.Complete:
+	case model.Complete:
 		return nil
-	case llm.Repeating:
+	case model.Repeating:
 		return errors.New("the reply repeated itself without end")
 	default:
 		return errors.New("the reply was cut off at the length limit")
@@ -80,7 +80,7 @@ func Incomplete(ending string) error {
 
 // decode reads the first JSON object: servers that ignore the schema add reasoning, prose or a fence.
 func decode(reply string, value any) error {
-	if !json.Valid([]byte(reply)) {
+	if !json.Valid([]byte(reply)) { // older records hold it
 		reply = edit.StripReasoning(reply)
 	}
 	_, rest, found := strings.Cut(reply, "{")

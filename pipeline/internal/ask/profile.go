@@ -1,75 +1,96 @@
 package ask
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/internal/llm"
+	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/internal/model"
+	"github.com/pullwright/pullwright/internal/settings"
 )
 
-// position returns how many of the record's calls came before q. What is decided about q depends only on those, so a
-// replay or a resumed run, whose record already holds later calls, decides as the first run did.
-func (a *Asker) position(q Question) int {
-	asked := func(c audit.Call) bool { return c.Key == q.Key || strings.HasPrefix(c.Key, q.Key+"/") } // Data numbers its tries
-	if i := slices.IndexFunc(a.run.Record.Calls, asked); i >= 0 {
-		return i
+// before returns the record's calls that came before q. What is decided about q depends only on those, so a replay or
+// a resumed run, whose record already holds later calls, decides as the first run did.
+func (a *Asker) before(q Question) []audit.Call {
+	calls := a.run.Record.Calls
+	if a.run.Replaying {
+		calls = calls[:a.replayed]
 	}
-	return a.reached
+	asked := func(c audit.Call) bool { return c.Key == q.Key || strings.HasPrefix(c.Key, q.Key+"/") } // Data numbers its tries
+	if i := slices.IndexFunc(calls, asked); i >= 0 {
+		return calls[:i]
+	}
+	return calls
 }
 
 // Profile returns how the model that answers q is driven. A question that the record has a call for gets the profile
 // that it was asked with, and needs no server.
-func (a *Asker) Profile(ctx context.Context, q Question) (llm.Profile, error) {
-	model, at := a.Model(q), a.position(q)
+func (a *Asker) Profile(ctx context.Context, q Question) (model.Profile, error) {
+	name, at := a.Model(q), len(a.before(q))
 	if a.run.Replaying || at < len(a.run.Record.Calls) {
-		if profile, found := a.recordedProfile(model, at); found {
-			return profile, nil
-		}
-		if profile, found := a.profileFromCalls(model); found || a.run.Replaying {
+		if profile, found := a.recordedProfile(name, at); found || a.run.Replaying {
 			return profile, nil
 		}
 	}
-	if profile, found := a.profiles[model]; found {
-		return profile, nil
+	if ready := a.loaded[name]; ready != nil {
+		return ready.profile, nil
 	}
-	profile, err := a.describe(ctx, model)
+	return a.load(ctx, name)
+}
+
+// load settles a model's profile for the rest of the run, and records it.
+func (a *Asker) load(ctx context.Context, name string) (model.Profile, error) {
+	s, record := a.run.Settings, a.run.Record
+	facts, err := a.server.Describe(ctx, name)
 	if err != nil {
-		return profile, err
+		return model.Profile{}, err
 	}
-	record := a.run.Record
-	if last, _ := a.recordedProfile(model, len(record.Calls)); last != profile {
+	profile, _ := model.NewProfile(name, facts, s)
+	earlier, resumed := a.recordedProfile(name, len(record.Calls))
+	mayShrink := s.Limits.ContextTokens == 0
+	if resumed && mayShrink {
+		profile.Window = min(profile.Window, earlier.Window)
+	}
+	for _, warning := range facts.Warnings {
+		a.run.Emit(event.Notice{Text: warning})
+	}
+	if len(facts.Levels) == 0 && s.Think != settings.Off && s.Think != settings.Auto {
+		a.run.Notice("The setting think is %s, and %s cannot think, so it answers without.", s.Think, name)
+	}
+	a.run.Emit(event.Working{What: "loading " + name})
+	loaded, err := a.server.Load(ctx, name, profile.Window, mayShrink)
+	if err != nil {
+		return model.Profile{}, err
+	}
+	if loaded.Window < profile.Window {
+		a.run.Notice("%s gets a context of %d tokens, because %s. Set limits.context_tokens to choose the size.", name, loaded.Window, loaded.Why)
+		profile.Window = loaded.Window
+	}
+	if !resumed || earlier != profile {
 		record.Profiles = append(record.Profiles, audit.Profile{Profile: profile, FromCall: len(record.Calls)})
 	}
-	a.profiles[model] = profile
+	a.loaded[name] = &loadedModel{profile: profile, onCPU: loaded.OnCPU, readRate: loaded.ReadRate}
 	return profile, nil
 }
 
-// describe is today's profile of a model, without loading it.
-func (a *Asker) describe(ctx context.Context, model string) (llm.Profile, error) {
-	facts, err := a.server.Describe(ctx, model)
-	return llm.NewProfile(model, facts, a.run.Settings), err
-}
-
-// recordedProfile returns the profile that was in force for the call at a position.
-func (a *Asker) recordedProfile(model string, at int) (llm.Profile, bool) {
-	for _, p := range slices.Backward(a.run.Record.Profiles) {
-		if p.Model == model && p.FromCall <= at {
+// recordedProfile returns the profile that was in force for the call at a position. Calls from before records kept
+// profiles have only their context size. If the record has nothing, the profile is that of an unknown model.
+func (a *Asker) recordedProfile(name string, at int) (_ model.Profile, found bool) {
+	record := a.run.Record
+	for _, p := range slices.Backward(record.Profiles) {
+		if p.Model == name && p.FromCall <= at {
 			return p.Profile, true
 		}
 	}
-	return llm.Profile{}, false
-}
-
-// profileFromCalls is for a record that keeps no profiles. Its calls have the context size.
-func (a *Asker) profileFromCalls(model string) (_ llm.Profile, found bool) {
-	profile := llm.NewProfile(model, llm.Facts{}, a.run.Settings)
-	for _, call := range a.run.Record.Calls {
-		if call.Model == model {
-			profile.Window, found = cmp.Or(max(call.Window, 0), profile.Window), true
-		}
+	profile, _ := model.NewProfile(name, model.Facts{}, a.run.Settings)
+	first := slices.IndexFunc(record.Calls, func(c audit.Call) bool { return c.Model == name })
+	if i := slices.IndexFunc(record.Profiles, func(p audit.Profile) bool { return p.Model == name }); i >= 0 && (first < 0 || first >= record.Profiles[i].FromCall) {
+		return record.Profiles[i].Profile, true
 	}
-	return profile, found
+	if first >= 0 && record.Calls[first].Window > 0 {
+		profile.Window = record.Calls[first].Window
+	}
+	return profile, first >= 0
 }

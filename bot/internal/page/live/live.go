@@ -34,6 +34,7 @@ type entry struct {
 	What          string    `json:"what,omitempty"`
 	Model         string    `json:"model,omitempty"`
 	Text          string    `json:"text,omitempty"`
+	Thought       bool      `json:"thought,omitempty"`
 }
 
 func path(repo *gitops.Repo, id, name string) string {
@@ -74,8 +75,8 @@ func (w *writer) take(ctx context.Context, repo *gitops.Repo, e event.Event) {
 		}
 		w.add(entry{What: e.What, Model: e.Model})
 	case event.Streamed:
-		if e.Text != "" {
-			w.add(entry{Text: e.Text})
+		if e.Text != "" || e.Thought {
+			w.add(entry{Text: e.Text, Thought: e.Thought})
 		}
 	case event.Called:
 		w.add(entry{})
@@ -126,6 +127,7 @@ type State struct {
 	Since time.Time
 	// Asking is set while the step is the latest model call, which the other fields describe.
 	Asking       bool
+	Thinking     bool
 	Model, Reply string
 	Tokens       int
 	PerSecond    float64
@@ -151,12 +153,13 @@ func parse(journal []byte) *State {
 		var e entry
 		switch {
 		case json.Unmarshal(line, &e) != nil || e.SchemaVersion != version: // the last line may be half written
-		case e.Text == "":
+		case e.Text == "" && !e.Thought:
 			if s.What, s.Since, s.Asking = e.What, e.At, e.Model != ""; s.Asking {
 				s.Model = e.Model
 			}
 		default:
 			reply.WriteString(e.Text)
+			s.Thinking = e.Thought
 			if s.Tokens++; s.Tokens == 1 {
 				first = e.At
 			} else if elapsed := e.At.Sub(first).Seconds(); elapsed >= 0.2 {

@@ -19,6 +19,7 @@ type view struct {
 	since      time.Time
 	firstToken time.Time
 	tokens     int
+	thinking   bool
 	pull       event.Pulling
 }
 
@@ -44,11 +45,12 @@ func (v *view) update(e event.Event, paint palette, live bool) []string {
 			return []string{text.Line(e.What, 100)}
 		}
 	case event.Streamed:
+		v.thinking = e.Thought
 		if v.tokens++; v.tokens == 1 {
 			v.firstToken = time.Now()
 		}
 	case event.Called:
-		line := fmt.Sprintf("%s: %d tokens read, %d written in %s%s", text.Line(e.What, 100), e.Call.Tokens.Read, e.Call.Tokens.Written, clock(e.Call.Seconds), v.speed())
+		line := fmt.Sprintf("%s: %d tokens read, %d written%s in %s%s", text.Line(e.What, 100), e.Call.Tokens.Read, e.Call.Tokens.Written, thought(e.Call), clock(e.Call.Seconds), v.speed())
 		v.working = event.Working{}
 		return []string{paint.dim(line)}
 	case event.Pulling:
@@ -57,6 +59,17 @@ func (v *view) update(e event.Event, paint palette, live bool) []string {
 		return describe(e, paint)
 	}
 	return nil
+}
+
+func thought(call audit.Call) string {
+	switch {
+	case call.Overthought:
+		return fmt.Sprintf(" (%d thinking, which gave no answer, so it was asked again)", call.Tokens.Thinking)
+	case call.Tokens.Thinking > 0:
+		return fmt.Sprintf(" (%d thinking)", call.Tokens.Thinking)
+	default:
+		return ""
+	}
 }
 
 func (v *view) pulling(e event.Pulling, live bool) []string {
@@ -109,6 +122,8 @@ func (v *view) status() string {
 		return what + ", " + waited
 	case v.tokens == 0:
 		return what + ": the model is reading, " + waited
+	case v.thinking:
+		return fmt.Sprintf("%s: the model is thinking, %d tokens%s, %s", what, v.tokens, v.speed(), waited)
 	default:
 		return fmt.Sprintf("%s: %d tokens%s, %s", what, v.tokens, v.speed(), waited)
 	}
