@@ -21,6 +21,9 @@ inputs:
     description: A shell command that must exit 0 in the end. By default, the repository's own tests.
   effort:
     description: quick, standard or thorough. By default the one in .pullwright.yml, or else standard.
+  timeout-minutes:
+    description: The job's timeout-minutes. A run stops and is saved before that.
+    default: "360"
   allow-read:
     description: Paths that checks may read, separated by commas or lines.
   allow-env:
@@ -146,6 +149,7 @@ runs:
         INPUT_LABEL: ${{ inputs.label }}
         INPUT_SPEC: ${{ inputs.spec }}
         INPUT_TEST: ${{ inputs.test }}
+        INPUT_TIMEOUT_MINUTES: ${{ inputs.timeout-minutes }}
         INPUT_EFFORT: ${{ inputs.effort }}
         INPUT_ALLOW_READ: ${{ inputs.allow-read }}
         INPUT_ALLOW_ENV: ${{ inputs.allow-env }}

@@ -24,12 +24,17 @@ import (
 // summaryLimit keeps a job's summary under GitHub's 1 MiB, at four bytes a code point.
 const summaryLimit = 250_000
 
+// DefaultStopAfter leaves 20 of the 360 minutes that GitHub gives a job by default.
+const DefaultStopAfter = 340 * time.Minute
+
 // Action is one job of GitHub Actions. Spec is a path in the repository, for workflow_dispatch.
 type Action struct {
 	Label string
 	Spec  string
 	// Poll is how often a run looks for a stop.
 	Poll time.Duration
+	// StopAfter is when runs stop, so that they are saved and reported before GitHub kills the job.
+	StopAfter time.Duration
 }
 
 // Handle does all that is unanswered on the issue or pull request of the job's event.
@@ -99,6 +104,12 @@ func (a Action) open(ctx context.Context, opts Options, local *localState) (*des
 		return nil, e, errors.Join(err, repo.Close())
 	}
 	d.Label, d.Poll, d.Workflow = a.Label, a.Poll, os.Getenv("GITHUB_WORKFLOW")
+	newJob, deadline := d.NewJob, time.Now().Add(a.StopAfter)
+	d.NewJob = func(ctx context.Context, base string) (pipeline.Job, error) {
+		job, err := newJob(ctx, base)
+		job.Deadline = deadline
+		return job, err
+	}
 	return d, e, nil
 }
 

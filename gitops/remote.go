@@ -19,6 +19,8 @@ var (
 	ErrMoved = errors.New("the remote ref has moved")
 	// ErrRejected means that a rule of the remote, such as branch protection, refused a push.
 	ErrRejected = errors.New("the remote rejected the push")
+	// ErrWorkflow is an ErrRejected: GitHub takes the push for a change to a workflow, which the token may not make.
+	ErrWorkflow = fmt.Errorf("%w as a change to a workflow", ErrRejected)
 	// ErrDenied means that the credentials are missing, wrong or not enough.
 	ErrDenied = errors.New("the remote denied access")
 )

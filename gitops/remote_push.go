@@ -54,8 +54,8 @@ var refusedRef = lazy.MustCompile(`(?m)^!\t\S+\t\[(?:remote )?rejected\] \((.*)\
 
 var rejections = []diagnosis{
 	{lazy.MustCompile(`^stale info`), ErrMoved, "someone else changed the ref; fetch it, and go on from there"},
-	{lazy.MustCompile(`(?i)\.lock': File exists|but expected|reference already exists|internal server error|fatal error in commit_refs`), errPassing, "try again"},
-	{lazy.MustCompile("(?i)without `?workflows?`? (permission|scope)"), ErrRejected, "only a token with the `workflows` permission may push a change to .github/workflows, and the default token of Actions cannot have it; push the branch yourself, or use an App's token"},
+	{lazy.MustCompile(`(?i)\.lock': File exists|but expected|reference already exists|internal server error|fatal error in commit_refs|unable to determine if workflow can be`), errPassing, "try again"},
+	{lazy.MustCompile("(?i)without `?workflows?`? (permission|scope)"), ErrWorkflow, "only a token with the `workflows` permission may push a change to .github/workflows, and the default token of Actions cannot have it; push the branch yourself, or use an App's token"},
 	{lazy.MustCompile(`(?i)cannot contain secrets|push protection`), ErrRejected, "take the secret out of the commits"},
 	{lazy.MustCompile(`(?i)protected (branch|ref)|rule violations`), ErrRejected, "use another branch, or let this account bypass the branch's protection rules"},
 	{lazy.MustCompile(`shallow update not allowed`), ErrRejected, "this is a shallow clone, and the remote lacks its history; run `git fetch --unshallow` first"},

@@ -112,6 +112,10 @@ func TestPushOutlastsFaults(t *testing.T) {
 		equal(t, hub.Git("rev-parse", topic), tip)
 		from = tip
 	}
+	hub.RefusePush("Unable to determine if workflow can be created or updated due to timeout; `workflows` scope may be required.")
+	tip = commitOn(r, tip, files{"b": "again"})
+	ok(t, remote.Push(t.Context(), topic, from, tip))
+	from = tip
 	hub.Inject(fakegithub.Fault{Match: "git-receive-pack", Status: 503, Times: -1})
 	wantKind(t, remote.Push(t.Context(), topic, from, commitOn(r, tip, files{"b": "last"})), errPassing, "503", "try again")
 }

@@ -17,6 +17,13 @@ func (s spent) Error() string {
 	return "The budget of " + s.amount + " is spent. What was done is kept: resuming gives the run as much again, and budget." + s.key + " sets it."
 }
 
+// jobEnds is why Job.Deadline stopped a run.
+type jobEnds struct{}
+
+func (jobEnds) Error() string {
+	return "The job is near its time limit. What was done is kept: another job goes on from there, and the Action's input timeout-minutes says what the limit is."
+}
+
 // meter is an ask.Budget, and stops the run when a budget is spent. Time is up at once; a call that the run
 // waits for is never cut short for tokens, as they would be lost.
 type meter struct {
@@ -33,8 +40,11 @@ type meter struct {
 func metered(ctx context.Context, job Job) (_ context.Context, _ Job, done func()) {
 	ctx, stop := context.WithCancelCause(ctx)
 	m := &meter{budget: job.Settings.Budget, stop: stop}
-	m.deadline = time.Now().Add(m.budget.Time)
-	m.timer = time.AfterFunc(m.budget.Time, func() { stop(spent{m.budget.Time.String(), "time"}) })
+	var cause error = spent{m.budget.Time.String(), "time"}
+	if m.deadline = time.Now().Add(m.budget.Time); !job.Deadline.IsZero() && job.Deadline.Before(m.deadline) {
+		m.deadline, cause = job.Deadline, jobEnds{}
+	}
+	m.timer = time.AfterFunc(time.Until(m.deadline), func() { stop(cause) })
 	job.budget = m
 	if approve := job.Approve; approve != nil {
 		job.Approve = func(ctx context.Context, pass *audit.Planning) (bool, string, error) {

@@ -10,6 +10,7 @@ import (
 	"os/user"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -44,6 +45,8 @@ type Job struct {
 	Publish func(record *audit.Record, commit string) error
 	// Mark, if set, changes the record in the first save, so that the change and the work stand or fall together.
 	Mark func(*audit.Record)
+	// Deadline, if set, stops the run as a spent budget does.
+	Deadline time.Time
 	// Tip, for Resume, is the branch's commit if people have added to it.
 	Tip string
 

@@ -37,10 +37,12 @@ install() {
 }
 
 # Port 0 gives a free port, so a server that is already on the machine is neither used nor disturbed.
+# The prompt cache would grow to 8 GiB outside Ollama's accounting, and a private repository's runner has 8 GB.
 start() {
   local pid host deadline=$((SECONDS + 120))
   : >"$log"
-  HOME=$temp OLLAMA_HOST=127.0.0.1:0 OLLAMA_NO_CLOUD=1 nohup "$ollama" serve </dev/null >>"$log" 2>&1 &
+  HOME=$temp OLLAMA_HOST=127.0.0.1:0 OLLAMA_NO_CLOUD=1 LLAMA_ARG_CACHE_RAM=${LLAMA_ARG_CACHE_RAM:-1024} \
+    nohup "$ollama" serve </dev/null >>"$log" 2>&1 &
   pid=$!
   echo $pid >"$pid_file"
   while kill -0 $pid 2>/dev/null && ((SECONDS < deadline)); do

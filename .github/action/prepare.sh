@@ -28,6 +28,9 @@ system=$(uname -s)
 [[ $system == Linux || $system == Darwin ]] || fail "The sandbox needs Linux or macOS. Change runs-on."
 [[ -e .git ]] || fail "There is no Git checkout. Run actions/checkout first, on a runner that has Git."
 
+mkdir -p "$temp"
+[[ -f $temp/started ]] || date +%s >"$temp/started"
+
 model=${INPUT_MODEL:-${PULLWRIGHT_MODEL:-}}
 if [[ -z ${INPUT_OLLAMA_HOST:-${OLLAMA_HOST:-}} ]]; then
   model=${model:-$(configured_model)}

@@ -21,10 +21,20 @@ allow_namespaces() {
   sudo -n sysctl -q -w kernel.$setting=0 || echo "Namespaces stay denied, so the sandbox works without them."
 }
 
+# The time that runs may take. A tenth of the job's, and at most 20 minutes, is left for the steps before the Action
+# and for saving.
+stop_after() {
+  local minutes=${INPUT_TIMEOUT_MINUTES:-360} limit
+  [[ $minutes =~ ^[1-9][0-9]{0,5}$ ]] || fail "The input timeout-minutes is not a whole number. Give it the job's timeout-minutes."
+  limit=$((minutes * 60))
+  command+=("--stop-after=$((limit - (limit < 12000 ? limit / 10 : 1200) - $(date +%s) + $(<"$temp/started")))s")
+}
+
 command=("$program" action "--label=${INPUT_LABEL:-pullwright}")
 if [[ -n ${INPUT_SPEC:-} ]]; then command+=("--spec=$INPUT_SPEC"); fi
 if [[ ${1:-} == --check ]]; then exec "${command[@]}" --check; fi
 
+stop_after
 # Nothing is downloaded to someone's own server unasked.
 if [[ -n ${OWN_OLLAMA:-} ]]; then command+=(--pull); fi
 give OLLAMA_HOST "${OWN_OLLAMA:-${INPUT_OLLAMA_HOST:-}}"

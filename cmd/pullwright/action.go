@@ -21,6 +21,7 @@ func (a *app) actionCommand() *cobra.Command {
 	c.Flags().StringVar(&action.Label, "label", bot.DefaultLabel, "the `NAME` of the label that starts a run")
 	c.Flags().StringVar(&action.Spec, "spec", "", "for workflow_dispatch, the spec's `FILE` in the repository")
 	c.Flags().DurationVar(&action.Poll, "poll", bot.DefaultPoll, "how often a run looks for a stop, as a `DURATION`")
+	c.Flags().DurationVar(&action.StopAfter, "stop-after", bot.DefaultStopAfter, "stop and save after this `DURATION`, before the job's time limit")
 	c.Flags().BoolVar(&check, "check", false, "change nothing, and only set the output work to whether a model is needed")
 	c.Run = func(c *cobra.Command, _ []string) {
 		// The runner obeys commands anywhere in a log, and issues and models write much of this one. All of it

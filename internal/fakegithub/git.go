@@ -21,8 +21,10 @@ import (
 
 const heads = "refs/heads/"
 
-// preReceive applies GitHub's rules. An installation token may not bring a change of a workflow.
+// preReceive applies GitHub's rules. An installation token may not bring a change of a workflow, nor
+// start a branch whose workflows are not those of the default branch.
 const preReceive = `#!/bin/sh
+[ ! -f refusal ] || { cat refusal; rm refusal; exit 1; }
 while read -r old new ref; do
   case " $PROTECTED " in *" ${ref#refs/heads/} "*)
     echo "error: GH006: Protected branch update failed for $ref."; exit 1;;
@@ -30,11 +32,17 @@ while read -r old new ref; do
   case $new in *[!0]*) ;; *) continue;; esac
   [ -n "$INSTALLATION" ] || continue
   file=$(git log --format= --name-only "$new" --not --all -- .github/workflows | head -n 1)
+  case $old:$ref in *[!0]*:*) ;; *:refs/heads/*) file=${file:-$(git diff --name-only HEAD "$new" -- .github/workflows 2>/dev/null | head -n 1)};; esac
   if [ -n "$file" ]; then
     printf 'refusing to allow a GitHub App to create or update workflow \140%s\140 without \140workflows\140 permission\n' "$file"; exit 1
   fi
 done
 `
+
+// RefusePush makes the server refuse the next push, with a message.
+func (s *Server) RefusePush(message string) {
+	s.check(os.WriteFile(filepath.Join(s.GitDir, "refusal"), []byte(message+"\n"), 0o644))
+}
 
 // gitEnv hides the developer's settings.
 func (s *Server) gitEnv(more ...string) []string {

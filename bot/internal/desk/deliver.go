@@ -58,6 +58,8 @@ func (m *matter) deliver(ctx context.Context, mark func(*audit.Record)) error {
 	if m.unpushed() {
 		if err := m.pushBranch(ctx); errors.Is(err, gitops.ErrMoved) {
 			return nil // the next look finds who moved it
+		} else if errors.Is(err, gitops.ErrWorkflow) {
+			return m.updateForWorkflows(ctx, err)
 		} else if err != nil {
 			return err
 		}

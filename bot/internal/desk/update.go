@@ -43,6 +43,23 @@ func (m *matter) updatingAgain() *step {
 	}}
 }
 
+// updateForWorkflows answers a push that GitHub refused as a change to a workflow. A run never makes one, but GitHub
+// says the same of a branch that lacks a workflow's change on the base branch. The next look pushes the updated branch.
+func (m *matter) updateForWorkflows(ctx context.Context, refusal error) error {
+	const key = "update for workflows"
+	if m.tried[key] {
+		return refusal
+	}
+	m.tried[key] = true
+	err := m.update(ctx, taking())
+	if notUpdated, ok := errors.AsType[*pipeline.NotUpdated](err); ok && notUpdated.Current {
+		return refusal
+	} else if ok {
+		return fmt.Errorf("%w. An update may mend that, but %w", refusal, err)
+	}
+	return err
+}
+
 func (m *matter) update(ctx context.Context, mark func(*audit.Record)) error {
 	if err := m.Remote.Deepen(ctx); err != nil { // a merge needs the commit where the two sides parted
 		return err

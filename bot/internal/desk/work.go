@@ -39,6 +39,9 @@ func (m *matter) job(ctx context.Context, base string, f *audit.Forge) (pipeline
 // continuing is the job for a run that exists. Its settings are those of the base branch today.
 func (m *matter) continuing(ctx context.Context, mark func(*audit.Record)) (pipeline.Job, error) {
 	base, err := m.baseCommit(ctx, m.record.BaseName)
+	if err == nil && m.record.Base != "" { // a record with no commit yet does not bring its base into a shallow clone
+		err = m.Remote.FetchCommit(ctx, m.record.Base)
+	}
 	if err != nil {
 		return pipeline.Job{}, err
 	}

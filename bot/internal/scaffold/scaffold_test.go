@@ -13,6 +13,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/pullwright/pullwright/bot/internal/config"
+	"github.com/pullwright/pullwright/internal/model"
 	"github.com/pullwright/pullwright/internal/repofs/memtree"
 	"github.com/pullwright/pullwright/internal/settings"
 )
@@ -76,6 +77,7 @@ func TestConfigLoads(t *testing.T) {
 		t.Errorf("with every example, the config gives %+v, %v", all, err)
 	}
 	d := settings.Default()
+	d.Limits.ContextTokens = model.DefaultWindow
 	if all.Model != d.Model || all.Critic != d.Critic || all.Limits != d.Limits || all.Timeouts != d.Timeouts {
 		t.Errorf("the examples' model and numbers are not the defaults: %+v", all)
 	}

@@ -41,6 +41,9 @@ version: 1
 ## How much a run may ask of the model: quick, standard (the default) or thorough.
 # effort: thorough
 
+## When the model thinks, if it can: auto (the default: for the plan and for corrections), on, off, low, medium or high.
+# think: "off"
+
 ## When to write a failing test first: auto (the default), always or never.
 # write_tests: always
 
@@ -56,7 +59,7 @@ version: 1
 # limits:
 #   corrections: 3
 #   tasks: 8
-#   context_tokens: 16384
+#   context_tokens: 32768
 
 ## The time that one check may take.
 # timeouts:

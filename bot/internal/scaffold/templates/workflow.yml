@@ -51,6 +51,8 @@ jobs:
       && github.event.pull_request.head.repo.full_name == github.repository
       && (github.event_name == 'pull_request' || github.event.sender.type != 'Bot'))
     runs-on: <% flow .RunsOn %>
+    # If you change this, give the same number to Pullwright below: it stops and saves a run before the limit.
+    timeout-minutes: 360
     # One job at a time for an issue or a pull request. A running job sees `/pullwright stop` by itself.
     concurrency:
       group: pullwright-${{ github.event.issue.number || github.event.pull_request.number || github.event.workflow_run.pull_requests[0].number || github.run_id }}
@@ -122,3 +124,4 @@ jobs:
           ollama-host: ${{ secrets.OLLAMA_HOST }}
           model: ${{ vars.PULLWRIGHT_MODEL }}
           spec: ${{ inputs.spec }}
+          timeout-minutes: 360
