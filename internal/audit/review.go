@@ -37,12 +37,13 @@ type Objection struct {
 	Problem string `json:"problem"`
 }
 
-// Correction is the one correction that a review gets. Problem is what the model was told. If it is Kept, the
-// change is reviewed again, and Before is then the review that asked for it.
+// Correction is the one correction that a review gets. Problem is what the model was told, and Unmet is set if
+// that was a missing part or an objection. If it is Kept, the change is reviewed again, which sets Reviewed.
 type Correction struct {
-	Problem string  `json:"problem"`
-	Kept    bool    `json:"kept"`
-	Before  *Review `json:"before,omitempty"`
+	Problem  string `json:"problem"`
+	Unmet    bool   `json:"unmet,omitempty"`
+	Kept     bool   `json:"kept"`
+	Reviewed bool   `json:"reviewed,omitempty"`
 }
 
 // Unmet says, a sentence each, what keeps the change from being complete. v may be nil.

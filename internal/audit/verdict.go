@@ -90,7 +90,7 @@ func (r *Record) doubt() string {
 		return cmp.Or(r.Proof().Lack, "The same tests pass without the change, so they do not show that it does what was asked.")
 	case slices.ContainsFunc(proof.Expectations, func(e Expectation) bool { return r.Review == nil || !slices.Contains(r.Review.Accepted, e.Test) }):
 		return "No review has confirmed that the request calls for the changed expectations."
-	case r.Review != nil && len(r.Review.Gaps) > 0 && r.Review.Correction != nil && len(r.Review.Correction.Before.Unmet()) > 0:
+	case r.Review != nil && len(r.Review.Gaps) > 0 && r.Review.Correction != nil && r.Review.Correction.Unmet:
 		return "The review found a part missing, and gave no usable answer after the correction."
 	}
 	return ""
