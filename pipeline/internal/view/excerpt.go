@@ -1,0 +1,164 @@
+package view
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/pullwright/pullwright/internal/text"
+)
+
+// This file chooses what to show of a file that is too long to show whole.
+
+const (
+	// mostNamesakes is how many definitions of one file a name may stand for. With more, it names none of them.
+	mostNamesakes = 3
+	// contextLines are shown on each side of a line whose function is too long to show.
+	contextLines = 12
+)
+
+// choose selects a whole file if it fits in tokens. Otherwise it selects the imports, what q names, the pieces that
+// match q best, and signatures. Only what q names and the best match may take it past tokens, up to most.
+func (f *file) choose(q Query, tokens, most int) *selection {
+	s, most := f.none(), min(most, 3*tokens)
+	if s.add(min(tokens+labelTokens, most), span{0, len(f.lines)}) {
+		return s
+	}
+	for i, p := range f.pieces {
+		if p.imports || len(f.defs) == 0 && i < 2 { // the top of a document shows its style
+			s.addWhole(tokens/4, p)
+		}
+	}
+	ranked := f.rank(q)
+	named := s.addNamed(q, tokens, most, "")
+	for i, p := range ranked {
+		switch {
+		case p.score == 0 && i > 0 || p.score < ranked[0].score*leastShare:
+		case i == 0 && !named:
+			s.addWhole(min(tokens*3/2, most), p.piece)
+		default:
+			s.addWhole(tokens*7/8, p.piece)
+		}
+	}
+	limit := min(s.tokens+tokens/8, most)
+	for _, p := range ranked {
+		if p.name != "" {
+			s.addSignature(limit, p.piece)
+		}
+	}
+	return s
+}
+
+// leastShare is how well a piece must match, as a share of the best one's score, to be shown whole.
+const leastShare = 0.3
+
+// addNamed adds the definitions that q names or points into, but for those that seen holds, and reports whether it added
+// any. A function may take up to most tokens, and a class up to half of tokens.
+func (s *selection) addNamed(q Query, tokens, most int, seen string) (added bool) {
+	for _, def := range s.namedBy(q) {
+		limit := most
+		if !def.function {
+			limit = min(s.tokens+tokens/2, most)
+		}
+		switch {
+		case strings.Contains(seen, s.text(def.span)):
+		case s.addWhole(limit, def):
+			added = true
+		case !strings.Contains(seen, s.text(def.signature)):
+			s.addSignature(most, def)
+		}
+	}
+	for _, line := range q.linesOf(s.file) {
+		def := s.around(line)
+		near := piece{span: span{max(line-contextLines, 0), min(line+contextLines+1, len(s.lines))}, heads: append(slices.Clip(def.heads), def.signature)}
+		switch {
+		case def.function && strings.Contains(seen, s.text(def.span)):
+		case def.function && s.addWhole(most, def):
+			added = true
+		case !strings.Contains(seen, s.text(near.span)):
+			added = s.addWhole(most, near) || added
+		}
+	}
+	return added
+}
+
+// namedBy returns the definitions that q names. Of several with one name, those count whose class q mentions too.
+func (f *file) namedBy(q Query) (defs []piece) {
+	for _, name := range q.Names {
+		found := f.named(name)
+		if len(found) == 0 {
+			found = f.named(lastPart(name))
+		}
+		inClass := slices.DeleteFunc(slices.Clone(found), func(def piece) bool {
+			return q.identifiers[lastPart(strings.TrimRight(strings.TrimSuffix(def.name, lastPart(def.name)), ".:#"))] == 0
+		})
+		if len(inClass) > 0 {
+			found = inClass
+		}
+		if len(found) <= mostNamesakes {
+			defs = append(defs, found...)
+		}
+	}
+	return defs
+}
+
+type scored struct {
+	piece
+	score float64
+}
+
+// rank orders the pieces by what they share with q. A term counts more the fewer pieces have it, and more in a name.
+func (f *file) rank(q Query) []scored {
+	terms, holders := make([]map[string]float64, len(f.pieces)), map[string]float64{}
+	for i, p := range f.pieces {
+		terms[i] = q.terms(f.text(p.span))
+		for term, weight := range q.terms(p.name) {
+			terms[i][term] = weight * classWeight
+		}
+		for term, weight := range q.terms(lastPart(p.name)) {
+			terms[i][term] = weight * nameWeight
+		}
+		for term := range terms[i] {
+			holders[term]++
+		}
+	}
+	ranked := make([]scored, len(f.pieces))
+	for i, p := range f.pieces {
+		ranked[i].piece = p
+		var parts []float64
+		for term, weight := range terms[i] {
+			parts = append(parts, weight*math.Log(1+float64(len(f.pieces))/holders[term]))
+		}
+		slices.Sort(parts) // a sum in the map's order would differ from run to run
+		for _, part := range parts {
+			ranked[i].score += part
+		}
+		ranked[i].score /= math.Pow(float64(text.Tokens(f.text(p.span))+shortPiece), lengthPenalty)
+	}
+	slices.SortStableFunc(ranked, func(a, b scored) int { return cmp.Compare(b.score, a.score) })
+	return ranked
+}
+
+const (
+	nameWeight    = 3.0
+	classWeight   = 2.0
+	shortPiece    = 100
+	lengthPenalty = 0.3
+)
+
+// terms returns the words and the whole identifiers that code shares with q.
+func (q Query) terms(code string) map[string]float64 {
+	shared := map[string]float64{}
+	for _, name := range identifier.FindAllString(code, -1) {
+		if weight := q.identifiers[name]; weight > 0 && len(name) > 2 && !commonWords[name] {
+			shared["="+name] = weight
+		}
+		for _, word := range words(name) {
+			if weight := q.words[word]; weight > 0 {
+				shared[word] = weight
+			}
+		}
+	}
+	return shared
+}

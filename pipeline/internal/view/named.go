@@ -1,0 +1,176 @@
+package view
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/pullwright/pullwright/internal/text"
+)
+
+// This file shows what a text names, wherever in the tree that is, and who uses it.
+
+// mostSought is how many names of one text are searched for in the whole tree.
+const mostSought = 12
+
+// Definition is a function, a class or the like in a file.
+type Definition struct {
+	Path, Name string
+	Function   bool
+}
+
+// Existing returns the file that a path, as a text spells it, can only mean, or "". Of several, one in a folder of near counts.
+func (r *Reader) Existing(spelled string, near ...string) string {
+	if _, exists := r.Tree.Stat(path.Clean(spelled)); exists {
+		return path.Clean(spelled)
+	}
+	entries, _ := r.Tree.Files() // as in Index.candidates
+	var found []string
+	for _, entry := range entries {
+		if path.Base(entry.Path) == path.Base(spelled) && means(spelled, entry.Path) {
+			found = append(found, entry.Path)
+		}
+	}
+	if len(found) > 1 {
+		found = slices.DeleteFunc(found, func(file string) bool {
+			return !slices.ContainsFunc(near, func(other string) bool { return path.Dir(other) == path.Dir(file) })
+		})
+	}
+	if len(found) != 1 {
+		return ""
+	}
+	return found[0]
+}
+
+// NamedIn returns the definitions of some files that q names.
+func (r *Reader) NamedIn(paths []string, q Query) (defs []Definition) {
+	for _, path := range paths {
+		if f := r.open(path); f != nil {
+			for _, def := range f.namedBy(q) {
+				if found := (Definition{path, def.name, def.function}); !slices.Contains(defs, found) {
+					defs = append(defs, found)
+				}
+			}
+		}
+	}
+	return defs
+}
+
+// BestIn returns the function of a file that matches q best, if any does.
+func (r *Reader) BestIn(path string, q Query) []Definition {
+	if f := r.open(path); f != nil {
+		for _, p := range f.rank(q) {
+			if p.function && p.score > 0 {
+				return []Definition{{path, p.name, true}}
+			}
+		}
+	}
+	return nil
+}
+
+// Homes returns near, then the other files that q points into, then those that alone define a name of q.
+func (r *Reader) Homes(q Query, near []string) []string {
+	homes := slices.Clone(near)
+	for _, p := range q.Places {
+		if p.Line > 0 && len(homes) < len(near)+mostSought {
+			if file := r.Existing(p.Path, near...); file != "" {
+				homes = appendNew(homes, file)
+			}
+		}
+	}
+	for _, name := range q.Names[:min(len(q.Names), mostSought)] {
+		if len(r.NamedIn(near, Query{Names: []string{name}, identifiers: q.identifiers})) > 0 {
+			continue
+		}
+		matches, more := r.search(lastPart(name), true)
+		files, _ := r.definers(name, matches)
+		if len(files) == 0 && strings.Contains(lastPart(name), "_") { // a function, after its module's name
+			files, _ = r.definers(lastPart(name), matches)
+		}
+		if !more && (len(files) == 1 || len(files) == 2 && kindOf(files[1].path) != sourceFile) {
+			homes = appendNew(homes, files[0].path)
+		}
+	}
+	return homes
+}
+
+// Named shows, whole, the definitions of some files that q names or points into, unless the model has seen them as
+// they are now. A class may take half of tokens, and a function all the room.
+func (r *Reader) Named(paths []string, q Query, tokens, room int) string {
+	var blocks []string
+	for _, path := range paths {
+		f := r.open(path)
+		if f == nil {
+			continue
+		}
+		s := f.none()
+		s.addNamed(q, tokens, room, r.seen)
+		block := r.show(f, s, room)
+		blocks, room = append(blocks, block), room-text.Tokens(block)
+	}
+	return strings.Join(blocks, "")
+}
+
+// Changed returns the places in a file where it differs from an earlier text, for Named.
+func (r *Reader) Changed(path string, earlier []byte) (places []Place) {
+	f := r.open(path)
+	if f == nil {
+		return nil
+	}
+	old := map[string]int{}
+	for line := range strings.Lines(decode(earlier)) {
+		old[strings.TrimSuffix(line, "\n")]++
+	}
+	for i, line := range f.lines {
+		if old[line]--; old[line] < 0 && strings.TrimSpace(line) != "" && f.around(i).function {
+			places = append(places, Place{path, i + 1})
+		}
+	}
+	return places
+}
+
+// Callers lists the lines of code, tests and docs that use some definitions, but for those that the model has seen.
+func (r *Reader) Callers(defs []Definition, tokens int) string {
+	const mostNames = 4
+	var names, parts []string
+	for _, def := range defs {
+		names = appendNew(names, lastPart(def.Name))
+	}
+	names = names[:min(len(names), mostNames)]
+	for i, name := range names {
+		matches, more := r.search(name, true)
+		if more || len(matches) > mostMatches/2 { // a common word
+			continue
+		}
+		for k := range matches {
+			matches[k].hits = slices.DeleteFunc(matches[k].hits, func(h hit) bool {
+				return slices.Contains(r.shown, matches[k].path) && strings.Contains(r.seen, h.text)
+			})
+		}
+		if matches = slices.DeleteFunc(matches, func(m match) bool { return len(m.hits) == 0 }); len(matches) > 0 {
+			part := fmt.Sprintf("%s:\n%s", name, r.listMatches(matches, false, tokens/min(len(names)-i, 2)))
+			if text.Tokens(part) <= tokens {
+				parts, tokens = append(parts, part), tokens-text.Tokens(part)
+			}
+		}
+	}
+	return strings.Join(parts, "")
+}
+
+// Briefly names files, each with the definitions that match q best, in at most `each` tokens.
+func (r *Reader) Briefly(paths []string, q Query, each int) string {
+	var lines []string
+	for _, path := range paths {
+		var names []string
+		if f := r.open(path); f != nil && kindOf(path) == sourceFile {
+			for _, p := range f.rank(q) {
+				if p.name != "" && p.score > 0 {
+					names = appendNew(names, p.name)
+				}
+			}
+		}
+		lines = append(lines, strings.TrimSuffix(path+": "+fitList(names, ", ", each), ": "))
+	}
+	return strings.Join(lines, "\n")
+}
