@@ -16,7 +16,7 @@ var errWaiting = errors.New("the plan is waiting for approval")
 // checkpoint reports whether the latest plan stands. If not, a new pass has begun.
 func (s *session) checkpoint(ctx context.Context) (settled bool, err error) {
 	record, pass := s.run.Record, s.run.Record.Stage1()
-	if pass.Checkpoint == audit.Accepted || !s.run.Settings.Approve || len(record.Results) > 0 {
+	if pass.Checkpoint == audit.Accepted || !s.run.Settings.Approve || record.Building() {
 		return true, nil
 	}
 	pass.Checkpoint = audit.Waiting

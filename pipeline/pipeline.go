@@ -19,39 +19,21 @@ func (s *session) advance(ctx context.Context) (outcome audit.Outcome, reason st
 	if record.Baseline == nil || !record.PlanOnly && record.Final == nil {
 		s.bench.BeginBaseline(ctx)
 	}
-	for settled := false; !settled; {
-		if err := s.survey(ctx); err != nil {
+	var builder *implement.Builder
+	for again := true; again; {
+		if reason, err := s.settlePlan(ctx); err != nil || reason != "" {
+			return audit.NeedsInput, reason, err
+		}
+		if record.PlanOnly {
+			return audit.Passed, "", nil
+		}
+		if builder, err = implement.New(s.run, s.asker, s.bench, s.index); err != nil {
 			return "", "", err
 		}
-		plan.Shortcut(s.run)
-		if err := refine.Advance(ctx, s.run, s.asker); err != nil {
+		if err := builder.Build(ctx); err != nil {
 			return "", "", err
 		}
-		if record.Stage1().Breaker.State == audit.Quarantined {
-			return audit.NeedsInput, "The request is not clear enough to build. Answer the questions to go on.", nil
-		}
-		if err := s.baseline(ctx); err != nil {
-			return "", "", err
-		}
-		if err := plan.Advance(ctx, s.run, s.asker); err != nil {
-			return "", "", err
-		}
-		if settled, err = s.checkpoint(ctx); errors.Is(err, errWaiting) {
-			return audit.NeedsInput, "The plan is waiting for approval.", nil
-		} else if err != nil {
-			return "", "", err
-		}
-	}
-	if record.PlanOnly {
-		return audit.Passed, "", nil
-	}
-
-	builder, err := implement.New(s.run, s.asker, s.bench)
-	if err != nil {
-		return "", "", err
-	}
-	for _, task := range record.CurrentTasks() {
-		if err := builder.Task(ctx, task); err != nil {
+		if again, err = plan.Again(s.run); err != nil {
 			return "", "", err
 		}
 	}
@@ -59,4 +41,37 @@ func (s *session) advance(ctx context.Context) (outcome audit.Outcome, reason st
 		return audit.Failed, failure, err
 	}
 	return audit.Passed, "", review.Advance(ctx, s.run, s.asker)
+}
+
+// settlePlan is stage 1. It ends with a plan that stands, or with the reason why a person is needed.
+func (s *session) settlePlan(ctx context.Context) (waiting string, err error) {
+	for {
+		pass := s.run.Record.Stage1()
+		if err := s.survey(ctx); err != nil {
+			return "", err
+		}
+		if err := plan.Shortcut(s.run, s.index); err != nil {
+			return "", err
+		}
+		if err := refine.Advance(ctx, s.run, s.asker); err != nil {
+			return "", err
+		}
+		if pass.Breaker.State == audit.Quarantined {
+			return "The request is not clear enough to build. Answer the questions to go on.", nil
+		}
+		if err := s.baseline(ctx); err != nil {
+			return "", err
+		}
+		if err := plan.Advance(ctx, s.run, s.asker, s.index); err != nil || pass.Blocked != "" {
+			return pass.Blocked, err
+		}
+		switch settled, err := s.checkpoint(ctx); {
+		case errors.Is(err, errWaiting):
+			return "The plan is waiting for approval.", nil
+		case err != nil:
+			return "", err
+		case settled:
+			return "", plan.Revision(ctx, s.run, s.asker, s.index)
+		}
+	}
 }

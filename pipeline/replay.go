@@ -13,6 +13,7 @@ import (
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
+	"github.com/pullwright/pullwright/pipeline/internal/check"
 	"github.com/pullwright/pullwright/pipeline/internal/compare"
 	"github.com/pullwright/pullwright/pipeline/internal/store"
 )
@@ -53,7 +54,36 @@ func Replay(ctx context.Context, job Job, id string) (*Replayed, error) {
 		return nil, err
 	}
 	defer job.Repo.Close()
+	if record.Procedure != audit.Procedure {
+		return found, found.recheck(ctx, job)
+	}
 	return found, found.redo(ctx, job)
+}
+
+// recheck is the replay of a run that another version of Pullwright began, whose replies would give other commits today.
+// It holds each recorded diff against its commit, and runs the tests on the head.
+func (found *Replayed) recheck(ctx context.Context, job Job) error {
+	recorded := found.Record
+	found.Notes = append(found.Notes, "Another version of Pullwright began this run, so its commits were checked and tested, and not made again from the replies.")
+	if found.Steps, found.Difference = compare.Diffs(job.Repo, recorded); found.Difference != nil || recorded.Final == nil {
+		return nil
+	}
+	again := *recorded
+	job.Unattended = true
+	s, err := open(job, &again, "")
+	if err != nil {
+		return err
+	}
+	defer s.bench.Close()
+	head, err := job.Repo.Snapshot(recorded.Head)
+	if err != nil {
+		return err
+	}
+	tests, _, err := s.bench.Tests(ctx, head, check.Demand{Whole: true, Finished: true})
+	if err == nil {
+		found.Tests, found.Difference = tests.Result, compare.Final(recorded, tests)
+	}
+	return err
 }
 
 func (found *Replayed) redo(ctx context.Context, job Job) (err error) {
@@ -74,7 +104,10 @@ func (found *Replayed) redo(ctx context.Context, job Job) (err error) {
 		return err
 	}
 	defer s.bench.Close()
-	s.run.Replaying = true
+	s.run.Replaying, s.run.Settings.Approve = true, true
+	s.approve = func(context.Context, *audit.Planning) (bool, string, error) {
+		return recorded.Planning[min(len(again.Planning), len(recorded.Planning))-1].Checkpoint != audit.Amended, "", nil
+	}
 	if again.Settings.Test != recorded.Settings.Test {
 		found.Notes = append(found.Notes, fmt.Sprintf("The test command was %q here, and %q in the record.", again.Settings.Test, recorded.Settings.Test))
 	}
@@ -107,6 +140,10 @@ func (s *session) redoRounds(ctx context.Context, recorded *audit.Record) (audit
 	}
 	for {
 		outcome, _, err := s.advance(ctx)
+		if passes := len(again.Planning); err == nil && passes < len(recorded.Planning) { // a person answered, or amended the plan
+			amend(again, recorded.Planning[passes].Note)
+			continue
+		}
 		for _, rewrite := range recorded.Rewrites {
 			if err == nil && rewrite.Kind != audit.Squash && rewrite.Results == len(again.Results) {
 				follow(rewrite.OldHead)
@@ -122,20 +159,20 @@ func (s *session) redoRounds(ctx context.Context, recorded *audit.Record) (audit
 				follow(first.From)
 			}
 		}
-		again.Revisions = append(again.Revisions, round)
-		again.Final, again.Review, again.Tests = nil, nil, audit.TestsNone
+		beginRound(again, round)
 	}
 }
 
 // blank keeps of a record only what came from outside the run: people's words, the model's replies, and the skills
 // that earlier runs' success put on the shortlist.
-// Earlier passes of stage 1 stay as they are, since nothing was built from them.
+// The passes of stage 1 before the first that was built stay as they are.
 func blank(r *audit.Record) *audit.Record {
-	earlier := slices.Clone(r.Planning[:len(r.Planning)-1])
+	first := compare.FirstBuilt(r)
+	earlier := slices.Clone(r.Planning[:first])
 	return &audit.Record{
-		SchemaVersion: r.SchemaVersion, RunID: r.RunID, Outcome: audit.Running, Tests: audit.TestsNone, StartedAt: r.StartedAt,
+		SchemaVersion: r.SchemaVersion, Procedure: r.Procedure, RunID: r.RunID, Outcome: audit.Running, Tests: audit.TestsNone, StartedAt: r.StartedAt,
 		Base: r.FirstBase(), BaseName: r.BaseName, Request: r.Request, PlanOnly: len(r.Results) == 0, Tools: maps.Clone(r.Tools),
-		Planning: append(earlier, audit.NewPlanning(r.Stage1().Note)), Calls: r.Calls, Profiles: r.Profiles, Shortlists: r.Shortlists,
+		Planning: append(earlier, audit.NewPlanning(r.Planning[first].Note)), Calls: r.Calls, Profiles: r.Profiles, Shortlists: r.Shortlists,
 	}
 }
 

@@ -5,21 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/text"
-	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/store"
 )
 
-// revisionFiles is how many files a follow-up task gets when it names none.
-const revisionFiles = 3
-
 // Revision asks for more work on a run that has ended. Tip is the branch's commit now, with any that
-// people have added. Of each task, only Title, Description and Files are read; Files may be empty.
+// people have added. Of each task, only Title, Description and Files are read; without Files, it is planned.
 type Revision struct {
 	Tip    string
 	Reason string
@@ -45,13 +39,9 @@ func Revise(ctx context.Context, job Job, id string, revision Revision) (*audit.
 	adopt(record, revision.Tip)
 	round := &audit.Revision{Reason: text.Line(revision.Reason, 300)}
 	for _, asked := range revision.Tasks {
-		task := audit.Task{Kind: audit.KindRevision, Title: text.Line(asked.Title, 72), Description: text.Shorten(text.Clean(asked.Description), 4000), Files: asked.Files}
-		if len(task.Files) == 0 {
-			if task.Files, err = filesFor(ctx, job, record, task); err != nil {
-				return nil, err
-			}
-		}
-		round.Tasks = append(round.Tasks, task)
+		round.Tasks = append(round.Tasks, audit.Task{
+			Kind: audit.KindRevision, Title: text.Line(asked.Title, 72), Description: text.Shorten(text.Clean(asked.Description), 4000), Files: asked.Files,
+		})
 	}
 	round.Tasks = append(round.Tasks, leftOver(record, round.Tasks)...)
 	for i := range round.Tasks {
@@ -61,9 +51,14 @@ func Revise(ctx context.Context, job Job, id string, revision Revision) (*audit.
 			task.Dependencies = []string{round.Tasks[i-1].ID}
 		}
 	}
-	record.Revisions = append(record.Revisions, round)
-	record.Final, record.Review, record.Tests = nil, nil, audit.TestsNone
+	beginRound(record, round)
 	return drive(ctx, job, record, version)
+}
+
+// beginRound adds a revision, and forgets what was found out about the branch before it.
+func beginRound(record *audit.Record, round *audit.Revision) {
+	record.Revisions = append(record.Revisions, round)
+	record.Context, record.Final, record.Review, record.Tests = nil, nil, nil, audit.TestsNone
 }
 
 // leftOver returns the planned tasks of the last round that left nothing on the branch.
@@ -80,37 +75,6 @@ func leftOver(record *audit.Record, asked []audit.Task) (tasks []audit.Task) {
 		}
 	}
 	return tasks
-}
-
-// filesFor chooses files for a task that names none: those of a task that failed, or else the best match,
-// any that its text names, the run's own files and the other matches, in that order.
-func filesFor(ctx context.Context, job Job, record *audit.Record, task audit.Task) ([]string, error) {
-	for _, earlier := range record.CurrentTasks() {
-		if result := record.Result(earlier.ID); result != nil && result.Status == audit.StatusFailed && len(earlier.Files) > 0 {
-			return earlier.Files, nil
-		}
-	}
-	tip := cmp.Or(record.Head, record.Base)
-	tree, err := job.Repo.Snapshot(tip)
-	if err != nil {
-		return nil, err
-	}
-	located, err := Locate(ctx, job.Repo, tip, task.Title+"\n"+task.Description, revisionFiles)
-	var files, rest []string
-	for i, file := range located {
-		if i == 0 || strings.Contains(task.Description, path.Base(file.Path)) {
-			files = append(files, file.Path)
-		} else {
-			rest = append(rest, file.Path)
-		}
-	}
-	for _, file := range record.Files {
-		if _, there := tree.Stat(file.Path); there && !lang.IsTest(file.Path) && !slices.Contains(files, file.Path) {
-			files = append(files, file.Path)
-		}
-	}
-	files = append(files, slices.DeleteFunc(rest, func(file string) bool { return slices.Contains(files, file) })...)
-	return files[:min(len(files), revisionFiles)], err
 }
 
 // adopt makes a commit that people added the run's head.

@@ -23,6 +23,7 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/check"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 	"github.com/pullwright/pullwright/pipeline/internal/store"
+	"github.com/pullwright/pullwright/pipeline/internal/view"
 	"github.com/pullwright/pullwright/skills"
 )
 
@@ -67,6 +68,7 @@ type session struct {
 	run     *run.Run
 	asker   *ask.Asker
 	bench   *check.Bench
+	index   *view.Index
 	approve Approver
 }
 
@@ -76,7 +78,7 @@ func Start(ctx context.Context, job Job, order Order) (*audit.Record, error) {
 	var id [4]byte
 	rand.Read(id[:])
 	record := &audit.Record{
-		SchemaVersion: audit.SchemaVersion, RunID: fmt.Sprintf("%x", id), Tests: audit.TestsNone, StartedAt: run.Now(),
+		SchemaVersion: audit.SchemaVersion, Procedure: audit.Procedure, RunID: fmt.Sprintf("%x", id), Tests: audit.TestsNone, StartedAt: run.Now(),
 		Base: order.Base, BaseName: order.BaseName, Request: order.Request, PlanOnly: order.PlanOnly,
 		Planning: []*audit.Planning{audit.NewPlanning("")}, Forge: order.Forge, Snapshot: order.Snapshot,
 	}
@@ -92,7 +94,7 @@ func Resume(ctx context.Context, job Job, id, note string) (*audit.Record, error
 	}
 	pass := record.Stage1()
 	switch {
-	case note != "" && len(record.Results) > 0:
+	case note != "" && record.Building():
 		return nil, fmt.Errorf("run %s has begun to build, so its plan cannot be amended: resume it without -m, or start a new run", id)
 	case !CanAdvance(record, note):
 		return record, writeReport(job.Repo, record)
@@ -119,7 +121,7 @@ func checkCommands(job Job, record *audit.Record) error {
 
 // CanAdvance reports whether Resume with this note would do anything. If not, it needs only the job's Repo.
 func CanAdvance(record *audit.Record, note string) bool {
-	return !record.Finished() && (note != "" || record.Outcome != audit.NeedsInput || record.Stage1().Breaker.State != audit.Quarantined)
+	return !record.Finished() && (note != "" || record.Outcome != audit.NeedsInput || !record.Stage1().Asks())
 }
 
 func drive(ctx context.Context, job Job, record *audit.Record, version string) (*audit.Record, error) {
@@ -193,7 +195,7 @@ func open(job Job, record *audit.Record, version string) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &session{run: r, asker: ask.New(r, job.Server, job.budget), bench: bench, approve: job.Approve}, nil
+	return &session{run: r, asker: ask.New(r, job.Server, job.budget), bench: bench, index: view.NewIndex(), approve: job.Approve}, nil
 }
 
 func hidePrivate(r *run.Run, job Job) {

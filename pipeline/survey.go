@@ -1,9 +1,11 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
+	"strings"
 
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
@@ -28,26 +30,41 @@ func Locate(ctx context.Context, repo *gitops.Repo, commit, request string, limi
 	return located, err
 }
 
-// survey finds out what code can about the repository, unless the record has it.
+// survey finds out what code can about the branch as it is, unless the record has that.
 func (s *session) survey(ctx context.Context) error {
 	r := s.run
 	if r.Record.Context != nil {
 		return nil
 	}
 	r.Emit(event.Working{What: "reading the repository"})
-	info, err := project.Describe(r.Base)
+	tree, err := r.Repo.Snapshot(r.Record.Tip())
+	if err != nil {
+		return err
+	}
+	info, err := project.Describe(tree)
 	if err != nil {
 		return err
 	}
 	found := &audit.Context{Project: info.Text()}
-	if found.Located, err = Locate(ctx, r.Repo, r.Record.Base, r.Words(), r.Settings.Limits.LocatedFiles); err != nil {
+	if found.Located, err = Locate(ctx, r.Repo, r.Record.Tip(), latestRequest(r), r.Settings.Limits.LocatedFiles); err != nil {
 		return err
 	}
-	for _, command := range check.Commands(r.Base, r.Settings) {
+	for _, command := range check.Commands(tree, r.Settings) {
 		found.Commands = append(found.Commands, r.Scrub(command))
 	}
 	r.Record.Context = found
 	return nil
+}
+
+// latestRequest is what people ask for now: in a revision, only its own words.
+func latestRequest(r *run.Run) string {
+	var said []string
+	for _, task := range r.Record.CurrentTasks() {
+		if task.Kind == audit.KindRevision {
+			said = append(said, task.Description)
+		}
+	}
+	return cmp.Or(strings.Join(said, "\n\n"), r.Words())
 }
 
 // baseline records how the base's tests do, for the planner and the report.

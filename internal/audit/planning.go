@@ -1,6 +1,7 @@
 package audit
 
-// Planning is one pass of stage 1. A person's note (an amendment, or an answer) starts another.
+// Planning is one pass of stage 1. A person's note (an amendment, or an answer) starts another, and so does a task that
+// the model cannot do as planned.
 type Planning struct {
 	Note       string      `json:"note,omitempty"`
 	Rounds     []*Round    `json:"rounds,omitempty"`
@@ -11,12 +12,19 @@ type Planning struct {
 	Checkpoint string      `json:"checkpoint,omitempty"`
 	// Direct says that code saw one small task, so no model refined, judged or planned it.
 	Direct bool `json:"direct,omitempty"`
+	// Stopped says why the building of this plan ended early. What it committed stays, and the next pass plans the rest.
+	Stopped string `json:"stopped,omitempty"`
+	// Blocked says why this pass has Questions, unless that is a quarantine.
+	Blocked string `json:"blocked,omitempty"`
 }
 
 // NewPlanning starts a pass.
 func NewPlanning(note string) *Planning {
 	return &Planning{Note: note, Breaker: Breaker{State: Closed}}
 }
+
+// Asks reports whether the pass can go on only with a person's answer.
+func (p *Planning) Asks() bool { return p.Breaker.State == Quarantined || p.Blocked != "" }
 
 // The values of Planning.Checkpoint.
 const (
@@ -112,6 +120,13 @@ type Plan struct {
 	MustPass []string   `json:"must_pass,omitempty"`
 	Rejected [][]string `json:"rejected,omitempty"`
 	Fallback bool       `json:"fallback,omitempty"`
+	Looks    []Look     `json:"look_ups,omitempty"`
+}
+
+// Look is one thing that a model asked to see, such as "READ cart.py total", and a few words on what was found.
+type Look struct {
+	Request string `json:"request"`
+	Found   string `json:"found"`
 }
 
 // Task is one node of the plan.
@@ -123,6 +138,8 @@ type Task struct {
 	Dependencies []string `json:"dependencies"`
 	Files        []string `json:"files"`
 	Kind         string   `json:"kind,omitempty"`
+	// Approach is the planner's description of a revision's task, whose Description is a person's words.
+	Approach string `json:"approach,omitempty"`
 }
 
 // The kinds of task that code adds to a plan. The planner's own tasks have no kind.
@@ -136,4 +153,6 @@ const (
 type Revision struct {
 	Reason string `json:"reason"`
 	Tasks  []Task `json:"tasks"`
+	// Looks are the planner's, for the tasks that came without files.
+	Looks []Look `json:"look_ups,omitempty"`
 }

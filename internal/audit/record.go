@@ -3,6 +3,7 @@
 package audit
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/pullwright/pullwright/internal/settings"
@@ -10,6 +11,10 @@ import (
 
 // SchemaVersion is the version of the record that this build writes.
 const SchemaVersion = 1
+
+// Procedure is the version of the steps that turn a model's replies into commits. Raise it when the same replies would
+// give other commits: a run that began under another is replayed by checking its commits.
+const Procedure = 2
 
 // Outcome is how a run stands.
 type Outcome string
@@ -42,6 +47,7 @@ type Record struct {
 	Base          string  `json:"base"`
 	Head          string  `json:"head"`
 
+	Procedure int               `json:"procedure,omitempty"`
 	Reason    string            `json:"reason,omitempty"`
 	PlanOnly  bool              `json:"plan_only,omitempty"`
 	BaseName  string            `json:"base_name,omitempty"`
@@ -104,6 +110,24 @@ type Context struct {
 	Located  []Located `json:"located,omitempty"`
 }
 
+// Paths lists the located files, best first.
+func (c *Context) Paths() (paths []string) {
+	for _, file := range c.Located {
+		paths = append(paths, file.Path)
+	}
+	return paths
+}
+
+// Best returns the best located file that is not to be skipped, or "".
+func (c *Context) Best(skip func(path string) bool) string {
+	for _, file := range c.Located {
+		if !skip(file.Path) {
+			return file.Path
+		}
+	}
+	return ""
+}
+
 // Located is a file that the request is probably about.
 type Located struct {
 	Path    string   `json:"path"`
@@ -124,10 +148,20 @@ func (r *Record) Stage1() *Planning {
 	return r.Planning[len(r.Planning)-1]
 }
 
-// Tasks lists the plan's tasks, then those of each revision.
+// Plans lists the passes whose plans were built, or are to be: those that stopped, then the latest.
+func (r *Record) Plans() (passes []*Planning) {
+	for i, pass := range r.Planning {
+		if pass.Plan != nil && (pass.Stopped != "" || i == len(r.Planning)-1) {
+			passes = append(passes, pass)
+		}
+	}
+	return passes
+}
+
+// Tasks lists the tasks of Plans, then those of each revision.
 func (r *Record) Tasks() (tasks []Task) {
-	if plan := r.Stage1().Plan; plan != nil {
-		tasks = append(tasks, plan.Tasks...)
+	for _, pass := range r.Plans() {
+		tasks = append(tasks, pass.Plan.Tasks...)
 	}
 	for _, revision := range r.Revisions {
 		tasks = append(tasks, revision.Tasks...)
@@ -135,13 +169,22 @@ func (r *Record) Tasks() (tasks []Task) {
 	return tasks
 }
 
-// CurrentTasks are the tasks that decide the outcome: the latest revision's, or else the plan's.
+// CurrentTasks are the tasks that decide the outcome: the latest revision's, or else the latest plan's.
 func (r *Record) CurrentTasks() []Task {
 	if n := len(r.Revisions); n > 0 {
 		return r.Revisions[n-1].Tasks
 	}
-	return r.Tasks()
+	if plan := r.Stage1().Plan; plan != nil {
+		return plan.Tasks
+	}
+	return nil
 }
+
+// Building reports whether work on the latest plan has begun, so that it can no longer be amended.
+func (r *Record) Building() bool { return len(r.Revisions) > 0 || len(r.CurrentResults()) > 0 }
+
+// Tip is the commit that the run's next one goes on.
+func (r *Record) Tip() string { return cmp.Or(r.Head, r.Base) }
 
 // CurrentResults are the results of CurrentTasks, as far as they have begun.
 func (r *Record) CurrentResults() (results []*Result) {

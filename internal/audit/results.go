@@ -1,5 +1,12 @@
 package audit
 
+import (
+	"slices"
+	"strings"
+
+	"github.com/pullwright/pullwright/internal/text"
+)
+
 // Status is how a task, an attempt or a check stands.
 type Status string
 
@@ -10,6 +17,7 @@ const (
 	StatusFailed    Status = "failed"
 	StatusSkipped   Status = "skipped"   // a task whose dependency failed; a check that could not run
 	StatusUnchanged Status = "unchanged" // a task that earlier tasks had already done
+	StatusStopped   Status = "stopped"   // a task that the model cannot do as planned; its commits stay
 	StatusDropped   Status = "dropped"   // a generated test that was taken out again
 	StatusRefused   Status = "refused"   // a reply that changed nothing
 	StatusDeferred  Status = "deferred"  // a failure that a later task has to mend
@@ -25,10 +33,12 @@ const (
 
 // The values of Attempt.Strategy.
 const (
-	First    = "first"
-	Repair   = "repair"
-	Fresh    = "fresh"    // from the last good tree, with another seed
-	Escalate = "escalate" // from the last good tree, with the escalation model
+	First     = "first"
+	Repair    = "repair"
+	Fresh     = "fresh"     // in a new conversation, with another seed
+	Escalate  = "escalate"  // in a new conversation, with the escalation model
+	KnownFix  = "known_fix" // by code, with no model
+	ForReview = "review"    // for what the review found
 )
 
 // The values of Attempt.Cause.
@@ -36,6 +46,8 @@ const (
 	CauseCutOff   = "cut_off"
 	CauseNoChange = "no_change"
 	CauseBadEdit  = "bad_edit"
+	CauseNoCode   = "no_code"
+	CauseCannot   = "cannot"
 )
 
 // Result is what became of one task. From is the commit that it started on.
@@ -70,12 +82,18 @@ type Attempt struct {
 	Commit   string   `json:"commit,omitempty"`
 	Seconds  float64  `json:"seconds"`
 
+	// Conversation numbers the task's conversation that the attempt ended in. Without one, the next attempt starts its own.
+	Conversation int    `json:"conversation,omitempty"`
+	Looks        []Look `json:"look_ups,omitempty"`
 	// Candidates are the draws that the checks chose among, if there was more than one.
 	Candidates []Candidate `json:"candidates,omitempty"`
 }
 
-// Candidate is one draw of an attempt. Its reply is among the calls. Line is set if it rewrote only that line.
-// One that repeats earlier code is not checked again.
+// KeptDiff is a patch as Attempt.Diff keeps it.
+func KeptDiff(patch string) string { return text.Shorten(text.Clean(patch), 40_000) }
+
+// Candidate is one draw of an attempt. Its reply is among the calls. Line, in a stored record, is the one line that it
+// rewrote. One that repeats earlier code is not checked again.
 type Candidate struct {
 	Number  int    `json:"number"`
 	Line    int    `json:"line,omitempty"`
@@ -108,6 +126,23 @@ type Baseline struct {
 	Passed   int       `json:"passed"`
 	Failing  []string  `json:"failing,omitempty"`
 	Detail   string    `json:"detail,omitempty"`
+}
+
+// Explain returns the parts of Detail that are about some of the failing tests.
+func (b *Baseline) Explain(ids []string) string {
+	var kept strings.Builder
+	keeping := false
+	for line := range strings.Lines(b.Detail) {
+		if i := slices.IndexFunc(b.Failing, func(id string) bool { return strings.HasPrefix(line, id+" ") }); i >= 0 {
+			keeping = slices.Contains(ids, b.Failing[i])
+		} else if strings.HasPrefix(line, "`") && strings.Contains(line, " failed") { // a command
+			keeping = false
+		}
+		if keeping {
+			kept.WriteString(line)
+		}
+	}
+	return strings.TrimSpace(kept.String())
 }
 
 // TestRun is one run of the repository's checks on Tree, compared with the baseline.
@@ -203,8 +238,12 @@ const (
 	FlagNewTest    = "test written by the model"
 )
 
-// FormRewrite says, among Attempt.Forms, that a function was written anew without its old body in sight.
-const FormRewrite = "function written anew"
+// FormRewrite and FormLine are among the Attempt.Forms of stored records: a function that was written without its old
+// body in sight, and one of which the tests chose a line.
+const (
+	FormRewrite = "function written anew"
+	FormLine    = "one line written anew"
+)
 
-// FormLine says, among Attempt.Forms, that the tests chose among new versions of single lines.
-const FormLine = "one line written anew"
+// FormSections says, among Attempt.Forms, that the code came in several replies, as one was cut off.
+const FormSections = "skeleton and sections"

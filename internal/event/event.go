@@ -70,6 +70,13 @@ type Planned struct {
 	Plan *audit.Plan
 }
 
+// Looked is a look-up that was answered. By is a task's id, or "planner".
+type Looked struct {
+	base
+	By   string
+	Look audit.Look
+}
+
 // Attempted is a finished attempt at a task.
 type Attempted struct {
 	base

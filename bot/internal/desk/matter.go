@@ -124,7 +124,7 @@ func (m *matter) filter() inbox.Filter {
 
 // asking and waiting are the two ways for a run to need input.
 func (m *matter) asking() bool {
-	return m.record.Outcome == audit.NeedsInput && m.record.Stage1().Breaker.State == audit.Quarantined
+	return m.record.Outcome == audit.NeedsInput && m.record.Stage1().Asks()
 }
 
 func (m *matter) waiting() bool { return m.record.Outcome == audit.NeedsInput && !m.asking() }

@@ -44,8 +44,6 @@ type Asker struct {
 	loaded map[string]*loadedModel
 	// replayed counts the record's calls that a replay has come past.
 	replayed int
-	// foreseen is set in the Asker of a rehearsal, and takes the question that would go to the model.
-	foreseen *Question
 }
 
 // New makes an Asker. budget may be nil for a run that calls no model.
@@ -75,10 +73,6 @@ func (a *Asker) Text(ctx context.Context, q Question) (audit.Call, error) {
 	}
 	if a.run.Replaying {
 		return audit.Call{}, fmt.Errorf("%w %s", ErrUnrecorded, q.Key)
-	}
-	if a.foreseen != nil {
-		*a.foreseen = q
-		return audit.Call{}, errForeseen
 	}
 	req, err := a.request(ctx, q)
 	if err != nil {

@@ -45,15 +45,6 @@ func Enum(values ...string) json.RawMessage {
 	return fmt.Appendf(nil, `{"type":"string","enum":%s}`, marshal(values))
 }
 
-// EnumOrPattern is one of the values, or a string that matches the pattern.
-func EnumOrPattern(values []string, pattern string) json.RawMessage {
-	matching := fmt.Appendf(nil, `{"type":"string","pattern":%s}`, marshal(pattern))
-	if len(values) == 0 {
-		return matching
-	}
-	return fmt.Appendf(nil, `{"anyOf":[%s,%s]}`, Enum(values...), matching)
-}
-
 func marshal[T string | []string](value T) []byte {
 	data, _ := json.Marshal(value) // strings always marshal
 	return data

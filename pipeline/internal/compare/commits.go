@@ -75,3 +75,50 @@ func Heads(repo *gitops.Repo, recorded, again *audit.Record) *audit.Difference {
 	}
 	return nil
 }
+
+// Diffs holds each attempt's recorded diff against its commit. same counts those that agree.
+func Diffs(repo *gitops.Repo, r *audit.Record) (same int, difference *audit.Difference) {
+	for _, result := range r.Results {
+		for _, a := range result.Attempts {
+			if a.Commit == "" {
+				continue
+			}
+			if diff := diffOf(repo, a.Commit); diff != a.Diff {
+				return same, &audit.Difference{Step: fmt.Sprintf("%s, attempt %d: the diff", result.TaskID, a.Number), Recorded: a.Diff, Replayed: diff}
+			}
+			same++
+		}
+	}
+	return same, nil
+}
+
+// diffOf is a commit's change as a record keeps it.
+func diffOf(repo *gitops.Repo, id string) string {
+	commit, err := repo.Logged(id)
+	from, fromErr := repo.Snapshot(append(commit.Parents, "")[0])
+	to, toErr := repo.Snapshot(id)
+	if err := cmp.Or(err, fromErr, toErr); err != nil {
+		return err.Error()
+	}
+	diffs, err := from.Diff(to)
+	if err != nil {
+		return err.Error()
+	}
+	patch := ""
+	for _, diff := range diffs {
+		patch += diff.Patch
+	}
+	return audit.KeptDiff(patch)
+}
+
+// Final holds the recorded run of the whole suite against a new one, and against the outcome. Only the result counts,
+// as another version may name and count tests in its own way.
+func Final(r *audit.Record, again *audit.TestRun) *audit.Difference {
+	switch {
+	case r.Final.Tree != again.Tree:
+		return &audit.Difference{Step: "the tested tree", Recorded: r.Final.Tree, Replayed: again.Tree}
+	case r.Final.Holds() != again.Holds() || r.Outcome == audit.Passed && !again.Holds():
+		return &audit.Difference{Step: "the whole suite", Recorded: tests(r.Final), Replayed: tests(again)}
+	}
+	return nil
+}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/audit"
@@ -56,22 +57,46 @@ func Whole(recorded, again *audit.Record) (same int, difference *audit.Differenc
 	return same, nil
 }
 
+// FirstBuilt returns the index of the first pass of stage 1 whose plan was built, or else of the last.
+func FirstBuilt(r *audit.Record) int {
+	if i := slices.IndexFunc(r.Planning, func(pass *audit.Planning) bool { return pass.Stopped != "" }); i >= 0 {
+		return i
+	}
+	return len(r.Planning) - 1
+}
+
 // claims lists what a record says of its finished steps, in order. A later save only adds to the list.
 func claims(r *audit.Record) (all []claim) {
-	pass := r.Stage1()
-	for _, round := range pass.Rounds {
-		all = append(all, claim{step: fmt.Sprintf("round %d of refining", round.Number), value: show([]any{round.Candidate, round.Violations, round.Critique})})
+	for _, pass := range r.Planning[FirstBuilt(r):] {
+		for _, round := range pass.Rounds {
+			all = append(all, claim{step: fmt.Sprintf("round %d of refining", round.Number), value: show([]any{round.Candidate, round.Violations, round.Critique})})
+		}
+		if pass.Plan == nil {
+			continue
+		}
+		all = append(all, claim{step: "the refinement", value: show([]any{pass.Breaker, pass.Refinement})},
+			claim{step: "the plan", value: show([]any{pass.Plan.Tasks, pass.Plan.MustPass})})
+		if pass.Checkpoint != audit.Amended {
+			all = append(all, attempts(r, pass.Plan.Tasks)...)
+		}
 	}
-	if pass.Plan == nil {
-		return all
+	for _, revision := range r.Revisions {
+		all = append(all, attempts(r, revision.Tasks)...)
 	}
-	all = append(all, claim{step: "the refinement", value: show([]any{pass.Breaker, pass.Refinement})},
-		claim{step: "the plan", value: show([]any{pass.Plan.Tasks, pass.Plan.MustPass})})
-	for _, result := range r.Results {
-		for _, a := range result.Attempts {
-			step := fmt.Sprintf("%s, attempt %d: ", result.TaskID, a.Number)
-			all = append(all, claim{step: step + "the tree", value: cmp.Or(a.Tree, "none")}, claim{step: step + "the checks", value: checks(a)},
-				claim{step: step + "the tests", value: tests(a.Tests)}, claim{step: step + "the diff", value: a.Diff, commit: a.Commit != ""})
+	return all
+}
+
+func attempts(r *audit.Record, tasks []audit.Task) (all []claim) {
+	for _, task := range tasks {
+		for _, a := range cmp.Or(r.Result(task.ID), &audit.Result{}).Attempts {
+			step := fmt.Sprintf("%s, attempt %d: ", task.ID, a.Number)
+			var looks []string
+			for _, look := range a.Looks {
+				looks = append(looks, look.Request)
+			}
+			all = append(all, claim{step: step + "the tree", value: cmp.Or(a.Tree, "none")}, claim{step: step + "the look-ups", value: show(looks)},
+				claim{step: step + "the checks", value: checks(a)}, claim{step: step + "the tests", value: tests(a.Tests)},
+				claim{step: step + "the diff", value: a.Diff, commit: a.Commit != ""})
 		}
 	}
 	return all

@@ -5,18 +5,11 @@ import (
 	"slices"
 
 	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/internal/repofs"
-	"github.com/pullwright/pullwright/pipeline/internal/ask"
-	"github.com/pullwright/pullwright/pipeline/internal/reference"
-	"github.com/pullwright/pullwright/pipeline/internal/run"
+	"github.com/pullwright/pullwright/pipeline/internal/policy"
 	"github.com/pullwright/pullwright/skills"
 )
 
 // This file guesses the first calls of later tasks and candidates, so that a server with several slots can answer them early.
-
-// workToCome is an empty file, in no commit, that stands for the work between now and a later task. With it, that
-// task's tree is one on which no check has failed, as it will be if the work passes.
-const workToCome = ".pullwright-work-to-come"
 
 // askAhead announces the first call of each later task whose prompt does not hang on work that is still to be done.
 // A guess that cannot be made is left out: the task meets the fault when its turn comes.
@@ -27,8 +20,11 @@ func (j *job) askAhead(ctx context.Context) {
 	pending := []audit.Task{j.task}
 	for _, task := range j.later() {
 		if j.independent(task, pending) && j.startsWithModel(task) {
-			if q, found := j.foresee(ctx, task); found {
-				j.asker.Ahead(ctx, q)
+			later := &job{Builder: j.Builder, task: task, result: &audit.Result{TaskID: task.ID}, from: j.from, notBegun: true}
+			if move, err := later.nextMove(ctx, nil); err == nil {
+				if d, err := later.newDraft(nil, move, nil); err == nil {
+					d.guess(ctx)
+				}
 			}
 		}
 		pending = append(pending, task)
@@ -58,51 +54,23 @@ func (b *Builder) startsWithModel(task audit.Task) bool {
 	})
 }
 
-// foresee rehearses a later task up to its first call.
-func (j *job) foresee(ctx context.Context, task audit.Task) (ask.Question, bool) {
-	from, err := j.from.With([]repofs.Change{{Path: workToCome}})
-	if err != nil {
-		return ask.Question{}, false
-	}
-	// The task looks its APIs up anew when its turn comes, as the work before it may change the answers.
-	defer func(own *reference.Reader) { j.bench.References = own }(j.bench.References)
-	j.bench.References = &j.foresight
-	return j.asker.Foresee(func(copied *run.Run, asker *ask.Asker) error {
-		result := &audit.Result{TaskID: task.ID, Status: audit.StatusRunning, From: j.result.From}
-		copied.Record.Results = append(copied.Record.Results, result)
-		return (&job{Builder: j.on(copied, asker), task: task, result: result, from: from}).step(ctx)
-	})
-}
-
 // drawAhead announces the first calls of the next draws. The first that passes may end the drawing, so it goes
 // no further than there are slots.
-func (d *draft) drawAhead(ctx context.Context, later []draw) {
+func (d *draft) drawAhead(ctx context.Context, later []policy.Draw) {
 	if !d.asker.LooksAhead() || !d.startsWithModel(d.task) {
 		return
 	}
 	for _, next := range later[:min(len(later), d.run.Settings.Parallel-1)] {
-		q, found := d.asker.Foresee(func(copied *run.Run, asker *ask.Asker) error {
-			try, j := *d, *d.job
-			j.Builder = d.on(copied, asker)
-			try.job, try.draw = &j, next
-			return try.produce(ctx, &audit.Attempt{})
-		})
-		if found {
-			d.asker.Ahead(ctx, q)
-		}
+		try := *d
+		try.draw = next
+		try.guess(ctx)
 	}
 }
 
-// on returns the Builder of a rehearsal.
-func (b *Builder) on(copied *run.Run, asker *ask.Asker) *Builder {
-	other := *b
-	other.run, other.asker = copied, asker
-	return &other
-}
-
-// plannedEarlier reports whether a file belongs to a task before this one. A prompt shows such a file only for a
-// reason stronger than that it was located, so that it is the same before and after an unrelated task.
-func (j *job) plannedEarlier(file string) bool {
-	at := slices.IndexFunc(j.tasks, func(task audit.Task) bool { return task.ID == j.task.ID })
-	return slices.ContainsFunc(j.tasks[:max(at, 0)], func(task audit.Task) bool { return slices.Contains(task.Files, file) })
+// guess announces the draft's first call.
+func (d *draft) guess(ctx context.Context) {
+	d.guessing = true
+	if q, err := d.compose(ctx, "writing the code", nil); err == nil {
+		d.asker.Ahead(ctx, q)
+	}
 }

@@ -11,11 +11,8 @@ import (
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/convention"
 	"github.com/pullwright/pullwright/internal/event"
-	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
-
-const diffBytes = 40_000
 
 // record adds a finished attempt to its task, with a commit of tree unless that is nil. The record is saved
 // before the branch moves, so a kill in between loses nothing.
@@ -77,7 +74,7 @@ func (b *Builder) describe(from, to *gitops.Snapshot) (files []audit.File, patch
 		}
 		files, patch = append(files, file), patch+diff.Patch
 	}
-	return files, text.Shorten(text.Clean(patch), diffBytes), err
+	return files, audit.KeptDiff(patch), err
 }
 
 // revert commits an earlier tree.

@@ -10,194 +10,223 @@ import (
 
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/internal/settings"
-	"github.com/pullwright/pullwright/pipeline/internal/ask"
+	"github.com/pullwright/pullwright/internal/repofs"
+	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/edit"
+	"github.com/pullwright/pullwright/pipeline/internal/policy"
+	"github.com/pullwright/pullwright/pipeline/internal/prompt"
 	"github.com/pullwright/pullwright/pipeline/internal/syntax"
 )
-
-const alreadyFailed = "that is the code of an earlier attempt, which failed: write it another way"
 
 // refusal is a reply that changes nothing and goes back to the model with the reason.
 type refusal struct{ cause, reason string }
 
 func (r *refusal) Error() string { return r.reason }
 
-// draft is one attempt's code while it is being written. tree grows with each reply that is applied.
+// refusedFor reports whether an error is a refusal with one of the causes.
+func refusedFor(err error, causes ...string) bool {
+	refused, ok := errors.AsType[*refusal](err)
+	return ok && slices.Contains(causes, refused.cause)
+}
+
+// draft is one candidate of an attempt while it is being written. tree grows with each reply that is applied.
 type draft struct {
 	*job
-	strategy  string
-	escalated bool
-	subject   *subject
-	draw      draw
-	// restarted says that the model began a reply anew instead of continuing it.
-	restarted bool
-	// failed is the last attempt that was checked; refused is the last attempt, if its reply was not used.
+	move policy.Move
+	draw policy.Draw
+	// past are the attempts before this one. failed is the last that was checked, and refused the last, if it was not used.
+	past            []*audit.Attempt
 	failed, refused *audit.Attempt
-	tree            *gitops.Snapshot
-	forms           []string
-	lesson          string
+	subject         *subject
+	// recalling is set while recorded replies are gone through again, and guessing for a call that is made ahead.
+	// Neither changes the record.
+	recalling, guessing bool
+
+	talk   conversation
+	calls  int
+	tree   *gitops.Snapshot
+	forms  []string
+	looks  []audit.Look
+	lesson string
 	// fixes is what the fix commands did, and fixed the tree that they left.
 	fixes []audit.Fix
 	fixed string
 }
 
-// newDraft chooses how to try next: repair while the error changes, then start afresh, then escalate.
-func (j *job) newDraft() (d *draft, err error) {
-	d = &draft{job: j, strategy: audit.First, tree: j.from, subject: j.findSubject(), draw: draw{number: 1}}
-	committed, limits := j.committed(), j.run.Settings.Limits
-	tried := func(strategy string) bool {
-		return slices.ContainsFunc(j.result.Attempts, func(a *audit.Attempt) bool { return a.Strategy == strategy })
+// newDraft starts the attempt that follows past. talk is the conversation that past ended in, or nil.
+func (j *job) newDraft(past []*audit.Attempt, move policy.Move, talk *conversation) (d *draft, err error) {
+	d = &draft{job: j, move: move, draw: move.Draws[0], past: past, failed: lastCommitted(past), tree: j.from}
+	if move.Function {
+		d.subject = j.findSubject(past)
 	}
-	stalled := false
-	if n := len(committed); n > 0 {
-		d.strategy, d.failed = audit.Repair, committed[n-1]
-		stalled = n > 1 && committed[n-2].Error == d.failed.Error
-		// One function is cheap to draw again, so its repair goes on only while fewer tests fail.
-		if s := d.subject; s != nil && s.alone && limits.Candidates > 1 && tried(audit.Repair) && (d.failed.Tests != nil || j.copies()) {
-			stalled = stalled || d.failed.Strategy != audit.Repair || compare(d.failed, committed[n-2]) >= 0
+	if d.failed != nil && !move.Redraw {
+		d.tree, err = j.run.Repo.Snapshot(d.failed.Commit)
+	}
+	if j.review != "" {
+		d.failed = nil
+	}
+	for _, attempt := range past {
+		d.talk.number, d.refused = max(d.talk.number, attempt.Conversation), nil
+		if attempt.Status == audit.StatusRefused {
+			d.refused = attempt
 		}
 	}
-	if last := j.result.Last(); last != nil && last.Status == audit.StatusRefused {
-		d.refused = last
-		endless := last.Cause == audit.CauseCutOff && d.subject != nil && d.subject.alone
-		stalled = stalled || d.failed != nil && (last.Cause == audit.CauseNoChange || endless || last.Strategy != audit.Repair)
+	if move.Continues && talk != nil {
+		if d.talk = *talk; d.refused == nil {
+			d.talk.lookTurns = 0
+		}
 	}
-	lastChance := len(committed) == limits.Corrections || j.refusalsInARow() > 0 && j.refusalsInARow() == limits.Retries-1
-	switch canEscalate := j.run.Settings.Models.Escalation != "" && !tried(audit.Escalate); {
-	case canEscalate && (lastChance || stalled && tried(audit.Fresh)):
-		d.strategy = audit.Escalate
-	case stalled:
-		d.strategy = audit.Fresh
-	case d.strategy == audit.Repair:
-		d.tree, err = j.head()
-	}
-	d.escalated = d.strategy == audit.Escalate || tried(audit.Escalate)
 	return d, err
 }
 
-// question is a call of this attempt. part tells its calls apart where there are several.
-func (d *draft) question(part, what string) ask.Question {
-	key := fmt.Sprintf("coder/%s/attempt%d/candidate%d/%s", d.task.ID, len(d.result.Attempts)+1, d.draw.number, part)
-	if d.draw.number > 1 {
-		what += fmt.Sprintf(" (candidate %d)", d.draw.number)
-	}
-	return ask.Question{
-		Key: strings.TrimSuffix(key, "/"), What: d.task.ID + ": " + what, Role: settings.RoleCoder, Escalate: d.escalated,
-		Draw: d.draw.seed, Hotter: d.draw.hotter,
-	}
-}
-
-// write gets the attempt's code. It returns a *refusal if the model's replies cannot be used.
-func (d *draft) write(ctx context.Context) (err error) {
-	switch long := d.longFiles(); {
-	case len(long) > 0:
-		err = d.writeLong(ctx, long)
-	case d.draw.line > 0:
-		err = d.writeLine(ctx)
-	default:
-		err = d.writeFiles(ctx, "", d.handwritten(d.filesToChange()))
-	}
-	if err == nil {
-		err = d.fix(ctx)
-	}
+// nextDraft starts the task's next attempt, on the branch as it is now.
+func (j *job) nextDraft(ctx context.Context, move policy.Move) (d *draft, err error) {
+	head, err := j.head()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	switch {
-	case d.failedBefore(d.tree.Hash()):
-		return &refusal{audit.CauseNoChange, alreadyFailed}
-	case d.tree.Hash() == d.from.Hash():
-		return &refusal{audit.CauseNoChange, "that leaves the files as they were before the task: make the change"}
+	if move.Continues && j.talk == nil {
+		if j.talk, err = j.recall(ctx); err != nil {
+			return nil, err
+		}
 	}
-	return nil
+	if d, err = j.newDraft(j.result.Attempts, move, j.talk); err == nil && !move.Redraw && d.tree.Hash() != head.Hash() {
+		d.tree, d.talk.opening = head, "" // people have added commits, which the conversation knows nothing of
+	}
+	return d, err
 }
 
-func (d *draft) writeFiles(ctx context.Context, part string, files []string) error {
-	if d.hidesBody() {
-		o, what := d.subjectOrder(), "writing "+d.subject.Name
-		if !d.subject.Stub {
-			d.forms, what = append(d.forms, audit.FormRewrite), what+" anew"
-		}
-		return d.ask(ctx, d.question(part, what), o, edit.Target{Only: []string{o.focus}})
+// write gets the draft's code from the model. It returns a *refusal if the replies cannot be used.
+func (d *draft) write(ctx context.Context) error {
+	if d.move.Sections {
+		return d.writeSections(ctx)
 	}
-	what := "writing the code"
-	if d.failed != nil {
+	what, target := "writing the code", edit.Target{}
+	if d.failed != nil || d.review != "" {
 		what = "correcting the code"
 	}
-	o := order{files: files, instruction: edit.Instructions, begin: d.fileToBegin(files)}
-	// A small model may repeat long instructions instead of following them. The other forms are explained
-	// where the form is open, and once a reply was refused or code may have to be removed.
-	plain := o.begin != "" && d.refused == nil && (d.failed == nil || d.failed.Tests != nil)
-	switch {
-	case plain && !d.exists(o.begin):
-		o.instruction = "For each file, write its path on a line, then its code in one fenced block. Write no examples or explanation."
-	case plain:
-		o.oneBlock = len(files) == 1
-		o.instruction = "Write the file's path on a line, then one fenced block with only the definitions that change, each complete. Write no examples or explanation."
+	if d.fromHead() {
+		what, target.Only = "writing "+d.subject.Name, []string{d.subject.Name}
 	}
-	return d.ask(ctx, d.question(part, what), o, edit.Target{})
-}
-
-// ask makes one call and applies its reply to the draft's tree, whole or not at all.
-func (d *draft) ask(ctx context.Context, q ask.Question, o order, target edit.Target) error {
-	call, err := d.call(ctx, &q, o, &target)
-	if err != nil {
+	if err := d.request(ctx, what, nil, target); err != nil {
 		return err
 	}
-	return d.apply(call, target)
+	missing := d.leftOut()
+	if len(missing) == 0 {
+		return nil
+	}
+	err := d.requestPart(ctx, "writing "+text.Line(strings.Join(missing, ", "), 60), prompt.Missing(missing), edit.Target{Files: missing})
+	if _, refused := errors.AsType[*refusal](err); refused { // what it has written stands, and the checks say whether that is enough
+		return nil
+	}
+	return err
 }
 
-// call completes q and target for an order, and gets the reply.
-func (d *draft) call(ctx context.Context, q *ask.Question, o order, target *edit.Target) (audit.Call, error) {
-	target.Tree, target.Files = d.tree, o.files
-	target.Request = strings.Join([]string{d.run.Asked(), d.task.Title, d.task.Description}, "\n\n")
-	if err := d.prompt(ctx, q, o, target); err != nil {
-		return audit.Call{}, err
+// leftOut returns the planned files that the task's first code has not changed. Files that code guessed are no plan.
+func (d *draft) leftOut() []string {
+	if plan := d.run.Record.Stage1().Plan; d.failed != nil || d.review != "" || d.task.Kind == "" && plan.Fallback || d.task.Kind == audit.KindRevision && d.task.Approach == "" {
+		return nil
 	}
-	return d.asker.Text(ctx, *q)
+	return slices.DeleteFunc(d.handwritten(d.task.Files), func(file string) bool {
+		before, _ := d.from.Stat(file)
+		now, _ := d.tree.Stat(file)
+		return before != now || d.run.CheckPath(d.run.Base, file) != nil
+	})
 }
 
-func (d *draft) apply(call audit.Call, target edit.Target) error {
-	if fault := ask.Incomplete(call.Ending); fault != nil {
-		return &refusal{audit.CauseCutOff, fault.Error() + ": send less, only the code that is needed"}
+// requestPart asks again for one part of a draft, so that a bad reply does not cost the parts before it.
+func (d *draft) requestPart(ctx context.Context, what, message string, target edit.Target) error {
+	optional := !target.AllowStubs && len(target.Only) == 0
+	for try := 1; ; try++ {
+		err := d.request(ctx, what, func(int) string { return message }, target)
+		refused, ok := errors.AsType[*refusal](err)
+		if !ok || try >= d.run.Settings.Limits.Retries || refused.cause == audit.CauseCannot || optional && refusedFor(err, audit.CauseNoChange, audit.CauseNoCode) {
+			return err
+		}
+		message = d.namedInRefusal(refused.reason, d.run.Settings.Limits.FileTokens/2) + prompt.Again(refused.reason, try+1)
 	}
-	applied, err := edit.Apply(call.Reply, target)
+}
+
+// apply applies a reply to the draft's tree, whole or not at all.
+func (d *draft) apply(reply string, target edit.Target) error {
+	reader := &d.talk.reader
+	reader.Wrote(reply)
+	if target.Tree, target.Shown = d.tree, reader.Shown(); target.Files == nil {
+		target.Files = d.ownPaths()
+	}
+	target.Partial = slices.DeleteFunc(slices.Concat(target.Files, target.Shown), func(file string) bool { return reader.SawWhole(file) || !d.exists(file) })
+	applied, err := edit.Apply(reply, target)
 	if errors.Is(err, edit.ErrNoChange) {
 		return &refusal{audit.CauseNoChange, err.Error()}
 	}
 	if err == nil {
-		err = d.permit(applied)
+		err = errors.Join(d.permit(applied.Changes), d.checkSeen(applied.Changes))
 	}
 	if err != nil {
 		return &refusal{audit.CauseBadEdit, d.rootCause(err).Error()}
 	}
-	for i, change := range applied.Changes {
-		applied.Changes[i] = syntax.Format(d.tree, change)
+	var created []string
+	for _, change := range applied.Changes {
+		if !d.exists(change.Path) {
+			created = append(created, change.Path)
+		}
 	}
-	tree, err := d.tree.With(applied.Changes)
+	if err := d.change(applied.Changes, applied.Forms...); err != nil {
+		return err
+	}
+	reader.Wrote("", created...)
+	return nil
+}
+
+// change formats permitted changes and puts them in the draft's tree. One that no tree can hold is a *refusal.
+func (d *draft) change(changes []repofs.Change, forms ...string) error {
+	for i, change := range changes {
+		changes[i] = syntax.Format(d.tree, change)
+	}
+	tree, err := d.tree.With(changes)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && !strings.HasPrefix(pathErr.Path, d.run.Repo.GitDir()) {
 		return &refusal{audit.CauseBadEdit, err.Error()}
 	} else if err != nil {
 		return err
 	}
-	d.tree, d.forms = tree, slices.Compact(slices.Sorted(slices.Values(append(d.forms, applied.Forms...))))
+	d.tree, d.forms = tree, slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.forms, forms))))
 	return nil
 }
 
+// checkSeen refuses to replace code that the model has not seen. The refusal points at it, so the next message shows it.
+func (d *draft) checkSeen(changes []repofs.Change) error {
+	const mostPlaces, apart = 8, 10
+	var places []string
+	for _, change := range changes {
+		if change.Delete {
+			continue
+		}
+		last := -apart
+		for _, line := range d.talk.reader.Unseen(change.Path, change.Data) {
+			if line-last >= apart && len(places) < mostPlaces {
+				places, last = append(places, fmt.Sprintf("%s:%d", change.Path, line)), line
+			}
+		}
+	}
+	if len(places) == 0 {
+		return nil
+	}
+	return fmt.Errorf("it replaces code that you have not seen, at %s: keep what that code does, or use search and replace", strings.Join(places, ", "))
+}
+
 // permit refuses forbidden paths, and edits that would get a test to pass by weakening it.
-func (d *draft) permit(applied edit.Result) error {
-	for _, change := range applied.Changes {
-		if err := d.run.CheckPath(d.run.Base, change.Path); err != nil {
+func (j *job) permit(changes []repofs.Change) error {
+	for _, change := range changes {
+		if err := j.run.CheckPath(j.run.Base, change.Path); err != nil {
 			return err
 		}
-		if d.task.Kind == audit.KindTest && !slices.Contains(d.task.Files, change.Path) {
-			return fmt.Errorf("this task writes only the test %s: leave %s to the next task", d.task.Files[0], change.Path)
+		if j.task.Kind == audit.KindTest && !slices.Contains(j.task.Files, change.Path) {
+			return fmt.Errorf("this task writes only the test %s: leave %s to the next task", j.task.Files[0], change.Path)
 		}
-		if change.Delete && slices.Contains(d.generatedTests(), change.Path) {
+		if change.Delete && slices.Contains(j.generatedTests(), change.Path) {
 			return fmt.Errorf("%s tests the request: mend it if it is wrong, but do not delete it", change.Path)
 		}
-		if err := d.permitTests(change); err != nil {
+		if err := j.permitTests(change); err != nil {
 			return err
 		}
 	}

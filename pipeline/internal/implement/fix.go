@@ -55,7 +55,7 @@ func (b *Builder) ownFiles(tree *gitops.Snapshot) ([]string, error) {
 func (d *draft) handwritten(files []string) []string {
 	kept := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return d.run.CheckHandwritten(d.run.Base, file) != nil })
 	if len(kept) == 0 {
-		return files
+		return slices.Clone(files)
 	}
 	return kept
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/check"
 	"github.com/pullwright/pullwright/pipeline/internal/reference"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
+	"github.com/pullwright/pullwright/pipeline/internal/view"
 )
 
 // Builder carries out the plan of one run.
@@ -21,6 +22,7 @@ type Builder struct {
 	run   *run.Run
 	asker *ask.Asker
 	bench *check.Bench
+	index *view.Index
 	tasks []audit.Task
 	// foresight is what has been looked up for the prompts of tasks that have not begun.
 	foresight reference.Reader
@@ -28,8 +30,8 @@ type Builder struct {
 
 // New makes a Builder for the run's latest plan. What a resumed run has committed is checked against
 // today's protected paths, and its branch catches up with its record.
-func New(r *run.Run, asker *ask.Asker, bench *check.Bench) (*Builder, error) {
-	b := &Builder{run: r, asker: asker, bench: bench, tasks: r.Record.CurrentTasks()}
+func New(r *run.Run, asker *ask.Asker, bench *check.Bench, index *view.Index) (*Builder, error) {
+	b := &Builder{run: r, asker: asker, bench: bench, index: index, tasks: r.Record.CurrentTasks()}
 	if r.Record.Head == "" {
 		return b, nil
 	}
@@ -63,8 +65,18 @@ func (b *Builder) revalidate(result *audit.Result) error {
 	return err
 }
 
-// Task takes one task to its end, unless the record says that it has ended.
-func (b *Builder) Task(ctx context.Context, task audit.Task) error {
+// Build takes the tasks to their ends, until one stops because the model cannot do it.
+func (b *Builder) Build(ctx context.Context) error {
+	for _, task := range b.tasks {
+		if err := b.build(ctx, task); err != nil || b.run.Record.Result(task.ID).Status == audit.StatusStopped {
+			return err
+		}
+	}
+	return nil
+}
+
+// build takes one task to its end, unless the record says that it has ended.
+func (b *Builder) build(ctx context.Context, task audit.Task) error {
 	result := b.run.Record.Result(task.ID)
 	if result == nil {
 		var err error
@@ -75,21 +87,23 @@ func (b *Builder) Task(ctx context.Context, task audit.Task) error {
 	if result.Status != audit.StatusRunning {
 		return nil
 	}
-	from, err := b.run.Repo.Snapshot(result.From)
+	j, err := b.newJob(task, result)
 	if err != nil {
 		return err
 	}
-	j := &job{Builder: b, task: task, result: result, from: from}
 	j.askAhead(ctx)
 	ctx, cancel := context.WithCancel(ctx) // ends the calls for candidates that the task did not need
 	defer cancel()
-	for result.Status == audit.StatusRunning {
-		if err := j.step(ctx); err != nil {
-			return err
-		}
+	if err := j.work(ctx); err != nil {
+		return err
 	}
 	b.run.Emit(event.TaskEnded{Result: result})
 	return b.run.Save("End " + task.ID)
+}
+
+func (b *Builder) newJob(task audit.Task, result *audit.Result) (*job, error) {
+	from, err := b.run.Repo.Snapshot(result.From)
+	return &job{Builder: b, task: task, result: result, from: from}, err
 }
 
 // begin skips a task whose dependency failed. Any other starts from the last good tree.
@@ -148,21 +162,25 @@ func (b *Builder) noneFailed() bool {
 }
 
 // tip is the commit that the next one goes on.
-func (b *Builder) tip() string {
-	if head := b.run.Record.Head; head != "" {
-		return head
-	}
-	return b.run.Record.Base
-}
+func (b *Builder) tip() string { return b.run.Record.Tip() }
 
 func (b *Builder) head() (*gitops.Snapshot, error) { return b.run.Repo.Snapshot(b.tip()) }
 
-// generatedTests returns the file of the test that was written first, while it is on the branch.
-func (b *Builder) generatedTests() []string {
-	for _, task := range b.tasks {
-		if result := b.run.Record.Result(task.ID); task.Kind == audit.KindTest && result != nil && result.Done() {
-			return task.Files
+// testWrittenFirst returns the task of the test that was written before the code, while that test is on the branch and
+// no revision has followed. Otherwise the result is nil.
+func (b *Builder) testWrittenFirst() (audit.Task, *audit.Result) {
+	record := b.run.Record
+	takenOut := slices.ContainsFunc(record.Results, func(r *audit.Result) bool { return r.Status == audit.StatusDisputed })
+	for _, task := range record.Tasks() {
+		if result := record.Result(task.ID); task.Kind == audit.KindTest && result != nil && result.Done() && len(record.Revisions) == 0 && !takenOut {
+			return task, result
 		}
 	}
-	return nil
+	return audit.Task{}, nil
+}
+
+// generatedTests returns the file of that test.
+func (b *Builder) generatedTests() []string {
+	task, _ := b.testWrittenFirst()
+	return task.Files
 }

@@ -2,165 +2,125 @@ package implement
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/settings"
-	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/policy"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 )
 
-// job is one task in progress. from is the last good tree.
+// job is one task in progress. from is the tree that it started on.
 type job struct {
 	*Builder
 	task   audit.Task
 	result *audit.Result
 	from   *gitops.Snapshot
 	skills skillWork
+	// review is what the review found, in a job that makes the review's correction.
+	review string
+	// notBegun is set for a later task whose first call is made ahead. from is then only a guess.
+	notBegun bool
+	// talk is the conversation as the last attempt left it. It is nil in a new process.
+	talk *conversation
 }
 
-// step makes one attempt, or ends the task.
-func (j *job) step(ctx context.Context) error {
-	last, limits := j.result.Last(), j.run.Settings.Limits
-	if j.task.Kind == audit.KindTest {
-		limits.Corrections = limits.TestCorrections
+// work is the loop of stage 2: move, ask, apply, check, commit.
+func (j *job) work(ctx context.Context) error {
+	for j.result.Status == audit.StatusRunning {
+		move, err := j.nextMove(ctx, j.result.Attempts)
+		switch last := j.result.Last(); {
+		case err != nil:
+		case last != nil && last.Step == audit.StepRevert: // a kill came between giving up and saying so
+			err = j.giveUp(j.result.Reason)
+		case move.Action == policy.Finish:
+			j.result.Status = last.Status
+		case j.task.Kind == audit.KindLibraries:
+			err = j.addLibraries(ctx)
+		case j.stoppedBySkill() != "":
+			err = j.giveUp(j.stoppedBySkill())
+		default:
+			err = j.make(ctx, move)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	switch {
-	case last != nil && last.Step == audit.StepRevert:
-		return j.giveUp(j.result.Reason)
-	case last != nil && (last.Status == audit.StatusPassed || last.Status == audit.StatusUnchanged):
-		j.result.Status = last.Status
-		return nil
-	case j.task.Kind == audit.KindLibraries:
-		return j.addLibraries(ctx)
-	case j.stoppedBySkill() != "":
-		return j.giveUp(j.stoppedBySkill())
-	case j.refusalsInARow() >= limits.Retries:
-		return j.giveUp(j.whyRefused())
-	case len(j.committed()) > limits.Corrections:
-		return j.giveUp(fmt.Sprintf("its checks still fail after %s", text.Count(limits.Corrections, "correction")))
-	}
-	return j.attempt(ctx)
+	return nil
 }
 
-func (j *job) attempt(ctx context.Context) error {
+// make makes a move, unless code can mend the last failure by itself.
+func (j *job) make(ctx context.Context, move policy.Move) error {
+	if fixed, err := j.fixKnown(ctx); fixed || err != nil {
+		return err
+	}
+	switch move.Action {
+	case policy.Stop:
+		return j.stop(move.Reason)
+	case policy.GiveUp:
+		return j.giveUp(move.Reason)
+	}
+	return j.attempt(ctx, move)
+}
+
+// nextMove asks the policy what follows some attempts.
+func (j *job) nextMove(ctx context.Context, past []*audit.Attempt) (policy.Move, error) {
+	s := j.run.Settings
+	t := policy.Task{
+		Attempts: past, Corrections: s.Limits.Corrections, Retries: s.Limits.Retries, Candidates: s.Limits.Candidates,
+		CanEscalate: s.Models.Escalation != "", Thorough: s.Effort == settings.Thorough,
+		OneFile: j.onlyFile() != "", TestFirst: j.task.Kind == audit.KindTest, Review: j.review != "",
+	}
+	if t.TestFirst {
+		t.Corrections = s.Limits.TestCorrections
+	}
+	if t.Review {
+		t.Attempts = forReview(past)
+	}
+	if move := policy.Next(t); move.Action != policy.Ask || j.task.Kind == audit.KindLibraries {
+		return move, nil
+	}
+	profile, err := j.asker.Profile(ctx, j.question(len(past)+1, 1, 1))
+	t.Small, t.Begin = profile.Small, profile.Begin
+	t.OneFunction = t.Small && j.findSubject(past) != nil
+	return policy.Next(t), err
+}
+
+// attempt draws the move's candidates, and records the best.
+func (j *job) attempt(ctx context.Context, move policy.Move) error {
 	start := time.Now()
-	d, err := j.newDraft()
+	d, err := j.nextDraft(ctx, move)
 	if err != nil {
 		return err
 	}
-	attempt := audit.Attempt{Step: audit.StepTask, Strategy: d.strategy, Model: j.asker.Model(d.question("", ""))}
+	attempt := audit.Attempt{Step: audit.StepTask, Strategy: move.Strategy, Model: j.asker.Model(d.question(""))}
 	title, body := j.task.Title, j.task.Description
-	if earlier := j.committed(); len(earlier) > 0 {
-		attempt.Step, title, body = audit.StepCorrection, correcting+title, earlier[len(earlier)-1].Error
+	if failed := lastCommitted(j.result.Attempts); j.review != "" {
+		attempt.Step, title, body = audit.StepCorrection, correcting+title, j.review
+	} else if failed != nil {
+		attempt.Step, title, body = audit.StepCorrection, correcting+title, failed.Error
 	}
-	if d.escalated {
+	if move.Escalated {
 		j.run.Escalate("task "+j.task.ID, settings.RoleCoder, "corrections stalled")
 	}
 	best, err := d.choose(ctx, attempt)
 	if err != nil {
 		return err
 	}
-	best.attempt.Seconds = run.Since(start)
+	j.talk, best.attempt.Seconds = &best.talk, run.Since(start)
 	return j.record(j.result, best.attempt, best.tree, title, body)
 }
 
-// refuse notes why a reply was not used. A reply that changes nothing is right if earlier tasks did this one's work.
-func (j *job) refuse(ctx context.Context, attempt *audit.Attempt, refused *refusal) error {
-	if refused.cause == audit.CauseNoChange && len(j.committed()) == 0 && j.touchedEarlier() {
-		if err := j.judge(ctx, attempt, j.from); err != nil {
-			return err
-		}
-		if attempt.Status == audit.StatusPassed {
-			attempt.Status = audit.StatusUnchanged
-			return nil
+func lastCommitted(attempts []*audit.Attempt) *audit.Attempt {
+	for _, attempt := range slices.Backward(attempts) {
+		if attempt.Commit != "" {
+			return attempt
 		}
 	}
-	attempt.Status, attempt.Cause = audit.StatusRefused, refused.cause
-	attempt.Refusal = text.Shorten(j.run.Scrub(refused.reason), 1200)
 	return nil
-}
-
-func (j *job) touchedEarlier() bool {
-	return j.task.Kind == "" && len(j.task.Files) > 0 && !slices.ContainsFunc(j.task.Files, func(file string) bool {
-		return !slices.ContainsFunc(j.run.Record.Files, func(changed audit.File) bool { return changed.Path == file })
-	})
-}
-
-func (j *job) committed() []*audit.Attempt {
-	return slices.DeleteFunc(slices.Clone(j.result.Attempts), func(a *audit.Attempt) bool { return a.Commit == "" })
-}
-
-func (j *job) refusalsInARow() (n int) {
-	for _, attempt := range slices.Backward(j.result.Attempts) {
-		if attempt.Status != audit.StatusRefused {
-			break
-		}
-		n++
-	}
-	return n
-}
-
-func (j *job) whyRefused() string {
-	last := j.result.Last()
-	why := fmt.Sprintf("%d replies in a row could not be used (%s)", j.refusalsInARow(), text.Line(last.Refusal, 240))
-	if len(j.committed()) > 0 {
-		why = "its checks fail, and " + why
-	}
-	if last.Cause == audit.CauseCutOff {
-		why += "; raise limits.reply_tokens, or choose another model"
-	}
-	return why
-}
-
-// giveUp ends a task that did not pass. A generated test is evidence and no more: one that could not be
-// written is dropped, and so is one that fails against code which passes the repository's own tests.
-func (j *job) giveUp(reason string) error {
-	j.result.Reason = reason
-	status, restore := audit.StatusFailed, (*gitops.Snapshot)(nil)
-	committed := j.committed()
-	if j.task.Kind == audit.KindTest {
-		head, err := j.head()
-		if err != nil {
-			return err
-		}
-		if restore, err = without(head, j.task.Files); err != nil {
-			return err
-		}
-		status = audit.StatusDropped
-	} else if i := slices.IndexFunc(committed, func(a *audit.Attempt) bool { return a.Status == audit.StatusDisputed }); i >= 0 {
-		tree, err := j.run.Repo.Snapshot(committed[i].Commit)
-		if err != nil {
-			return err
-		}
-		if restore, err = without(tree, j.generatedTests()); err != nil {
-			return err
-		}
-		status, j.result.Reason = audit.StatusDisputed, "it passes the repository's own tests and fails the generated one"
-	}
-	if restore != nil && len(committed) > 0 && j.result.Last().Step != audit.StepRevert {
-		if err := j.revert(j.result, restore, "The generated test is taken out: "+j.result.Reason+"."); err != nil {
-			return err
-		}
-	}
-	j.result.Status = status
-	return nil
-}
-
-// without deletes those of the files that the tree has. A test for which no reply could be used is in none.
-func without(tree *gitops.Snapshot, files []string) (*gitops.Snapshot, error) {
-	var deletions []repofs.Change
-	for _, file := range files {
-		if _, exists := tree.Stat(file); exists {
-			deletions = append(deletions, repofs.Change{Path: file, Delete: true})
-		}
-	}
-	return tree.With(deletions)
 }
 
 // addLibraries is the one task that needs no model.

@@ -66,7 +66,7 @@ func (j *job) test(ctx context.Context, attempt *audit.Attempt, tree *gitops.Sna
 // weighGenerated runs the repository's own tests alone. Their failures come first; if they pass,
 // only the generated test speaks against the code.
 func (j *job) weighGenerated(ctx context.Context, attempt *audit.Attempt, tree *gitops.Snapshot, verdict *audit.Check) error {
-	alone, err := without(tree, j.generatedTests())
+	alone, err := j.withoutGenerated(tree)
 	if err != nil {
 		return err
 	}

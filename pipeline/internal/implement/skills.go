@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -13,9 +12,7 @@ import (
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/check"
-	"github.com/pullwright/pullwright/pipeline/internal/edit"
 	"github.com/pullwright/pullwright/pipeline/internal/skill"
-	"github.com/pullwright/pullwright/pipeline/internal/syntax"
 	"github.com/pullwright/pullwright/skills"
 )
 
@@ -32,7 +29,7 @@ type skillWork struct {
 
 // produce gets the attempt's code from the task's handlers and from the model. It returns as write does.
 func (d *draft) produce(ctx context.Context, attempt *audit.Attempt) error {
-	d.skills = skillWork{}
+	d.skills = skillWork{tokens: d.skills.tokens}
 	chosen, err := d.chosen()
 	if err == nil {
 		err = d.writeWith(ctx, chosen, attempt)
@@ -75,7 +72,7 @@ func (d *draft) writeWith(ctx context.Context, chosen []skills.Skill, attempt *a
 			attempt.Model = ""
 			return err
 		}
-		handled = d.tree.Hash() != d.from.Hash() && len(d.committed()) == 0
+		handled = d.tree.Hash() != d.from.Hash() && d.failed == nil
 	}
 	changed, err := check.Changed(d.from, d.tree)
 	if err != nil {
@@ -85,7 +82,7 @@ func (d *draft) writeWith(ctx context.Context, chosen []skills.Skill, attempt *a
 		attempt.Model = ""
 	} else if err := d.askModel(ctx); err != nil {
 		// The handlers' work stands if the model has nothing to add to it.
-		if refused, ok := errors.AsType[*refusal](err); !ok || !handled || refused.cause != audit.CauseNoChange {
+		if !handled || !refusedFor(err, audit.CauseNoChange, audit.CauseNoCode) {
 			return err
 		}
 	}
@@ -93,12 +90,13 @@ func (d *draft) writeWith(ctx context.Context, chosen []skills.Skill, attempt *a
 }
 
 func (d *draft) askModel(ctx context.Context) error {
-	room, _, err := d.asker.Room(ctx, d.question("", ""))
-	if err != nil {
+	if err := d.write(ctx); err != nil {
 		return err
 	}
-	d.skills.tokens = min(d.run.Settings.Limits.SkillTokens, room/3)
-	return d.write(ctx)
+	if err := d.fix(ctx); err != nil {
+		return err
+	}
+	return d.checkNew(d.tree.Hash())
 }
 
 // execute runs the handlers that need no model. It also holds the task to the input contract of a skill with no program.
@@ -155,23 +153,12 @@ func (d *draft) handle(ctx context.Context, s skills.Skill, step string) (skill.
 	if len(out.Errors) > 0 || len(changes) == 0 {
 		return out, nil
 	}
-	refuse := func(err error) error {
-		return &skill.Fault{ID: s.ID, Reason: "made an edit that is refused: " + err.Error()}
+	if err = d.permit(changes); err == nil {
+		if err = d.change(changes, audit.FormHandler); !refusedFor(err, audit.CauseBadEdit) {
+			return out, err
+		}
 	}
-	if err := d.permit(edit.Result{Changes: changes}); err != nil {
-		return out, refuse(err)
-	}
-	for i, change := range changes {
-		changes[i] = syntax.Format(d.tree, change)
-	}
-	tree, err := d.tree.With(changes)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && !strings.HasPrefix(pathErr.Path, d.run.Repo.GitDir()) {
-		return out, refuse(err)
-	} else if err != nil {
-		return out, err
-	}
-	d.tree, d.forms = tree, unique(append(d.forms, audit.FormHandler))
-	return out, nil
+	return out, &skill.Fault{ID: s.ID, Reason: "made an edit that is refused: " + err.Error()}
 }
 
 // validate adds the handlers' verdicts and the skills' own checks to an attempt.

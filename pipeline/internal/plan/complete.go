@@ -3,24 +3,27 @@ package plan
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/libraries"
 	"github.com/pullwright/pullwright/pipeline/internal/skill"
-	"github.com/pullwright/pullwright/pipeline/internal/wording"
 )
 
 const testSkill = "implementation.test_writer"
 
 // complete adds to a valid plan what code can decide.
 func (p *planner) complete(plan *audit.Plan) {
-	p.rehome(plan)
 	for i, task := range plan.Tasks {
 		plan.Tasks[i].Skills = p.fitting(task)
 	}
 	plan.MustPass = p.mustPass(plan)
+	if earlier := p.run.Record.Tasks(); len(earlier) > 0 { // the first plan had the libraries and the test
+		renumber(plan.Tasks, earlier)
+		return
+	}
 	if test, ok := p.testFirst(plan); ok {
 		plan.Tasks = slices.Insert(plan.Tasks, 0, test)
 	}
@@ -36,20 +39,20 @@ func (p *planner) complete(plan *audit.Plan) {
 	}
 }
 
-// mustPass returns the base's failing tests that the request names or the planner adopted. A request
-// that speaks of failing tests, where neither picks any, means all of them. A small request otherwise takes the
-// tests of the function that it names: while they fail, they would hide any harm that is done to it.
-func (p *planner) mustPass(plan *audit.Plan) []string {
-	failing := p.run.Record.Baseline.Failing
-	wanted := append(wording.NamedTests(p.run.Words(), failing), plan.MustPass...)
-	must := slices.DeleteFunc(slices.Clone(failing), func(id string) bool { return !slices.Contains(wanted, id) })
-	if len(must) == 0 && wording.AboutFailingTests(p.run.Words()) {
-		return failing
+// renumber gives a later plan's tasks ids that follow those of the earlier ones.
+func renumber(tasks []audit.Task, earlier []audit.Task) {
+	ids, last := map[string]string{}, 0
+	for _, task := range earlier {
+		number, _ := strconv.Atoi(strings.TrimPrefix(task.ID, "t")) // 0 for a task that code added
+		last = max(last, number)
 	}
-	if len(must) == 0 && p.onlyFile() != "" {
-		return p.testsOfNamed(plan.Tasks)
+	for i, task := range tasks { // a task comes after those that it depends on
+		ids[task.ID] = fmt.Sprintf("t%d", last+i+1)
+		tasks[i].ID = ids[task.ID]
+		for k, id := range task.Dependencies {
+			task.Dependencies[k] = ids[id]
+		}
 	}
-	return must
 }
 
 // fitting drops the skills that a small planner gave a task twice, or for files that it does not write.

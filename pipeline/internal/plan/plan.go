@@ -5,44 +5,63 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 	"github.com/pullwright/pullwright/pipeline/internal/skill"
-	"github.com/pullwright/pullwright/pipeline/internal/wording"
+	"github.com/pullwright/pullwright/pipeline/internal/view"
 )
 
 // fallbackFiles is how many located files the one-task plan takes when the request names none.
 const fallbackFiles = 3
 
+// planner plans one request on the branch's head.
 type planner struct {
-	run     *run.Run
-	asker   *ask.Asker
-	located []string
-	// asked are the files that the request asks to change.
-	asked  []string
-	offers []audit.Offer
+	run    *run.Run
+	asker  *ask.Asker
+	tree   *gitops.Snapshot
+	reader view.Reader
+	// request is people's words, and revision is set if they ask to change the run's own work.
+	request  string
+	revision bool
+	query    view.Query
+	located  []string
+	// spelled are the files, other than existing tests, whose paths the request writes out.
+	spelled []string
+	offers  []audit.Offer
+	small   bool
+
+	// talk is the conversation so far, and looks what the model has asked to see in it.
+	talk  ask.Question
+	looks []audit.Look
 }
 
-// Advance gives the latest pass a plan, unless it has one.
-func Advance(ctx context.Context, r *run.Run, asker *ask.Asker) error {
+// blocked ends planning with a question for a person.
+type blocked struct{ reason, question string }
+
+func (b *blocked) Error() string { return b.reason }
+
+// Advance gives the latest pass a plan or questions, unless it has either.
+func Advance(ctx context.Context, r *run.Run, asker *ask.Asker, index *view.Index) error {
 	pass := r.Record.Stage1()
-	if pass.Plan != nil {
+	if pass.Plan != nil || pass.Asks() {
 		return nil
 	}
-	p := newPlanner(r, asker)
-	var err error
-	if p.offers, err = p.shortlist(); err != nil {
+	p, err := newPlanner(r, asker, index, r.Words())
+	if err != nil {
 		return err
 	}
-	plan, err := p.negotiate(ctx)
-	if err != nil {
+	plan, err := p.negotiate(ctx, fmt.Sprintf("planner/pass%d", len(r.Record.Planning)))
+	if stop, ok := errors.AsType[*blocked](err); ok {
+		pass.Blocked, pass.Questions = stop.reason, []string{stop.question}
+		return r.Save("Plan")
+	} else if err != nil {
 		return err
 	}
 	p.complete(plan)
@@ -51,99 +70,82 @@ func Advance(ctx context.Context, r *run.Run, asker *ask.Asker) error {
 	return r.Save("Plan")
 }
 
-func newPlanner(r *run.Run, asker *ask.Asker) *planner {
-	p := &planner{run: r, asker: asker}
-	for _, file := range r.Record.Context.Located {
-		p.located = append(p.located, file.Path)
+func newPlanner(r *run.Run, asker *ask.Asker, index *view.Index, request string) (*planner, error) {
+	tree, err := r.Repo.Snapshot(r.Record.Tip())
+	if err != nil {
+		return nil, err
 	}
-	p.asked = slices.DeleteFunc(wording.FilesToChange(r.Words(), r.Base, p.located), func(file string) bool {
-		return r.CheckPath(r.Base, file) != nil
-	})
-	return p
+	p := &planner{
+		run: r, asker: asker, tree: tree, reader: view.NewReader(index, tree),
+		request: request, query: view.NewQuery(request), located: r.Record.Context.Paths(),
+	}
+	p.spelled = p.spelledFiles()
+	return p, nil
+}
+
+func (p *planner) exists(file string) bool {
+	_, ok := p.tree.Stat(file)
+	return ok
 }
 
 // negotiate sends a plan's faults back by name, and falls back to one task if they stay.
-func (p *planner) negotiate(ctx context.Context) (*audit.Plan, error) {
-	if file := p.onlyFile(); p.run.Record.Stage1().Direct && file != "" {
-		return &audit.Plan{Tasks: []audit.Task{p.oneTask([]string{file})}}, nil
+func (p *planner) negotiate(ctx context.Context, key string) (_ *audit.Plan, err error) {
+	if p.offers, err = p.shortlist(); err != nil {
+		return nil, err
+	}
+	if record := p.run.Record; record.Stage1().Direct && len(record.Results) == 0 && p.onlyFile() != "" {
+		return &audit.Plan{Tasks: []audit.Task{p.oneTask([]string{p.onlyFile()})}}, nil
 	}
 	var rejected [][]string
 	var previous *audit.Plan
 	for range p.run.Settings.Limits.PlanAttempts {
-		plan, err := p.propose(ctx, previous, rejected)
+		plan, err := p.propose(ctx, fmt.Sprintf("%s/attempt%d", key, len(rejected)+1), rejected)
 		if errors.Is(err, ask.ErrUnusable) {
 			rejected = append(rejected, []string{err.Error()})
 			break
-		}
-		if err != nil {
+		} else if err != nil {
 			return nil, err
 		}
 		if previous != nil && len(plan.MustPass) == 0 { // it was asked to mend the tasks, and forgot the rest
 			plan.MustPass = previous.MustPass
 		}
+		if err := p.checkProtected(plan, previous); err != nil {
+			return nil, err
+		}
 		faults := p.faults(plan.Tasks)
-		if len(faults) > 0 && len(plan.Tasks) > 0 {
-			faults = append(faults, p.onlyData(plan.Tasks)...)
-		} else if previous == nil && p.run.Settings.Limits.PlanAttempts > 1 {
-			faults = append(faults, p.overlooked(plan.Tasks)...)
+		if len(faults) == 0 && previous == nil && p.run.Settings.Limits.PlanAttempts > 1 {
+			faults = p.doubts(plan.Tasks)
 		}
 		if len(faults) == 0 {
 			plan.Tasks, _ = order(plan.Tasks)
-			plan.Rejected = rejected
+			plan.Rejected, plan.Looks = rejected, p.looks
 			return plan, nil
 		}
 		previous, rejected = plan, append(rejected, faults)
 	}
-	fallback := &audit.Plan{Tasks: []audit.Task{p.oneTask(p.asked)}, Rejected: rejected, Fallback: true}
-	if previous != nil {
-		fallback.MustPass = previous.MustPass
-	}
-	return fallback, nil
+	return p.fallback(previous, rejected)
 }
 
-func (p *planner) faults(tasks []audit.Task) []string {
-	if most := p.run.Settings.Limits.Tasks; len(tasks) == 0 || len(tasks) > most {
-		return []string{fmt.Sprintf("the plan has %d tasks, and must have from 1 to %d", len(tasks), most)}
+// fallback is the whole request as one task, on the files that it spells out or else on the located ones. With neither,
+// the coder names the files.
+func (p *planner) fallback(last *audit.Plan, rejected [][]string) (*audit.Plan, error) {
+	if err := p.checkProtected(nil, last); err != nil {
+		return nil, err
 	}
-	faults := graphFaults(tasks)
-	var planned []string
-	for _, task := range tasks {
-		for _, id := range task.Skills {
-			if _, ok := p.offer(id); !ok {
-				faults = append(faults, fmt.Sprintf("%s recommends the unknown skill %s", task.ID, id))
-			}
-		}
-		for _, file := range task.Files {
-			if err := p.run.CheckPath(p.run.Base, file); err != nil {
-				faults = append(faults, fmt.Sprintf("%s: %v", task.ID, err))
-			} else if placeholderPath.MatchString(file) && p.invented(file) {
-				faults = append(faults, fmt.Sprintf("%s: %s is a placeholder, not a path in this repository", task.ID, file))
-			}
-		}
-		if len(task.Files) == 0 {
-			faults = append(faults, task.ID+" names no file to write")
-		}
-		planned = append(planned, task.Files...)
-	}
-	for _, file := range p.asked {
-		if !slices.ContainsFunc(planned, func(other string) bool { return sameFile(other, file) }) {
-			faults = append(faults, fmt.Sprintf("the request asks to change %s, and no task has it in its files", file))
-		}
-	}
-	return faults
-}
-
-// oneTask is the whole request, on the given files or else the located ones.
-func (p *planner) oneTask(files []string) audit.Task {
+	forbidden := func(file string) bool { return p.run.CheckPath(p.run.Base, file) != nil }
+	files := slices.DeleteFunc(slices.Clone(p.spelled), forbidden)
 	if len(files) == 0 {
-		files = slices.DeleteFunc(slices.Clone(p.located), func(file string) bool {
-			return lang.IsTest(file) || p.faint(file) || p.run.CheckPath(p.run.Base, file) != nil
-		})
+		files = slices.DeleteFunc(slices.Clone(p.located), func(file string) bool { return lang.IsTest(file) || p.faint(file) || forbidden(file) })
 		files = files[:min(len(files), fallbackFiles)]
 	}
-	if file := p.firstFile(); len(files) == 0 && p.run.CheckPath(p.run.Base, file) == nil {
-		files = []string{file}
+	plan := &audit.Plan{Tasks: []audit.Task{p.oneTask(files)}, Rejected: rejected, Fallback: true, Looks: p.looks}
+	if last != nil {
+		plan.MustPass = last.MustPass
 	}
+	return plan, nil
+}
+
+func (p *planner) oneTask(files []string) audit.Task {
 	task := audit.Task{ID: "t1", Title: p.run.Record.Request.Title, Description: "Do the whole request.", Files: files}
 	for _, offer := range p.offers { // code runs only where a planner asked for it
 		if len(offer.Languages) > 0 && len(files) > 0 && skill.Fits(offer.Languages, files) && !offer.Code && len(task.Skills) < taskSkills {
@@ -153,19 +155,76 @@ func (p *planner) oneTask(files []string) audit.Task {
 	return task
 }
 
-var (
-	language   = regexp.MustCompile(`\b((?i:python|golang|javascript|typescript|rust|ruby|bash|shell)|Go|Node|Java)\b`)
-	firstFiles = map[string]string{
-		"golang": "main.go", "go": "main.go", "javascript": "index.js", "node": "index.js", "typescript": "index.ts",
-		"rust": "src/main.rs", "java": "Main.java", "ruby": "main.rb", "bash": "main.sh", "shell": "main.sh",
+// Again begins a new pass if a task of the latest plan has stopped, and reports whether it did. The first time, that pass
+// plans the rest of the work. After that it asks a person.
+func Again(r *run.Run) (began bool, err error) {
+	record, pass := r.Record, r.Record.Stage1()
+	results := record.CurrentResults()
+	at := slices.IndexFunc(results, func(result *audit.Result) bool { return result.Status == audit.StatusStopped })
+	if at < 0 {
+		return false, nil
 	}
-)
+	next := &audit.Planning{Refinement: pass.Refinement, Breaker: pass.Breaker, Direct: pass.Direct}
+	reason := strings.TrimRight(results[at].Reason, ".")
+	if len(record.Plans()) > 1 {
+		next.Blocked = "The model cannot do the work, though it was planned again. What was committed is kept."
+		next.Questions = []string{fmt.Sprintf("Task %s stopped, as %s. What should it do?", results[at].TaskID, reason)}
+	}
+	pass.Stopped = results[at].TaskID + ": " + reason
+	record.Planning, record.Context = append(record.Planning, next), nil
+	return true, r.Save("Plan again")
+}
 
-// firstFile names a file for a task that has none, as a reply's code would otherwise have nowhere to go.
-// Its language is the request's, or else the repository's, or else Python.
-func (p *planner) firstFile() string {
-	if file := firstFiles[strings.ToLower(language.FindString(p.run.Words()+"\n"+p.run.Record.Context.Project))]; file != "" {
-		return file
+// Revision gives files and an approach to the latest revision's tasks that came without files.
+func Revision(ctx context.Context, r *run.Run, asker *ask.Asker, index *view.Index) error {
+	if len(r.Record.Revisions) == 0 {
+		return nil
 	}
-	return "main.py"
+	round := r.Record.Revisions[len(r.Record.Revisions)-1]
+	for i, task := range round.Tasks {
+		if task.Kind != audit.KindRevision || len(task.Files) > 0 || r.Record.Result(task.ID) != nil {
+			continue
+		}
+		p, err := newPlanner(r, asker, index, task.Description)
+		if err != nil {
+			return err
+		}
+		p.revision = true
+		plan, err := p.negotiate(ctx, "planner/"+task.ID)
+		if stop, ok := errors.AsType[*blocked](err); ok {
+			result := &audit.Result{TaskID: task.ID, Status: audit.StatusFailed, Reason: stop.reason, From: r.Record.Tip()}
+			r.Record.Results = append(r.Record.Results, result)
+			r.Emit(event.TaskEnded{Result: result})
+		} else if err != nil {
+			return err
+		} else {
+			round.Tasks[i], round.Looks = p.joined(task, plan), append(round.Looks, p.looks...)
+			r.Emit(event.Planned{Plan: &audit.Plan{Tasks: round.Tasks[i : i+1]}})
+		}
+		if err := r.Save("Plan " + task.ID); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// joined gives a revision's task all that a plan has, so that one request stays one task.
+func (p *planner) joined(task audit.Task, plan *audit.Plan) audit.Task {
+	for _, planned := range plan.Tasks {
+		task.Files, task.Skills = appendNew(task.Files, planned.Files...), appendNew(task.Skills, planned.Skills...)
+		if !plan.Fallback {
+			task.Approach = strings.TrimSpace(task.Approach + "\n" + planned.Description)
+		}
+	}
+	task.Skills = p.fitting(task)
+	return task
+}
+
+func appendNew(items []string, more ...string) []string {
+	for _, item := range more {
+		if !slices.Contains(items, item) {
+			items = append(items, item)
+		}
+	}
+	return items
 }

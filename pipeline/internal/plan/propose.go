@@ -5,31 +5,34 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/internal/llm"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/edit"
-	"github.com/pullwright/pullwright/pipeline/internal/lang"
+	"github.com/pullwright/pullwright/pipeline/internal/view"
 	"github.com/pullwright/pullwright/pipeline/internal/wording"
 )
 
+// This file is the conversation with the planner.
+
 const (
-	// newPath admits relative paths only, and a name that looks like a file's.
-	newPath = `^([.]?[A-Za-z0-9_][A-Za-z0-9_-]{0,40}/){0,8}([A-Za-z0-9_-]{0,50}([.][a-z][a-z0-9]{0,11}){1,3}|Makefile|Dockerfile|LICENSE)$`
-	// smallRequest is the most words that a request for one file may have and be offered only one task.
-	// smallFault is the same for a report of a fault that names no file.
-	smallRequest  = 150
-	smallFault    = 60
-	outlineTokens = 450
-	shownFailing  = 12
-	taskSkills    = 3
+	taskSkills = 3
+	taskFiles  = 24
+	// mostLookTurns is how many replies may look instead of planning. A small model gets one.
+	mostLookTurns = 2
+	// replyBytes is the most that is kept of a reply in a conversation whose context is nearly full.
+	replyBytes = 300
 )
 
 type planReply struct {
+	Looks []view.Look `json:"look_ups"`
 	Tasks []struct {
 		ID           string    `json:"task_id"`
 		Title        string    `json:"title"`
@@ -42,34 +45,78 @@ type planReply struct {
 	MustPass ask.Lines `json:"must_pass"`
 }
 
-func (p *planner) skillIDs() (ids []string) {
-	for _, skill := range p.offered() {
-		ids = append(ids, skill.ID)
+// propose gets a plan, after any look-ups. A later call tells the same conversation of the last plan's faults.
+func (p *planner) propose(ctx context.Context, key string, rejected [][]string) (*audit.Plan, error) {
+	p.talk.Key, p.talk.What, p.talk.Role = key, "planning", settings.RolePlanner
+	looksLeft := 0
+	if len(rejected) > 0 {
+		if err := p.tell(ctx, func(int) string {
+			return ask.Section("Your job", "Send the plan again, with these faults mended:", ask.List(rejected[len(rejected)-1]))
+		}); err != nil {
+			return nil, err
+		}
+	} else if err := p.open(ctx); err != nil {
+		return nil, err
+	} else {
+		looksLeft = p.lookTurns()
 	}
-	return ids
+	for turn := 2; ; turn, looksLeft = turn+1, looksLeft-1 {
+		p.talk.Schema = p.schema(looksLeft > 0)
+		reply, said, err := ask.DataReply[planReply](ctx, p.asker, p.talk, nil)
+		if err != nil {
+			return nil, err
+		}
+		p.talk.Turns = append(slices.Clip(p.talk.Turns), llm.Turn{Reply: said})
+		looks := slices.DeleteFunc(reply.Looks, func(l view.Look) bool {
+			return !slices.Contains(view.Actions, l.Action) || len(reply.Tasks) > 0 && !p.reader.IsNews(l, p.share())
+		})
+		if len(looks) == 0 || looksLeft == 0 {
+			return p.planOf(reply), nil
+		}
+		p.talk.Key = fmt.Sprintf("%s/turn%d", key, turn)
+		if err := p.tell(ctx, func(room int) string { return p.answer(looks, looksLeft-1, room) }); err != nil {
+			return nil, err
+		}
+	}
 }
 
-func (p *planner) failing() []string {
-	failing := p.run.Record.Baseline.Failing
-	return failing[:min(len(failing), shownFailing)]
+// lookTurns is how often the planner may look. With every file in sight, there is nothing to look at.
+func (p *planner) lookTurns() int {
+	switch {
+	case p.reader.SawAll():
+		return 0
+	case p.small:
+		return 1
+	}
+	return mostLookTurns
 }
 
-func (p *planner) propose(ctx context.Context, previous *audit.Plan, rejected [][]string) (*audit.Plan, error) {
-	// The statement comes first, as the server has just read it for the critic.
-	statement, job := ask.Section("Statement", ask.Statement(*p.run.Record.Stage1().Refinement)), p.job(previous, rejected)
-	q := ask.Question{
-		Key:  fmt.Sprintf("planner/pass%d/attempt%d", len(p.run.Record.Planning), len(rejected)+1),
-		What: "planning", Role: settings.RolePlanner, Schema: p.schema(), Prompt: statement + job,
+// tell answers the planner's last reply. Where the context is nearly full, earlier turns go.
+func (p *planner) tell(ctx context.Context, message func(room int) string) error {
+	room, _, err := p.asker.Room(ctx, p.talk)
+	if last := p.talk.Turns[len(p.talk.Turns)-1]; err == nil && room < replyBytes {
+		p.talk.Turns = []llm.Turn{{Reply: text.Shorten(last.Reply, replyBytes)}}
+		room, _, err = p.asker.Room(ctx, p.talk)
 	}
-	room, _, err := p.asker.Room(ctx, q)
-	if err != nil {
-		return nil, err
+	p.talk.Turns[len(p.talk.Turns)-1].Answer = text.Shorten(message(room), max(3*room-replyBytes, replyBytes))
+	return err
+}
+
+func (p *planner) answer(looks []view.Look, left, room int) string {
+	job := "Send the plan, or look once more."
+	if left == 0 {
+		job = "That was the last look-up. Send the plan now."
 	}
-	q.Prompt = statement + p.outlines(min(room-100, p.run.Settings.Limits.FileTokens/2)) + job
-	reply, err := ask.Data[planReply](ctx, p.asker, q, nil)
-	if err != nil {
-		return nil, err
+	answers, found := p.reader.Answer(looks, p.share(), min(room*2/3, 2*p.share()))
+	for i, summary := range found {
+		look := audit.Look{Request: p.run.Scrub(looks[i].String()), Found: summary}
+		p.looks = append(p.looks, look)
+		p.run.Emit(event.Looked{By: string(settings.RolePlanner), Look: look})
 	}
+	return ask.Section("Answers", answers) + ask.Section("Your job", job)
+}
+
+func (p *planner) planOf(reply planReply) *audit.Plan {
 	plan := &audit.Plan{Notes: reply.Notes, MustPass: reply.MustPass}
 	for _, t := range reply.Tasks {
 		task := audit.Task{
@@ -78,18 +125,17 @@ func (p *planner) propose(ctx context.Context, previous *audit.Plan, rejected []
 			Skills: t.Skills, Dependencies: t.Dependencies,
 		}
 		for _, file := range t.Files {
-			task.Files = append(task.Files, p.resolve(file))
+			task.Files = appendNew(task.Files, p.resolve(file))
 		}
-		task.Files = slices.Compact(task.Files)
 		plan.Tasks = append(plan.Tasks, task)
 	}
-	return plan, nil
+	return plan
 }
 
 // resolve maps a path with too few folders to the one located file that it can mean.
 func (p *planner) resolve(file string) string {
-	file = strings.TrimPrefix(file, "./")
-	if _, exists := p.run.Base.Stat(file); exists || slices.Contains(p.asked, file) {
+	file = strings.TrimPrefix(strings.Trim(file, "`"), "./")
+	if p.exists(file) || slices.Contains(p.spelled, file) || path.IsAbs(file) {
 		return file
 	}
 	if meant := slices.DeleteFunc(slices.Clone(p.located), func(known string) bool { return !sameFile(known, file) }); len(meant) == 1 {
@@ -100,78 +146,42 @@ func (p *planner) resolve(file string) string {
 
 func sameFile(full, name string) bool { return full == name || strings.HasSuffix(full, "/"+name) }
 
-// outlines shows each located file whole if it is short, and otherwise its outline and best-matching parts.
-// Tests, and files that no longer fit, are only named.
-func (p *planner) outlines(tokens int) string {
-	var parts []string
-	for _, file := range p.located {
-		part, faint := file, p.faint(file) && !slices.Contains(p.asked, file) // its name is enough
-		if data, err := p.run.Base.Read(file); err == nil && !lang.IsTest(file) && !faint {
-			excerpt, _ := lang.Excerpt(file, data, p.run.Words(), outlineTokens)
-			if shown := file + "\n" + text.Fence("", excerpt); strings.TrimSpace(excerpt) != "" && text.Tokens(shown) < tokens {
-				part = shown
-			}
-		}
-		tokens -= text.Tokens(part)
-		parts = append(parts, part)
+// mostTasks keeps a small model from splitting a small request into steps. A revision is always one task.
+func (p *planner) mostTasks() int {
+	if p.revision || p.small && len(p.located) > 0 && len(p.spelled) <= 1 && len(wording.Words(p.request)) <= smallRequest {
+		return 1
 	}
-	return ask.Section("Files that may matter, best first", parts...)
+	return p.run.Settings.Limits.Tasks
 }
 
-func (p *planner) job(previous *audit.Plan, rejected [][]string) string {
-	var offered []string
-	for _, s := range p.offered() {
-		offered = append(offered, describe(s))
-	}
-	instructions := p.run.Instructions("planning.task_decomposer")
-	if len(p.failing()) > 0 {
-		instructions += "\n- must_pass: the failing tests that this request must fix, or []."
-	}
-	detail := text.Shorten(p.run.Record.Baseline.Detail, 800)
-	unexplained := slices.DeleteFunc(slices.Clone(p.failing()), func(id string) bool { return strings.Contains("\n"+detail, "\n"+id+" failed") })
-	prompt := ask.Section("Tests", p.asker.TestCommands()) +
-		ask.Section("Tests that fail now", ask.List(unexplained), detail) +
-		ask.Section("Skills", ask.List(offered))
-	if previous != nil {
-		var tasks []string
-		for _, t := range previous.Tasks {
-			tasks = append(tasks, fmt.Sprintf("task_id: %s\n  title: %s\n  files: %v\n  dependencies: %v", t.ID, t.Title, t.Files, t.Dependencies))
-		}
-		prompt += ask.Section("Your last plan", ask.List(tasks)) + ask.Section("Mend these faults", ask.List(rejected[len(rejected)-1]))
-	}
-	return prompt + ask.Section("Your job", instructions)
-}
-
-// schema offers only what exists. Left free, a small model invents ids and splits one function into steps.
-func (p *planner) schema() json.RawMessage {
-	most := p.run.Settings.Limits.Tasks
-	oneFault := len(p.asked) == 0 && len(p.located) > 0 && wording.ReportsFault(p.run.Words())
-	oneFunction := len(p.asked) == 0 && p.onlyFile() != ""
-	if words := len(wording.Words(p.run.Words())); len(p.asked) == 1 && words <= smallRequest || oneFault && words <= smallFault || oneFunction {
-		most = 1
-	}
-	var ids []string
+// schema offers only the ids, skills and tests that exist. A path may be any, and code checks it.
+func (p *planner) schema(mayLook bool) json.RawMessage {
+	most := p.mostTasks()
+	var ids, skills []string
 	for i := range most {
 		ids = append(ids, fmt.Sprintf("t%d", i+1))
 	}
-	known := slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.located, p.asked))))
-	file := ask.EnumOrPattern(known, newPath)
-	if oneFunction { // a copy of it in a new file would change nothing that runs
-		file = ask.Enum(known...)
+	for _, skill := range p.offered() {
+		skills = append(skills, skill.ID)
 	}
 	recommended := ask.Array(ask.String(), 0, 0)
-	if offered := p.skillIDs(); len(offered) > 0 {
-		recommended = ask.Array(ask.Enum(offered...), 0, taskSkills)
+	if len(skills) > 0 {
+		recommended = ask.Array(ask.Enum(skills...), 0, taskSkills)
 	}
 	task := ask.Object(
 		ask.Field{Name: "task_id", Schema: ask.Enum(ids...)},
 		ask.Field{Name: "title", Schema: ask.String()},
-		ask.Field{Name: "files", Schema: ask.Array(file, 1, 8)},
+		ask.Field{Name: "files", Schema: ask.Array(ask.String(), 1, taskFiles)},
 		ask.Field{Name: "description", Schema: ask.String()},
 		ask.Field{Name: "recommended_skills", Schema: recommended},
 		ask.Field{Name: "dependencies", Schema: ask.Array(ask.Enum(ids...), 0, most-1)},
 	)
 	fields := []ask.Field{{Name: "tasks", Schema: ask.Array(task, 1, most)}, {Name: "audit_notes", Schema: ask.Array(ask.String(), 0, 3)}}
+	if mayLook {
+		look := ask.Object(ask.Field{Name: "action", Schema: ask.Enum(view.Actions...)}, ask.Field{Name: "target", Schema: ask.String()})
+		fields[0].Schema = ask.Array(task, 0, most)
+		fields = slices.Insert(fields, 0, ask.Field{Name: "look_ups", Schema: ask.Array(look, 0, view.MostLooks)})
+	}
 	if failing := p.failing(); len(failing) > 0 {
 		fields = append(fields, ask.Field{Name: "must_pass", Schema: ask.Array(ask.Enum(failing...), 0, len(failing))})
 	}

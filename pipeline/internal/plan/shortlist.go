@@ -61,7 +61,7 @@ func (p *planner) rank(candidates []skills.Skill, most int) (offers []audit.Offe
 		return nil, err
 	}
 	request := p.run.Words() + "\n" + p.run.Record.Stage1().Refinement.CoreObjective
-	return skill.Rank(candidates, request, slices.Concat(p.asked, p.located[:min(len(p.located), topFiles)]), past), nil
+	return skill.Rank(candidates, request, slices.Concat(p.spelled, p.located[:min(len(p.located), topFiles)]), past), nil
 }
 
 func (p *planner) offer(id string) (audit.Offer, bool) {
@@ -71,25 +71,28 @@ func (p *planner) offer(id string) (audit.Offer, bool) {
 	return audit.Offer{}, false
 }
 
-// offered are the shortlisted skills that this machine has, for a new call. A small request about one file is offered
-// none for other languages, and no built-in one that has nothing to do with it: a small planner would take those too.
+// offered are the shortlisted skills that this machine has, for a new call. Built-in ones that have nothing to do with
+// the request and its files are left out: they cost tokens, and a small planner takes them.
 func (p *planner) offered() (found []skills.Skill) {
 	for _, offer := range p.offers {
 		if s, ok := p.run.Skills.Get(offer.ID); ok {
 			found = append(found, s)
 		}
 	}
-	file := p.onlyFile()
-	if file == "" {
+	files, only := slices.Concat(p.spelled, p.located), p.onlyFile()
+	if only != "" {
+		files = []string{only}
+	}
+	if len(files) == 0 {
 		return found
 	}
-	ranked := skill.Rank(found, p.run.Words(), []string{file}, nil)
+	ranked := skill.Rank(found, p.request, files, nil)
 	return slices.DeleteFunc(found, func(s skills.Skill) bool {
 		if len(s.Languages) > 0 {
-			return !skill.Fits(s.Languages, []string{file})
+			return !skill.Fits(s.Languages, files) && (s.Source == skills.BuiltIn || only != "")
 		}
 		matches := slices.ContainsFunc(ranked, func(o audit.Offer) bool { return o.ID == s.ID && o.Score > 0 })
-		return s.Source == skills.BuiltIn && !matches && !slices.Contains(generalSkills, s.ID)
+		return s.Source == skills.BuiltIn && !matches && !slices.Contains(generalSkills, s.ID) && (s.ID != testSkill || only != "")
 	})
 }
 

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,69 +10,68 @@ import (
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
+	"github.com/pullwright/pullwright/pipeline/internal/view"
 	"github.com/pullwright/pullwright/pipeline/internal/wording"
 )
 
-// wantsCompanion is a request for something that uses or describes a function, and so belongs in another file.
-var wantsCompanion = regexp.MustCompile(`(?i)\b(add|write|create|build|cover|update)\b[^.]{0,40}\b(tests?|benchmarks?|examples?|docs|documentation|readme|script|command|program|tool|endpoint)\b`)
+// This file finds the files that a request spells out, and tells a request that is one small task.
+
+const (
+	// smallRequest is the most words that a request for one file may have and be one task.
+	// smallFault is the same for one that names only a function.
+	smallRequest = 150
+	smallFault   = 60
+)
+
+// productName is a word that looks like a file's name and is none.
+var productName = regexp.MustCompile(`(?i)^(node|next|nuxt|vue|react|express|three|d3|chart|nest)\.js$`)
+
+// spelledFiles returns the files whose paths the request writes out: existing ones but tests, and source files to come.
+func (p *planner) spelledFiles() (files []string) {
+	for _, spelled := range p.query.Paths {
+		first, _, nested := strings.Cut(spelled, "/")
+		elsewhere := first == "" || nested && strings.Index(first, ".") > 0 // an absolute path, or an address
+		if file := p.reader.Existing(spelled, p.located...); file != "" {
+			if !lang.IsTest(file) {
+				files = appendNew(files, file)
+			}
+		} else if p.protected(spelled) || !elsewhere && !productName.MatchString(spelled) && (lang.Language(spelled) != "" || slices.Contains([]string{".sh", ".sql", ".md"}, path.Ext(spelled))) {
+			files = appendNew(files, spelled)
+		}
+	}
+	return files
+}
 
 // Shortcut spares a quick run the calls of stage 1, if code can see that the request is one small task.
 // A pass that a person's note began is never cut short.
-func Shortcut(r *run.Run) {
+func Shortcut(r *run.Run, index *view.Index) error {
 	pass := r.Record.Stage1()
 	begun := len(r.Record.Planning) > 1 || len(pass.Rounds) > 0 || pass.Refinement != nil || pass.Breaker.State != audit.Closed
 	if r.Settings.Effort != settings.Quick || begun || wording.Vague(r.Words(), len(r.Record.Context.Located) > 0) {
-		return
+		return nil
 	}
-	if newPlanner(r, nil).onlyFile() != "" {
+	p, err := newPlanner(r, nil, index, r.Words())
+	if err == nil && p.onlyFile() != "" {
 		pass.Direct, pass.Refinement = true, &audit.Refinement{CoreObjective: r.Record.Request.Title}
 	}
+	return err
 }
 
-// onlyFile returns the one file that a short request is about, or "". The request names that file, or a function in it.
-func (p *planner) onlyFile() string {
-	words := len(wording.Words(p.run.Words()))
-	switch {
-	case wording.Spreads(p.run.Words()) || wantsNewFile.MatchString(p.run.Words()):
-		return ""
-	case len(p.asked) == 1 && words <= smallRequest:
-		return p.asked[0]
-	case len(p.asked) == 0 && words <= smallFault && !wantsCompanion.MatchString(p.run.Words()):
-		return p.homeOfNamed()
-	}
-	return ""
-}
-
-// homeOfNamed returns the best-matching source file, if it alone among the good matches defines a function that the request names.
-func (p *planner) homeOfNamed() string {
-	sources := slices.DeleteFunc(slices.Clone(p.located), func(file string) bool {
-		return lang.IsTest(file) || lang.Language(file) == "" || p.faint(file)
-	})
-	homes := slices.DeleteFunc(slices.Clone(sources), func(file string) bool { return len(p.namedIn(file)) == 0 })
-	if len(homes) != 1 || homes[0] != sources[0] || p.run.CheckPath(p.run.Base, homes[0]) != nil {
-		return ""
-	}
-	return homes[0]
-}
-
-// namedIn returns the functions of a file that the request names.
-func (p *planner) namedIn(file string) []lang.Def {
-	source, _ := p.run.Base.Read(file) // what cannot be read defines nothing
-	return lang.Named(file, source, wording.Names(p.run.Words()))
-}
-
-// testsOfNamed returns the failing tests that are named after a function which the request names and the plan changes.
-func (p *planner) testsOfNamed(tasks []audit.Task) (ids []string) {
-	plain := strings.NewReplacer("_", "", "-", "")
-	for _, id := range p.run.Record.Baseline.Failing {
-		tests := func(def lang.Def) bool {
-			return strings.Contains(plain.Replace(strings.ToLower(id)), "test"+plain.Replace(def.Word()))
-		}
-		if slices.ContainsFunc(tasks, func(task audit.Task) bool {
-			return slices.ContainsFunc(task.Files, func(file string) bool { return slices.ContainsFunc(p.namedIn(file), tests) })
-		}) {
-			ids = append(ids, id)
+// onlyFile returns the one file that a short request is about, or "". The request spells that file out, or names as code
+// a function that only the best-matching file defines.
+func (p *planner) onlyFile() (file string) {
+	switch words := len(wording.Words(p.request)); {
+	case wording.Spreads(p.request):
+	case len(p.spelled) == 1 && words <= smallRequest:
+		file = p.spelled[0]
+	case len(p.spelled) == 0 && words <= smallFault:
+		sources := slices.DeleteFunc(slices.Clone(p.located), func(file string) bool { return !p.isSource(file) || p.faint(file) })
+		if defs := p.reader.NamedIn(sources, p.query); len(defs) > 0 && defs[0].Function && defs[len(defs)-1].Path == sources[0] {
+			file = sources[0]
 		}
 	}
-	return ids
+	if file != "" && p.run.CheckPath(p.run.Base, file) != nil {
+		return ""
+	}
+	return file
 }

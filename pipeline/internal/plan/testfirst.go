@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -10,16 +9,14 @@ import (
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
+	"github.com/pullwright/pullwright/pipeline/internal/view"
 )
 
 var entryPoint = regexp.MustCompile(`(^|/)(__init__|__main__|main|cli|index|setup)\.\w+$`)
 
 // testFirst returns a task that writes a failing test before the code, if the run should have one.
 func (p *planner) testFirst(plan *audit.Plan) (audit.Task, bool) {
-	var files []string
-	for _, task := range plan.Tasks {
-		files = append(files, task.Files...)
-	}
+	files := filesOf(plan.Tasks)
 	mode := p.run.Settings.WriteTests
 	if mode == settings.Auto && p.run.Settings.Effort == settings.Thorough {
 		mode = settings.Always
@@ -33,13 +30,13 @@ func (p *planner) testFirst(plan *audit.Plan) (audit.Task, bool) {
 	slices.Reverse(sources)
 	entryPoints := slices.DeleteFunc(slices.Clone(sources), func(file string) bool { return !entryPoint.MatchString(file) })
 	for _, source := range append(slices.DeleteFunc(sources, entryPoint.MatchString), entryPoints...) {
-		file := p.testFile(source, files)
+		file := p.testFile(source)
 		if file == "" {
 			continue
 		}
 		return audit.Task{
 			ID: "t0", Kind: audit.KindTest, Title: "Test: " + p.run.Record.Request.Title, Files: []string{file},
-			Description: "A short test of what the request asks for, written before the code.",
+			Description: "One short test of what the request asks for, written before the code, in the style of its neighbours.",
 		}, true
 	}
 	if mode == settings.Always {
@@ -48,31 +45,28 @@ func (p *planner) testFirst(plan *audit.Plan) (audit.Task, bool) {
 	return audit.Task{}, false
 }
 
-// testFile names a new file for a test of source, or "" if nothing here would run it. It is always
-// new, so that a test which turns out wrong can be taken out whole.
-func (p *planner) testFile(source string, planned []string) string {
-	for n := range 100 {
-		suffix := ""
-		if n > 0 {
-			suffix = fmt.Sprint(n + 1)
-		}
-		file := p.testName(source, suffix)
-		if _, exists := p.run.Base.Stat(file); file == "" || p.run.CheckPath(p.run.Base, file) != nil {
-			return ""
-		} else if !exists && !slices.Contains(planned, file) {
-			return file
+// testFile returns the file for a test of source, or "" if nothing here would run it. That is the one with the tests of
+// source, if there is one, and else a new one.
+func (p *planner) testFile(source string) string {
+	file := p.testName(source)
+	if near := p.reader.NearestTest(source, p.located); near != "" && !p.exists(file) && p.exists(source) && len(p.run.Record.Context.Commands) > 0 {
+		otherPackage := lang.Language(source) == lang.Go && path.Dir(near) != path.Dir(source)
+		if !otherPackage && (view.SameSubject(near, source) || slices.Contains(p.located, near)) {
+			file = near
 		}
 	}
-	return ""
+	if file == "" || p.run.CheckPath(p.run.Base, file) != nil {
+		return ""
+	}
+	return file
 }
 
-func (p *planner) testName(source, suffix string) string {
+func (p *planner) testName(source string) string {
 	ext := path.Ext(source)
 	dir, stem := path.Dir(source), strings.TrimSuffix(path.Base(source), ext)
 	if strings.HasPrefix(stem, "__") && dir != "." {
 		stem = path.Base(dir)
 	}
-	stem += suffix
 	hasRunner := len(p.run.Record.Context.Commands) > 0
 	switch {
 	case ext == ".py":

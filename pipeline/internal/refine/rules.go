@@ -59,13 +59,16 @@ func inScope(item string, c audit.Refinement) bool {
 	return slices.ContainsFunc(c.ScopeIn, func(in string) bool { return maps.Equal(stems, wording.Stems(in)) })
 }
 
-// askedFor reports whether one clause of the request holds nearly all of the item's words.
+// askedFor reports whether the request's first sentence holds nearly all of the item's words. That is the main goal, which
+// a small refiner may put out of scope. Later sentences may as well tell of the past, or of future work.
 func askedFor(item, request string) bool {
 	stems := wording.Stems(item)
 	if len(stems) < 2 || wording.Negated(item) {
 		return false
 	}
-	return slices.ContainsFunc(wording.Demands(request), func(clause string) bool {
+	title, _, _ := strings.Cut(strings.TrimLeft(request, "# \n"), "\n")
+	demands := wording.Demands(title)
+	return slices.ContainsFunc(demands[:min(len(demands), 1)], func(clause string) bool {
 		asked, shared := wording.Stems(clause), 0
 		for stem := range stems {
 			if asked[stem] {

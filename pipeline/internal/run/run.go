@@ -2,8 +2,6 @@
 package run
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -34,7 +32,6 @@ type Run struct {
 	// Replaying forbids model calls.
 	Replaying bool
 
-	unsaved bool
 	kept    string
 	clock   time.Time
 	private map[string]string
@@ -52,9 +49,6 @@ func CacheDir(repo *gitops.Repo, name string) string {
 
 // Save stores the record as it stands after a step.
 func (r *Run) Save(step string) error {
-	if r.unsaved {
-		return errors.New("a copy of a run cannot be saved")
-	}
 	now := time.Now()
 	if !r.clock.IsZero() {
 		r.Record.Seconds = round(r.Record.Seconds + now.Sub(r.clock).Seconds())
@@ -80,17 +74,6 @@ func (r *Run) Save(step string) error {
 	}
 	r.Emit(event.Saved{Record: r.Record})
 	return nil
-}
-
-// Copy returns a run with a record of its own, to try a step on. It emits no event and cannot be saved.
-func (r *Run) Copy() (*Run, error) {
-	data, err := json.Marshal(r.Record)
-	if err != nil {
-		return nil, err
-	}
-	c := *r
-	c.Record, c.Emit, c.unsaved = &audit.Record{}, func(event.Event) {}, true
-	return &c, json.Unmarshal(data, c.Record)
 }
 
 // SkipWait leaves the time since the last save out of the run's time. It was spent waiting for a person.

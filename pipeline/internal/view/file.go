@@ -132,6 +132,10 @@ func (f *file) addParagraphs(within span, heads []span) {
 
 func (f *file) text(s span) string { return strings.Join(f.lines[s.from:s.to], "\n") + "\n" }
 
+func (f *file) imports(line int) bool {
+	return slices.ContainsFunc(f.pieces, func(p piece) bool { return p.imports && p.holds(line) })
+}
+
 // named returns the definitions with a name. "get" finds "Cache.get", and so does "cache.Cache.get".
 func (f *file) named(name string) (defs []piece) {
 	name = separators.Replace(name)

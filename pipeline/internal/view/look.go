@@ -68,6 +68,29 @@ func (r *Reader) Answer(looks []Look, tokens, room int) (answer string, found []
 	return b.String(), found
 }
 
+// IsNews reports whether the answer to a look-up would show code that the model has not seen.
+func (r *Reader) IsNews(l Look, tokens int) bool {
+	trial := *r
+	_, summary := trial.answer(l, tokens, 4*tokens)
+	return summary != shownBefore && (trial.seen != r.seen || !slices.Contains(r.shown, l.Target))
+}
+
+// Again answers the look-ups of an earlier conversation, and leaves out those that show no new code.
+func (r *Reader) Again(looks []Look, tokens, room int) string {
+	var b strings.Builder
+	for i, l := range looks {
+		left, trial := room-text.Tokens(b.String()+l.String())-labelTokens, *r
+		if left < 2*labelTokens || slices.Contains(looks[:i], l) {
+			continue
+		}
+		if shown, _ := trial.answer(l, min(tokens, left), left); trial.seen != r.seen && text.Tokens(shown) <= left {
+			b.WriteString(strings.TrimRight(shown, "\n") + "\n")
+			*r = trial
+		}
+	}
+	return b.String()
+}
+
 func (r *Reader) answer(l Look, tokens, room int) (shown, summary string) {
 	target := unquote(strings.TrimSpace(l.Target))
 	switch {

@@ -1,11 +1,13 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
@@ -41,6 +43,12 @@ func (r *Reader) Existing(spelled string, near ...string) string {
 		return ""
 	}
 	return found[0]
+}
+
+// IsFolder reports whether a path is a folder of the tree.
+func (r *Reader) IsFolder(folder string) bool {
+	entries, _ := r.Tree.Files() // as in Index.candidates
+	return slices.ContainsFunc(entries, func(e repofs.Entry) bool { return strings.HasPrefix(e.Path, folder+"/") })
 }
 
 // NamedIn returns the definitions of some files that q names.
@@ -123,7 +131,7 @@ func (r *Reader) Changed(path string, earlier []byte) (places []Place) {
 		old[strings.TrimSuffix(line, "\n")]++
 	}
 	for i, line := range f.lines {
-		if old[line]--; old[line] < 0 && strings.TrimSpace(line) != "" && f.around(i).function {
+		if old[line]--; old[line] < 0 && strings.TrimSpace(line) != "" {
 			places = append(places, Place{path, i + 1})
 		}
 	}
@@ -131,7 +139,8 @@ func (r *Reader) Changed(path string, earlier []byte) (places []Place) {
 }
 
 // Callers lists the lines of code, tests and docs that use some definitions, but for those that the model has seen.
-func (r *Reader) Callers(defs []Definition, tokens int) string {
+// The files of first come before any other.
+func (r *Reader) Callers(defs []Definition, first []string, tokens int) string {
 	const mostNames = 4
 	var names, parts []string
 	for _, def := range defs {
@@ -143,6 +152,9 @@ func (r *Reader) Callers(defs []Definition, tokens int) string {
 		if more || len(matches) > mostMatches/2 { // a common word
 			continue
 		}
+		slices.SortStableFunc(matches, func(a, b match) int {
+			return cmp.Compare(uint(slices.Index(first, a.path)), uint(slices.Index(first, b.path)))
+		})
 		for k := range matches {
 			matches[k].hits = slices.DeleteFunc(matches[k].hits, func(h hit) bool {
 				return slices.Contains(r.shown, matches[k].path) && strings.Contains(r.seen, h.text)

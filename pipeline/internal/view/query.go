@@ -1,6 +1,7 @@
 package view
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -82,6 +83,12 @@ func codeNames(prose string) (names []string) {
 		}
 	}
 	return names
+}
+
+// Loosely returns q with every word taken for a name. That may choose what to show, and never what to change.
+func (q Query) Loosely() Query {
+	q.Names = slices.Sorted(maps.Keys(q.identifiers))
+	return q
 }
 
 func appendNew(items []string, item string) []string {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -74,9 +75,17 @@ func (r *Reader) readMissing(spelled string, tokens, room int) (shown, summary s
 	return "The repository has no such file." + suggest(spelled, paths), "no such file"
 }
 
+const (
+	shownAbove  = "It is shown above, and has not changed since."
+	shownBefore = "shown before"
+)
+
 func (r *Reader) readFile(f *file, tokens int) (shown, summary string) {
-	if s := f.none(); s.add(tokens+labelTokens, span{0, len(f.lines)}) {
-		return r.show(f, s, tokens+2*labelTokens), text.Count(len(f.lines), "line")
+	if r.SawWhole(f.path) && strings.Contains(r.seen, f.text(span{0, len(f.lines)})) {
+		return shownAbove, shownBefore
+	}
+	if shown = r.Whole(f.path, tokens); shown != "" {
+		return shown, text.Count(len(f.lines), "line")
 	}
 	if len(f.defs) == 0 {
 		return r.readLines(f, span{0, len(f.lines)}, tokens/2)
@@ -137,6 +146,8 @@ func (r *Reader) readName(f *file, name string, tokens, room int) (shown, summar
 	}
 	first, s := defs[0], f.none()
 	switch {
+	case !slices.ContainsFunc(defs, func(def piece) bool { return !strings.Contains(r.seen, f.text(def.span)) }):
+		return shownAbove, shownBefore
 	case first.function && s.addWhole(room-labelTokens, first) || s.addWhole(tokens, first):
 	case first.function || f.outline(span{first.signature.to, first.to}, tokens) == "":
 		shown, summary = r.readLines(f, first.span, min(tokens, room/2))

@@ -51,6 +51,12 @@ func (r *Reader) Shown() []string { return slices.Clone(r.shown) }
 // SawWhole reports whether the model has seen all of a file.
 func (r *Reader) SawWhole(path string) bool { return slices.Contains(r.whole, path) }
 
+// SawAll reports whether the model has seen all of every file.
+func (r *Reader) SawAll() bool {
+	entries, _ := r.Tree.Files() // as in Index.candidates
+	return !slices.ContainsFunc(entries, func(e repofs.Entry) bool { return !r.SawWhole(e.Path) })
+}
+
 // Unseen returns the numbers of the lines that a new text of a file takes away, though the model has neither read nor
 // quoted them. Only a model that has seen code can know what is lost with it.
 func (r *Reader) Unseen(path string, after []byte) (lines []int) {
@@ -64,15 +70,15 @@ func (r *Reader) Unseen(path string, after []byte) (lines []int) {
 	}
 	for i, line := range f.lines {
 		line = strings.TrimSpace(line)
-		if kept[line]--; kept[line] < 0 && !strings.Contains(r.seen, line) && !r.quotedInPart(line, kept) {
+		if kept[line]--; kept[line] < 0 && !strings.Contains(r.seen, line) && !f.imports(i) && !partlyKept(line, kept) {
 			lines = append(lines, i+1)
 		}
 	}
 	return lines
 }
 
-// quotedInPart reports whether a long line, of which a search shows only a piece, is still there but for a small change.
-func (r *Reader) quotedInPart(line string, kept map[string]int) bool {
+// partlyKept reports whether a long line, of which a search shows only a piece, is still there but for a small change.
+func partlyKept(line string, kept map[string]int) bool {
 	if len(line) <= shownLineBytes {
 		return false
 	}
@@ -98,6 +104,16 @@ func (r *Reader) Files(paths []string, q Query, tokens, room int) string {
 		blocks, room = append(blocks, block), room-text.Tokens(block)
 	}
 	return strings.Join(blocks, "")
+}
+
+// Whole shows a file if all of it fits in tokens.
+func (r *Reader) Whole(path string, tokens int) string {
+	if f := r.open(path); f != nil {
+		if s := f.none(); s.add(tokens+labelTokens, span{0, len(f.lines)}) {
+			return r.show(f, s, tokens+2*labelTokens)
+		}
+	}
+	return ""
 }
 
 // Without shows a file as Files does, but for one definition.

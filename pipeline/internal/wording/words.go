@@ -1,5 +1,5 @@
-// Package wording reads a request with no model: its telling words, and the files and tests that it names.
-// It knows English only; in another language its rules find nothing, and so block nothing.
+// Package wording reads a request with no model: its telling words, and the tests that it names.
+// It knows English only, so its rules rank and hint. They never permit an edit or choose its target.
 package wording
 
 import (

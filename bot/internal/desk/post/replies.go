@@ -1,6 +1,7 @@
 package post
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 func Ask(r *audit.Record) string {
 	pass := r.Stage1()
 	if pass.Plan == nil || pass.Refinement == nil {
-		return list("This request is not clear enough to build.", pass.Questions) +
+		return list(pipeline.Plain(cmp.Or(pass.Blocked, "This request is not clear enough to build.")), pass.Questions) +
 			"A comment from someone with write permission continues the run."
 	}
 	var tasks []string

@@ -30,6 +30,8 @@ func describe(e event.Event, paint palette) []string {
 		return []string{paint.warn("circuit breaker "+e.Breaker.State+":") + " " + why}
 	case event.Planned:
 		return append([]string{"planned " + text.Count(len(e.Plan.Tasks), "task")}, taskLines(e.Plan)...)
+	case event.Looked:
+		return []string{paint.dim(fmt.Sprintf("%s: %s (%s)", text.Line(e.By, 12), text.Line(e.Look.Request, 200), text.Line(e.Look.Found, 60)))}
 	case event.Attempted:
 		return attemptLines(e.TaskID, e.Attempt, paint)
 	case event.TaskEnded:
@@ -69,6 +71,8 @@ func taskLines(plan *audit.Plan) (lines []string) {
 func attemptLines(taskID string, a *audit.Attempt, paint palette) []string {
 	id := text.Line(taskID, 12)
 	switch {
+	case a.Cause == audit.CauseCannot: // the task's last line gives the reason
+		return nil
 	case a.Status == audit.StatusRefused:
 		return []string{id + ": " + paint.warn("reply not used:") + " " + text.Line(a.Refusal, 240)}
 	case a.Status == audit.StatusUnchanged:

@@ -17,7 +17,7 @@ import (
 func Ending(out *os.File, r *audit.Record, reportPath, repo string) {
 	paint, pass := paletteFor(out), r.Stage1()
 	lines := []string{""}
-	waits := pass.Plan != nil && len(r.Results) == 0 && (r.Outcome == audit.Passed || r.Outcome == audit.NeedsInput)
+	waits := pass.Plan != nil && !r.Building() && (r.Outcome == audit.Passed || r.Outcome == audit.NeedsInput)
 	if waits {
 		lines = append(append(lines, planLines(pass, paint)...), "")
 	}

@@ -1,0 +1,56 @@
+package implement
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/pipeline/internal/policy"
+)
+
+// Amend makes the review's correction: one more commit of the last task, beyond its own corrections. If that fails a
+// check, it is reverted. kept says that it is on the branch. A second call makes no second correction.
+func (b *Builder) Amend(ctx context.Context, problem string) (kept bool, err error) {
+	task := b.tasks[len(b.tasks)-1]
+	j, err := b.newJob(task, b.run.Record.Result(task.ID))
+	if err != nil {
+		return false, err
+	}
+	j.review = problem
+	for {
+		attempts := forReview(j.result.Attempts)
+		if made := lastCommitted(attempts); made != nil {
+			return j.keepOrRevert(made)
+		}
+		move, err := j.nextMove(ctx, j.result.Attempts)
+		if err != nil || move.Action != policy.Ask || len(attempts) > 0 && j.result.Last().Cause == audit.CauseNoChange {
+			return false, err
+		}
+		if err := j.attempt(ctx, move); err != nil {
+			return false, err
+		}
+	}
+}
+
+func (j *job) keepOrRevert(made *audit.Attempt) (kept bool, err error) {
+	if made.Step == audit.StepRevert || made.Status == audit.StatusPassed {
+		return made.Step != audit.StepRevert, nil
+	}
+	commit, err := j.run.Repo.Logged(made.Commit)
+	if err != nil {
+		return false, err
+	}
+	good, err := j.run.Repo.Snapshot(commit.Parents[0])
+	if err != nil {
+		return false, err
+	}
+	return false, j.revert(j.result, good, "The review's correction fails a check.")
+}
+
+// forReview returns the attempts from the first that was made for the review.
+func forReview(attempts []*audit.Attempt) []*audit.Attempt {
+	if i := slices.IndexFunc(attempts, func(a *audit.Attempt) bool { return a.Strategy == audit.ForReview }); i >= 0 {
+		return attempts[i:]
+	}
+	return nil
+}

@@ -1,0 +1,139 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/settings"
+	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/ask"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
+	"github.com/pullwright/pullwright/pipeline/internal/prompt"
+)
+
+// This file is the planner's first message.
+
+const lookUps = "- look_ups: [] or, if you must see more to choose the files, what to see, with no tasks yet: " +
+	"READ a path, or a path and a name; FIND a text; USES a name; LIST a folder. The programmer can look for itself."
+
+// share is the tokens for one file, as the coder has them.
+func (p *planner) share() int { return prompt.FileShare(p.run.Settings.Limits.FileTokens, p.small) }
+
+// open writes the first message. It starts as the critic's does, and the coder's starts as it does.
+func (p *planner) open(ctx context.Context) error {
+	profile, err := p.asker.Profile(ctx, p.talk)
+	if err != nil {
+		return err
+	}
+	room, _, err := p.asker.Room(ctx, p.talk)
+	if err != nil {
+		return err
+	}
+	p.small = profile.Small
+	statement, best := "", p.run.Record.Context.Best(lang.IsTest)
+	if pass := p.run.Record.Stage1(); !pass.Direct {
+		statement = ask.Statement(*pass.Refinement)
+	}
+	var offered []string
+	for _, s := range p.offered() {
+		offered = append(offered, describe(s))
+	}
+	job := p.job()
+	p.talk.Prompt = prompt.Lay(room*3/4-text.Tokens(job+lookUps),
+		prompt.Part{Heading: prompt.StatementHeading, Text: statement},
+		prompt.Part{Heading: prompt.CodeHeading, Fill: func(room int) string { return p.reader.Files([]string{best}, p.query, p.share(), room*3/4) }},
+		prompt.Part{Heading: "Other files that may matter, best first", Fill: func(room int) string { return p.otherFiles(best, room) }},
+		prompt.Part{Heading: prompt.CallersHeading, Fill: func(room int) string { return p.callers(best, room) }},
+		prompt.Part{Heading: "Done so far", Text: p.doneSoFar()},
+		prompt.Part{Heading: "Tests", Text: p.asker.TestCommands()},
+		prompt.Part{Heading: "Tests that fail now", Text: p.failures()},
+		prompt.Part{Heading: "Skills", Text: ask.List(offered)},
+	)
+	if p.lookTurns() > 0 {
+		job += "\n" + lookUps
+	}
+	p.talk.Prompt += ask.Section("Your job", job)
+	return nil
+}
+
+// otherFiles shows the short ones whole, and names the others with their best-matching definitions.
+func (p *planner) otherFiles(best string, room int) string {
+	files := appendNew(slices.DeleteFunc(slices.Clone(p.spelled), func(file string) bool { return !p.exists(file) }), p.located...)
+	if p.revision || len(p.run.Record.Results) > 0 {
+		for _, file := range p.run.Record.Files[:min(len(p.run.Record.Files), taskFiles)] {
+			if p.exists(file.Path) {
+				files = appendNew(files, file.Path)
+			}
+		}
+	}
+	if test := p.reader.NearestTest(best, p.located); test != "" {
+		files = appendNew(files, test)
+	}
+	var shown string
+	var named []string
+	for _, file := range files {
+		block := ""
+		if !p.faint(file) && file != best {
+			block = p.reader.Whole(file, min(p.run.Settings.Limits.FileTokens/16, room/2-text.Tokens(shown)))
+		}
+		if shown += block; block == "" && !slices.Contains(p.reader.Shown(), file) {
+			named = append(named, file)
+		}
+	}
+	return shown + p.reader.Briefly(named, p.query, p.share()/100)
+}
+
+// callers lists the code, tests and docs that use what the request names or, if it names nothing, what it matches best.
+func (p *planner) callers(best string, room int) string {
+	defs := p.reader.NamedIn(p.reader.Homes(p.query, []string{best}), p.query)
+	tokens := p.run.Settings.Limits.FileTokens / 5
+	if len(defs) == 0 {
+		defs, tokens = p.reader.BestIn(best, p.query), tokens/2
+	}
+	return p.reader.Callers(defs, nil, min(room, tokens))
+}
+
+// doneSoFar tells a planner that comes late what is on the branch.
+func (p *planner) doneSoFar() string {
+	var lines []string
+	for _, task := range p.run.Record.Tasks() {
+		switch result := p.run.Record.Result(task.ID); {
+		case result != nil:
+			said := strings.TrimSuffix(fmt.Sprintf("%s (%s): %s, %s", task.Title, strings.Join(task.Files, ", "), result.Status, result.Reason), ", ")
+			lines = append(lines, text.Line(said, 700))
+		case !p.revision:
+			lines = append(lines, text.Line(task.Title, 100)+": not started")
+		}
+	}
+	return ask.List(lines[max(len(lines)-p.run.Settings.Limits.Tasks-2, 0):])
+}
+
+func (p *planner) failures() string {
+	failing := p.failing()
+	detail := text.Shorten(p.run.Record.Baseline.Explain(failing), 800)
+	if p.run.Settings.Test != "" && len(p.run.Record.Results) == 0 {
+		detail = text.Shorten(p.run.Record.Baseline.Detail, 800)
+	}
+	unexplained := slices.DeleteFunc(failing, func(id string) bool { return strings.Contains("\n"+detail, "\n"+id+" failed") })
+	return strings.TrimSpace(ask.List(unexplained) + "\n" + detail)
+}
+
+func (p *planner) job() string {
+	job := p.run.Instructions("planning.task_decomposer")
+	if len(p.failing()) > 0 {
+		job += "\n- must_pass: the failing tests that this request must fix, or []."
+	}
+	if s := p.run.Settings; !p.small && s.WriteTests != settings.Never && s.Test == "" && slices.ContainsFunc(p.located, lang.IsTest) {
+		job += "\n- A task that changes behaviour also has the existing file where its test belongs, and docs that it outdates."
+	}
+	switch {
+	case p.revision:
+		return "The work above is on the branch. Plan only this follow-up, as one task:\n" + text.Fence("", p.request) + "\n" + job
+	case slices.ContainsFunc(p.run.Record.Planning, func(pass *audit.Planning) bool { return pass.Stopped != "" }):
+		return "A task could not be done as planned. The code above holds what is done so far. Plan only the rest, in a way that avoids its reason.\n" + job
+	}
+	return job
+}
