@@ -13,6 +13,7 @@ import (
 
 	"github.com/pullwright/pullwright/gitops/internal/worktree"
 	"github.com/pullwright/pullwright/internal/repofs"
+	"github.com/pullwright/pullwright/internal/tempdir"
 )
 
 // AppliedFile is a file that Apply wrote. Action is "added", "modified", "merged" (with edits) or "deleted".
@@ -45,7 +46,7 @@ func (r *Repo) Apply(ctx context.Context, base, head string, earlier ...string) 
 		return nil, nil, err
 	}
 	defer root.Close()
-	tree := &worktree.Tree{Root: root, TrustModes: r.onUnlessOff("core.filemode"), Merge: func(base, ours, theirs string) (string, bool, error) {
+	tree := &worktree.Tree{Root: root, TrustModes: r.config().onUnlessOff("core.filemode"), Staging: r.noteStaged, Merge: func(base, ours, theirs string) (string, bool, error) {
 		return r.mergeEdits(ctx, base, ours, theirs)
 	}}
 	steps, err := tree.Plan(changes)
@@ -63,14 +64,12 @@ func (r *Repo) Apply(ctx context.Context, base, head string, earlier ...string) 
 		return nil, conflicts, nil
 	}
 	if err := tree.Write(steps); err != nil {
+		if errors.Is(err, worktree.ErrStuck) && r.work != nil { // a staged file may hold the only copy of an edit
+			_ = os.Remove(filepath.Join(r.work.Path, stagedList))
+		}
 		return nil, nil, err
 	}
 	return files, nil, nil
-}
-
-func (r *Repo) onUnlessOff(key string) bool {
-	_, set := r.config[key]
-	return !set || r.config.Bool(key)
 }
 
 // changesToApply reads every version of the files in which head differs from any of the commits.
@@ -158,21 +157,21 @@ func (r *Repo) asCheckedOut(ctx context.Context, entry repofs.Entry) (worktree.F
 	}
 	blob, err := r.read(plumbing.BlobObject, plumbing.NewHash(entry.Hash))
 	file := worktree.File{Kind: worktree.Link, Data: string(blob.Data)}
-	if !r.onUnlessOff("core.symlinks") {
+	if !r.config().onUnlessOff("core.symlinks") {
 		file.Kind = worktree.Regular
 	}
 	return file, err
 }
 
 func (r *Repo) mergeEdits(ctx context.Context, base, ours, theirs string) (merged string, clean bool, err error) {
-	dir, err := os.MkdirTemp("", "pullwright-")
+	dir, err := tempdir.Make()
 	if err != nil {
 		return "", false, err
 	}
-	defer os.RemoveAll(dir)
+	defer dir.Remove() //nolint:errcheck // the next command tries again
 	args := []string{"merge-file", "--stdout", "--quiet"}
 	for i, content := range []string{ours, base, theirs} {
-		args = append(args, filepath.Join(dir, fmt.Sprint(i)))
+		args = append(args, filepath.Join(dir.Path, fmt.Sprint(i)))
 		err = cmp.Or(err, os.WriteFile(args[len(args)-1], []byte(content), 0o600))
 	}
 	if err != nil {

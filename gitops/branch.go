@@ -1,10 +1,15 @@
 package gitops
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -14,17 +19,32 @@ func (r *Repo) CheckBranch(name string) error {
 	if err := checkBranchName(name); err != nil {
 		return err
 	}
-	current, err := r.readRef(branchPrefix + name)
+	first, _, _ := strings.Cut(name, "/")
+	near, err := r.listRefs(context.Background(), branchPrefix+first)
 	if err != nil {
 		return err
 	}
-	if current != "" {
-		return errorLike(fs.ErrExist, "branch %q exists already; choose another name, or delete that branch", name)
+	if near[branchPrefix+name] != "" {
+		return errBranchExists(name)
 	}
-	if err := r.checkUnused(name); err != nil {
-		return err
+	for _, other := range slices.Sorted(maps.Keys(near)) {
+		if err := checkRoom(name, branchOf(other)); err != nil {
+			return err
+		}
 	}
-	return r.checkRoom(branchPrefix + name)
+	return r.checkUnused(name)
+}
+
+func errBranchExists(name string) error {
+	return errorLike(fs.ErrExist, "branch %q exists already; choose another name, or delete that branch", name)
+}
+
+// checkRoom refuses a name that is a folder of another branch, or the other way round.
+func checkRoom(name, other string) error {
+	if strings.HasPrefix(name, other+"/") || strings.HasPrefix(other, name+"/") {
+		return fmt.Errorf("%q cannot exist beside %q in Git; choose another name, or rename %[2]q", name, other)
+	}
+	return nil
 }
 
 // MoveBranch moves a branch from one commit to another, or creates it if from is "". It does
@@ -38,17 +58,26 @@ func (r *Repo) MoveBranch(name, from, to string) error {
 	if err != nil {
 		return err
 	}
-	return r.swapRef(branchPrefix+name, target.Hash.String(), func(current string) error {
+	ref, to := branchPrefix+name, target.Hash.String()
+	if err := r.checkUnused(name); err != nil {
+		if current, _ := r.readRef(ref); current == to {
+			return nil
+		}
+		return err
+	}
+	err = r.swapRef(ref, from, to, func(current string) error {
 		switch {
-		case strings.EqualFold(current, from):
-			return r.checkUnused(name)
 		case from == "":
-			return errorLike(fs.ErrExist, "branch %q exists already; choose another name, or delete that branch", name)
+			return errBranchExists(name)
 		case current == "":
 			return fmt.Errorf("branch %q was deleted; restore it at %.12s with `git branch`, then try again", name, from)
 		}
 		return fmt.Errorf("someone moved branch %q from %.12s to %.12s; keep that work under another name, put the branch back with `git branch -f`, then try again", name, from, current)
 	})
+	if err != nil && from == "" {
+		return cmp.Or(r.CheckBranch(name), err) // it says more plainly than Git what is in the way
+	}
+	return err
 }
 
 // CheckMove reports why MoveBranch would refuse a branch wherever it is, if it would.
@@ -73,43 +102,45 @@ func checkBranchName(name string) error {
 
 // checkUnused refuses a branch that a work tree is on, even if it has no commit yet.
 func (r *Repo) checkUnused(name string) error {
-	for gitDir, root := range r.worktrees() {
-		head := headBranch(gitDir)
-		if head == name {
-			return errorLike(fs.ErrExist, "branch %q is checked out in %s; switch to another branch there, or choose another name", name, root)
-		}
-		if strings.HasPrefix(name, head+"/") || strings.HasPrefix(head, name+"/") {
-			return clashError(name, head)
-		}
-		for _, file := range []string{"rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"} {
-			if strings.TrimPrefix(readLine(filepath.Join(gitDir, file)), branchPrefix) == name {
-				return errorLike(fs.ErrExist, "branch %q is being rebased or bisected in %s; finish that first", name, root)
-			}
-		}
+	used, err := r.BranchesInUse()
+	if why, ok := used[name]; ok {
+		return errorLike(fs.ErrExist, "branch %q %s", name, why)
 	}
-	return nil
+	for other := range used {
+		err = cmp.Or(err, checkRoom(name, other))
+	}
+	return err
 }
 
-// worktrees maps the Git directory of each work tree to its root.
-func (r *Repo) worktrees() map[string]string {
-	roots := map[string]string{}
-	if !r.config.Bool("core.bare") {
-		roots[r.commonDir] = strings.TrimSuffix(r.commonDir, string(filepath.Separator)+".git")
+// BranchInUse reports whether a work tree is on the branch, or is rebasing or bisecting it.
+func (r *Repo) BranchInUse(name string) bool { return errors.Is(r.checkUnused(name), fs.ErrExist) }
+
+// BranchesInUse maps each such branch to the end of a sentence, which says where it is in use and what to do.
+func (r *Repo) BranchesInUse() (map[string]string, error) {
+	out, err := r.localGit(context.Background(), localCall{}, "worktree", "list", "--porcelain")
+	used, root := map[string]string{}, ""
+	for line := range strings.SplitSeq(out, "\n") {
+		if path, ok := strings.CutPrefix(line, "worktree "); ok {
+			root = filepath.Clean(path)
+		} else if name, ok := strings.CutPrefix(line, "branch "+branchPrefix); ok {
+			used[name] = "is checked out in " + root + "; switch to another branch there, or choose another name"
+		}
 	}
+	// Git lists a work tree that is rebasing or bisecting as detached.
+	roots := map[string]string{r.commonDir: filepath.Dir(r.commonDir)}
 	linked, _ := os.ReadDir(filepath.Join(r.commonDir, "worktrees")) // the folder is optional
 	for _, entry := range linked {
 		gitDir := filepath.Join(r.commonDir, "worktrees", entry.Name())
 		roots[gitDir] = linkedRoot(gitDir)
 	}
-	return roots
-}
-
-// headBranch is the branch that HEAD is on, or "" if it is detached.
-func headBranch(gitDir string) string {
-	if name, ok := strings.CutPrefix(readLine(filepath.Join(gitDir, "HEAD")), "ref: "+branchPrefix); ok {
-		return name
+	for gitDir, root := range roots {
+		for _, file := range []string{"rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"} {
+			if name := strings.TrimPrefix(readLine(filepath.Join(gitDir, file)), branchPrefix); name != "" {
+				used[name] = "is being rebased or bisected in " + root + "; finish that first"
+			}
+		}
 	}
-	return ""
+	return used, err
 }
 
 // errorLike makes an error that matches kind without repeating its words.

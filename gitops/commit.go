@@ -111,7 +111,7 @@ func (r *Repo) requireTree(id plumbing.Hash) (err error) {
 // signature is the identity of the "author" or the "committer", in Git's order of precedence.
 func (r *Repo) signature(role string, when time.Time) object.Signature {
 	setting := func(field string) string {
-		return cmp.Or(os.Getenv(strings.ToUpper("GIT_"+role+"_"+field)), r.config[role+"."+field], r.config["user."+field])
+		return cmp.Or(os.Getenv(strings.ToUpper("GIT_"+role+"_"+field)), r.config()[role+"."+field], r.config()["user."+field])
 	}
 	return object.Signature{
 		Name:  cmp.Or(cleanIdentity(setting("name")), defaultName),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -33,6 +34,8 @@ func (r *Repo) deleteRef(ctx context.Context, ref, at string) error {
 	if err := checkDeletion(ref, at); err != nil {
 		return err
 	}
+	r.clearStaleLocks(filepath.Join(r.commonDir, ref+".lock"))
+	defer r.announceUpdate()()
 	_, err := r.localGit(ctx, localCall{}, "update-ref", "--no-deref", "-d", ref, at)
 	return err
 }
@@ -47,11 +50,7 @@ func checkDeletion(ref, at string) error {
 
 // ForgetFetched deletes the refs that keep what Remote.Fetch has brought.
 func (r *Repo) ForgetFetched(ctx context.Context) error {
-	names, err := r.refNames(fetchedPrefix)
-	if len(names) > 0 && err == nil {
-		_, err = r.localGit(ctx, localCall{stdin: "delete " + strings.Join(names, "\ndelete ") + "\n"}, "update-ref", "--no-deref", "--stdin")
-	}
-	return err
+	return r.deleteRefs(ctx, fetchedPrefix)
 }
 
 // Delete deletes a ref of the remote if it is still at the commit; otherwise the error matches ErrMoved.

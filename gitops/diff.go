@@ -2,6 +2,7 @@ package gitops
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
 	linediff "github.com/go-git/go-git/v5/utils/diff"
+
+	"github.com/pullwright/pullwright/internal/repofs"
 )
 
 // FileDiff is how one file differs between two snapshots. A rename is a deletion and an addition.
@@ -91,7 +94,8 @@ func (r *Repo) diffFile(d *FileDiff, from, to object.TreeEntry) error {
 	}
 	before, errBefore := r.diffText(from)
 	after, errAfter := r.diffText(to)
-	if err := cmp.Or(errBefore, errAfter); err != nil {
+	large := errors.Is(errBefore, repofs.ErrTooLarge) || errors.Is(errAfter, repofs.ErrTooLarge)
+	if err := cmp.Or(errBefore, errAfter); err != nil && !large {
 		return fmt.Errorf("cannot compare %q: %w", d.Path, err)
 	}
 	d.Patch += fmt.Sprintf("index %.7s..%.7s", from.Hash, to.Hash)
@@ -99,7 +103,7 @@ func (r *Repo) diffFile(d *FileDiff, from, to object.TreeEntry) error {
 		d.Patch += fmt.Sprintf(" %o", to.Mode)
 	}
 	d.Patch += "\n"
-	if isBinary(before) || isBinary(after) {
+	if large || isBinary(before) || isBinary(after) {
 		d.Patch += fmt.Sprintf("Binary files %s and %s differ\n", oldName, newName)
 		return nil
 	}

@@ -2,9 +2,8 @@ package gitops
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -12,23 +11,30 @@ import (
 
 // RunCommit is a commit, and the run that its Pullwright-Run trailer names, if any. Amending keeps a trailer,
 // so it does not prove that no person had a hand in the commit.
-type RunCommit struct{ ID, Run string }
+type RunCommit struct {
+	ID, Run string
+	Parents []string
+}
 
 // CommitsBeyond lists the commits that the tips reach and the bounds do not, newest first. It passes over ids
 // that are "", and bounds that this clone lacks.
 func (r *Repo) CommitsBeyond(ctx context.Context, tips, bounds []string) (commits []RunCommit, err error) {
-	var revisions strings.Builder
+	tips = slices.DeleteFunc(slices.Clone(tips), func(tip string) bool { return tip == "" })
 	for _, tip := range tips {
-		if tip != "" {
-			if _, err := r.readCommit(tip); err != nil {
-				return nil, err
-			}
-			fmt.Fprintln(&revisions, tip)
+		if _, err := r.readCommit(tip); err != nil {
+			return nil, err
 		}
 	}
-	if revisions.Len() == 0 {
+	if len(tips) == 0 {
 		return nil, nil
 	}
+	if len(tips) == 1 && len(bounds) == 1 {
+		if commits, ok := r.straightLine(tips[0], bounds[0]); ok {
+			return commits, nil
+		}
+	}
+	var revisions strings.Builder
+	revisions.WriteString(strings.Join(tips, "\n") + "\n")
 	for _, bound := range bounds {
 		if plumbing.IsHash(bound) {
 			fmt.Fprintln(&revisions, "^"+bound)
@@ -36,28 +42,35 @@ func (r *Repo) CommitsBeyond(ctx context.Context, tips, bounds []string) (commit
 	}
 	out, err := r.localGit(ctx, localCall{stdin: revisions.String()}, "rev-list", "--ignore-missing", "--stdin")
 	for id := range strings.FieldsSeq(out) {
-		commit, err := r.readCommit(id)
+		commit, err := r.Logged(id)
 		if err != nil {
 			return nil, err
 		}
-		_, run, _ := strings.Cut(commit.Message, "\nPullwright-Run: ")
-		run, _, _ = strings.Cut(run, "\n")
-		commits = append(commits, RunCommit{id, run})
+		commits = append(commits, runCommit(commit))
 	}
 	return commits, err
 }
 
-// NamedRefs maps the full name of each branch, remote-tracking branch and tag to its object. Symbolic refs are left out.
-func (r *Repo) NamedRefs(ctx context.Context) (map[string]string, error) {
-	out, err := r.localGit(ctx, localCall{}, "for-each-ref", "--format=%(refname) %(objectname) %(symref)", branchPrefix, "refs/remotes/", "refs/tags/")
-	refs := map[string]string{}
-	for line := range strings.Lines(out) {
-		if fields := strings.Fields(line); len(fields) == 2 {
-			refs[fields[0]] = fields[1]
+// straightLine answers without starting Git where a few commits with no merge lead from tip to bound, as a run's do.
+func (r *Repo) straightLine(tip, bound string) (commits []RunCommit, ok bool) {
+	const most = 100
+	for tip != bound {
+		commit, err := r.Logged(tip)
+		if err != nil || len(commit.Parents) > 1 || tip == "" || len(commits) == most {
+			return nil, false
 		}
+		commits, tip = append(commits, runCommit(commit)), strings.Join(commit.Parents, "")
 	}
-	return refs, err
+	return commits, true
 }
 
-// BranchInUse reports whether a work tree is on the branch, or is rebasing or bisecting it.
-func (r *Repo) BranchInUse(name string) bool { return errors.Is(r.checkUnused(name), fs.ErrExist) }
+func runCommit(commit Logged) RunCommit {
+	_, run, _ := strings.Cut(commit.Message, "\nPullwright-Run: ")
+	run, _, _ = strings.Cut(run, "\n")
+	return RunCommit{commit.ID, run, commit.Parents}
+}
+
+// NamedRefs maps the full name of each branch, remote-tracking branch and tag to its object. Symbolic refs are left out.
+func (r *Repo) NamedRefs(ctx context.Context) (map[string]string, error) {
+	return r.listRefs(ctx, branchPrefix, "refs/remotes/", "refs/tags/")
+}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/pullwright/pullwright/gitops/internal/gitconfig"
 	"github.com/pullwright/pullwright/internal/repofs"
 )
 
@@ -41,7 +40,7 @@ type ignoreRule struct {
 func (r *Repo) excluded(rules []ignoreRule, path string, isDir bool) bool {
 	for _, rule := range slices.Backward(rules) {
 		glob, name := rule.glob, path[len(rule.dir):]
-		if r.config.Bool("core.ignorecase") {
+		if r.config().on("core.ignorecase") {
 			glob, name = strings.ToLower(glob), strings.ToLower(name)
 		}
 		if ok, _ := doublestar.Match(glob, name); ok && (isDir || !rule.dirsOnly) {
@@ -72,11 +71,7 @@ func (s *Snapshot) ignoreRules(dir string) []ignoreRule {
 }
 
 func (r *Repo) excludeFiles() []string {
-	global := gitconfig.UserFile("ignore")
-	if path, ok := r.config["core.excludesfile"]; ok {
-		global = within(r.root, gitconfig.ExpandHome(path))
-	}
-	return []string{global, filepath.Join(r.commonDir, "info", "exclude")}
+	return []string{r.userFile("core.excludesfile", "ignore"), filepath.Join(r.GitDir(), "info", "exclude")}
 }
 
 // globDialect rewrites Git's patterns for doublestar, where braces are special and classes have no names.

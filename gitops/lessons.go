@@ -15,7 +15,7 @@ var errLessonsMoved = errorLike(fs.ErrExist, "another process changed the lesson
 
 // Lessons returns the commit of refs/pullwright/lessons and its file, or "" and nil.
 func (r *Repo) Lessons() (commit string, data []byte, err error) {
-	if commit, _, err = r.followRef(lessonsRef); err != nil {
+	if commit, err = r.readRef(lessonsRef); err != nil {
 		return "", nil, err
 	}
 	return r.lessonsAt(commit)

@@ -3,7 +3,6 @@ package gitops
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 )
 
@@ -50,7 +49,7 @@ func (r *Repo) Messages(commit string, limit int) (messages []string, whole bool
 
 // FetchHistory gives a shallow clone depth more commits behind a ref of the remote. It does nothing to any other.
 func (m *Remote) FetchHistory(ctx context.Context, ref string, depth int) error {
-	if err := checkRefName(ref); err != nil || readLine(filepath.Join(m.repo.commonDir, "shallow")) == "" {
+	if err := checkRefName(ref); err != nil || !m.repo.isShallow() {
 		return err
 	}
 	return retry(ctx, func() error { return m.bring(ctx, []string{ref}, fmt.Sprint("--deepen=", depth)) })

@@ -1,12 +1,12 @@
 package gitops
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 
@@ -14,6 +14,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"github.com/pullwright/pullwright/gitops/internal/objects"
+	"github.com/pullwright/pullwright/internal/repofs"
 )
 
 // emptyTree is known to every repository, whether or not it is stored.
@@ -22,18 +23,41 @@ var emptyTree = plumbing.ComputeHash(plumbing.TreeObject, nil)
 // read returns an object of the given type. Its errors never match fs.ErrNotExist, which
 // callers take to mean that a commit has no such file.
 func (r *Repo) read(kind plumbing.ObjectType, id plumbing.Hash) (objects.Object, error) {
-	o, err := r.objects.Read(id)
-	switch {
-	case errors.Is(err, plumbing.ErrObjectNotFound):
-		return o, fmt.Errorf("%s is not in this repository: %s", id, r.whyMissing(kind))
-	case errors.Is(err, fs.ErrClosed):
-		return o, fmt.Errorf("cannot read %s: the repository is closed", id)
-	case err != nil:
-		return o, fmt.Errorf("cannot read %s (%s); check the repository with `git fsck`", id, err.Error())
-	case kind != plumbing.AnyObject && o.Type != kind:
+	o, err := r.objects.Read(id, repofs.MaxFileBytes)
+	if err != nil {
+		return o, r.whyUnread(kind, id, err)
+	}
+	if kind != plumbing.AnyObject && o.Type != kind {
 		return o, fmt.Errorf("%s is a %s, not a %s", id, o.Type, kind)
 	}
 	return o, nil
+}
+
+func (r *Repo) whyUnread(kind plumbing.ObjectType, id plumbing.Hash, err error) error {
+	switch {
+	case errors.Is(err, objects.ErrTooLarge):
+		return repofs.ErrTooLarge
+	case errors.Is(err, plumbing.ErrObjectNotFound):
+		return fmt.Errorf("%s is not in this repository: %s", id, r.whyMissing(kind))
+	case errors.Is(err, fs.ErrClosed):
+		return fmt.Errorf("cannot read %s: the repository is closed", id)
+	}
+	return fmt.Errorf("cannot read %s (%s); check the repository with `git fsck`", id, err.Error())
+}
+
+// copyBlob writes a blob of any size to w, and holds little of it in memory.
+func (r *Repo) copyBlob(w io.Writer, id plumbing.Hash) error {
+	err := r.objects.Copy(w, id)
+	if errors.Is(err, objects.ErrTooLarge) { // a large delta, which Git applies in memory of its own
+		cmd := r.gitCommand(localSettings, "cat-file", "blob", id.String())
+		cmd.Stdout = w
+		_, err = runLocal(context.Background(), cmd, "cat-file")
+		return err
+	}
+	if _, isWrite := errors.AsType[*fs.PathError](err); err == nil || isWrite {
+		return err
+	}
+	return r.whyUnread(plumbing.BlobObject, id, err)
 }
 
 func (r *Repo) whyMissing(kind plumbing.ObjectType) string {
@@ -43,17 +67,37 @@ func (r *Repo) whyMissing(kind plumbing.ObjectType) string {
 		}
 	}
 	if kind == plumbing.CommitObject || kind == plumbing.AnyObject {
-		if readLine(filepath.Join(r.commonDir, "shallow")) != "" {
+		if r.isShallow() {
 			return "this is a shallow clone; get the history with `git fetch --unshallow`"
 		}
 		return "get it with `git fetch`"
 	}
-	for key := range r.config {
-		if key == "extensions.partialclone" || strings.HasSuffix(key, ".promisor") && r.config.Bool(key) {
-			return "this is a partial clone; get the missing files with `git fetch --refetch --no-filter`, or clone without --filter"
-		}
+	if r.isPartial() {
+		return "this is a partial clone; get the missing files with `git fetch --refetch --no-filter`, or clone without --filter"
 	}
 	return "it may be damaged; check it with `git fsck`"
+}
+
+func (r *Repo) isPartial() bool {
+	for key := range r.config() {
+		if key == "extensions.partialclone" || strings.HasSuffix(key, ".promisor") && r.config().on(key) {
+			return true
+		}
+	}
+	return false
+}
+
+// CheckComplete refuses a commit whose files a partial clone has not all fetched, as a sparse one has not.
+// They are not fetched here: people clone that way where the whole is too large.
+func (r *Repo) CheckComplete(commit string) error {
+	if commit == "" || !r.isPartial() {
+		return nil
+	}
+	out, err := r.localGit(context.Background(), localCall{}, "rev-list", "--objects", "--no-walk", "--missing=print", commit)
+	if missing := strings.Count(out, "\n?"); missing > 0 {
+		return fmt.Errorf("the checks need every file of %.12s, and %d are not here: %s", commit, missing, r.whyMissing(plumbing.BlobObject))
+	}
+	return err
 }
 
 func (r *Repo) write(kind plumbing.ObjectType, data []byte) (plumbing.Hash, error) {

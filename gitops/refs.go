@@ -1,194 +1,83 @@
 package gitops
 
 import (
-	"bufio"
+	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"syscall"
-	"time"
-
-	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/pullwright/pullwright/internal/lazy"
 )
 
-// Refs are handled here rather than by go-git, which ignores Git's .lock files, lists them as
-// refs, and leaves an empty ref file behind when a swap of a packed ref fails.
-
 const branchPrefix = "refs/heads/"
 
-// badRef matches what `git check-ref-format` rejects.
+// badRef matches what `git check-ref-format` rejects. A name is checked with it before it becomes an argument or a path.
 var badRef = lazy.MustCompile(`[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|\.lock(/|$)|^/|[/.]$|^$`)
 
-// readRef returns a ref's id, or "ref: " and the name that it points to, or "" if it does not exist.
+// readRef returns the object that a ref is at, or "" if there is no such ref.
 func (r *Repo) readRef(name string) (string, error) {
-	dir := r.commonDir
-	if !strings.HasPrefix(name, "refs/") {
-		dir = r.gitDir
+	out, err := r.localGit(context.Background(), localCall{}, "show-ref", "--verify", "--hash", name)
+	if failure, ok := errors.AsType[*localGitError](err); ok && strings.HasSuffix(failure.said, "not a valid ref") {
+		return "", nil
 	}
-	path := filepath.Join(dir, name)
-	data, err := os.ReadFile(path)
+	return strings.TrimSpace(out), err
+}
+
+// listRefs maps the refs that have one of these names, or lie below one, to their objects. Symbolic refs are left out.
+func (r *Repo) listRefs(ctx context.Context, names ...string) (map[string]string, error) {
+	out, err := r.localGit(ctx, localCall{}, append([]string{"for-each-ref", "--format=%(refname) %(objectname) %(symref)"}, names...)...)
+	refs := map[string]string{}
+	for line := range strings.Lines(out) {
+		if fields := strings.Split(line, " "); len(fields) == 3 && fields[2] == "\n" {
+			refs[fields[0]] = fields[1]
+		}
+	}
+	return refs, err
+}
+
+// swapRef moves a ref from one object to another; from is "" for a new ref. A ref that is at `to` already is left
+// alone. One that is anywhere else gives the error that moved makes of its value.
+func (r *Repo) swapRef(name, from, to string, moved func(current string) error) error {
+	err := r.updateRef(name, from, to)
 	if err == nil {
-		value, _, _ := strings.Cut(strings.TrimSpace(string(data)), "\t") // FETCH_HEAD goes on after a tab
-		if !plumbing.IsHash(value) && !strings.HasPrefix(value, "ref: ") {
-			return "", fmt.Errorf("the ref %s is broken; restore or delete %s", name, path)
-		}
-		return value, nil
-	}
-	if !isAbsent(err) && !isDir(path) {
-		return "", err
-	}
-	value := ""
-	err = r.eachPackedRef(func(packed, id string) {
-		if packed == name {
-			value = id
-		}
-	})
-	return value, err
-}
-
-func isAbsent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ENAMETOOLONG)
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-func (r *Repo) eachPackedRef(visit func(name, id string)) error {
-	file, err := os.Open(filepath.Join(r.commonDir, "packed-refs"))
-	if isAbsent(err) {
 		return nil
-	} else if err != nil {
-		return err
 	}
-	defer file.Close()
-	lines := bufio.NewScanner(file)
-	for lines.Scan() {
-		if id, name, ok := strings.Cut(lines.Text(), " "); ok && id != "#" {
-			visit(name, id)
-		}
-	}
-	return lines.Err()
-}
-
-// refNames lists, in order, the refs below a prefix that ends in a slash.
-func (r *Repo) refNames(prefix string) ([]string, error) {
-	var names []string
-	top := filepath.Join(r.commonDir, prefix)
-	err := filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
-		if isAbsent(err) {
-			return nil
-		}
-		if err == nil && !entry.IsDir() && path != top {
-			if name := prefix + filepath.ToSlash(path[len(top)+1:]); !badRef.MatchString(name) {
-				names = append(names, name)
-			}
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	err = r.eachPackedRef(func(name, _ string) {
-		if strings.HasPrefix(name, prefix) {
-			names = append(names, name)
-		}
-	})
-	slices.Sort(names)
-	return slices.Compact(names), err
-}
-
-// checkRoom refuses a new ref whose name is a folder of another ref, or the other way round.
-func (r *Repo) checkRoom(name string) error {
-	namespace := strings.Join(strings.SplitN(name, "/", 3)[:2], "/") + "/"
-	others, err := r.refNames(namespace)
-	for _, other := range others {
-		if strings.HasPrefix(name, other+"/") || strings.HasPrefix(other, name+"/") {
-			return clashError(strings.TrimPrefix(name, branchPrefix), strings.TrimPrefix(other, branchPrefix))
-		}
+	switch current, readErr := r.readRef(name); {
+	case readErr != nil:
+		return readErr
+	case current == to:
+		return nil
+	case !strings.EqualFold(current, from):
+		return moved(current)
+	case r.clearStaleLocks(filepath.Join(r.commonDir, name+".lock")):
+		return r.updateRef(name, from, to)
 	}
 	return err
 }
 
-func clashError(name, other string) error {
-	return fmt.Errorf("%q cannot exist beside %q in Git; choose another name, or rename %q", name, other, other)
+// updateRef is not cancelled with a run, as the record of a run that is stopped must still be saved.
+func (r *Repo) updateRef(name, from, to string) error {
+	defer r.announceUpdate()()
+	if err := r.objects.Restore(); err != nil {
+		return fmt.Errorf("cannot write to %s; check its permissions and free space: %w", r.commonDir, err)
+	}
+	call := localCall{settings: []string{"core.filesRefLockTimeout=500"}}
+	_, err := r.localGit(context.Background(), call, "update-ref", "--no-deref", "-m", "pullwright", name, to, from)
+	return err
 }
 
-// swapRef sets a ref to `to` if check, which sees its value under Git's own lock, agrees.
-// A ref that is at `to` already is left alone.
-func (r *Repo) swapRef(name, to string, check func(current string) error) error {
-	settled := func() (bool, error) {
-		current, err := r.readRef(name)
-		if err != nil || current == to {
-			return true, err
-		}
-		if err = check(current); err == nil && current == "" {
-			err = r.checkRoom(name)
-		}
-		return err != nil, err
-	}
-	if done, err := settled(); done { // before the lock, so that a refusal leaves no folder behind
+// deleteRefs deletes every ref below a prefix.
+func (r *Repo) deleteRefs(ctx context.Context, prefix string) error {
+	refs, err := r.listRefs(ctx, prefix)
+	if err != nil || len(refs) == 0 {
 		return err
 	}
-	path := filepath.Join(r.commonDir, name)
-	lock, err := takeLock(path + ".lock")
-	if err != nil {
-		return err
+	var orders strings.Builder
+	for name := range refs {
+		fmt.Fprintln(&orders, "delete", name)
 	}
-	done, err := settled()
-	if !done {
-		_, err = lock.WriteString(to + "\n")
-	}
-	if err = errors.Join(err, lock.Close()); err == nil && !done {
-		removeEmptyDirs(path)
-		if err = os.Rename(lock.Name(), path); err == nil {
-			return nil
-		}
-	}
-	return errors.Join(err, os.Remove(lock.Name()))
-}
-
-const (
-	lockTries = 100
-	lockPause = 5 * time.Millisecond
-)
-
-func takeLock(path string) (lock *os.File, err error) {
-	for range lockTries {
-		if err = os.MkdirAll(filepath.Dir(path), 0o777); err == nil {
-			lock, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		}
-		// Git holds a lock only briefly, and git pack-refs removes empty folders.
-		if !errors.Is(err, fs.ErrExist) && !errors.Is(err, fs.ErrNotExist) {
-			break
-		}
-		time.Sleep(lockPause)
-	}
-	if errors.Is(err, fs.ErrExist) {
-		return nil, fmt.Errorf("another Git process holds %s; wait for it, or delete that file if none is running", path)
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot lock a ref; check the repository's permissions and free space: %w", err)
-	}
-	return lock, nil
-}
-
-// removeEmptyDirs clears the folders that deleted refs have left where a ref is to go.
-func removeEmptyDirs(path string) {
-	entries, err := os.ReadDir(path)
-	if err != nil {
-		return
-	}
-	for _, entry := range entries {
-		if entry.IsDir() {
-			removeEmptyDirs(filepath.Join(path, entry.Name()))
-		}
-	}
-	_ = os.Remove(path) // if it is not empty, the rename reports that
+	defer r.announceUpdate()()
+	_, err = r.localGit(ctx, localCall{stdin: orders.String()}, "update-ref", "--no-deref", "--stdin")
+	return err
 }

@@ -66,10 +66,6 @@ func TestMoveBranch(t *testing.T) {
 	wantError(t, r.MoveBranch("main", base, two), "checked out in "+dir+";")
 	ok(t, r.MoveBranch("main", "", base))
 
-	put(t, dir, files{".git/refs/heads/p/x.lock": ""})
-	wantError(t, r.MoveBranch("p/x", one, two), "x.lock", "delete that file")
-	ok(t, os.Remove(filepath.Join(dir, ".git/refs/heads/p/x.lock"))) // it was not ours to remove
-
 	runGit(t, dir, "worktree", "add", "-q", linked, "p/x")
 	wantError(t, r.MoveBranch("p/x", one, two), "checked out in "+linked)
 	runGit(t, linked, "-c", "sequence.editor=echo break >", "rebase", "-qi", "HEAD~1")
@@ -77,6 +73,8 @@ func TestMoveBranch(t *testing.T) {
 	runGit(t, dir, "worktree", "remove", "--force", linked)
 
 	equal(t, runGit(t, dir, "rev-parse", "p/x"), one)
+	put(t, dir, files{".git/refs/heads/p/x.lock": ""}) // as a kill leaves it
+	touch(t, filepath.Join(dir, ".git/refs/heads/p/x.lock"))
 	ok(t, r.MoveBranch("p/x", one, two))
 	ok(t, r.MoveBranch("p/x", one, two))
 	equal(t, runGit(t, dir, "rev-parse", "p/x"), two)

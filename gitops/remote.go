@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -137,9 +136,13 @@ func (m *Remote) Fetch(ctx context.Context, patterns ...string) (commits map[str
 		if commits, err = m.list(ctx, m.fetch, patterns); err != nil {
 			return err
 		}
+		have, err := m.repo.listRefs(ctx, fetchedPrefix)
+		if err != nil {
+			return err
+		}
 		var stale []string
 		for ref, id := range commits {
-			if have, _ := m.repo.readRef(m.localName(ref)); have != id {
+			if have[m.localName(ref)] != id {
 				stale = append(stale, ref)
 			}
 		}
@@ -148,12 +151,12 @@ func (m *Remote) Fetch(ctx context.Context, patterns ...string) (commits map[str
 	if err != nil {
 		return nil, err
 	}
+	have, err := m.repo.listRefs(ctx, fetchedPrefix)
+	if err != nil {
+		return nil, err
+	}
 	for ref := range commits {
-		id, err := m.repo.readRef(m.localName(ref))
-		if err != nil {
-			return nil, err
-		}
-		if commits[ref], err = m.repo.peel(plumbing.NewHash(id)); err != nil {
+		if commits[ref], _, err = m.repo.peel(plumbing.NewHash(have[m.localName(ref)])); err != nil {
 			return nil, fmt.Errorf("cannot use %s of %s: %w", ref, m.fetch, err)
 		}
 	}
@@ -177,7 +180,7 @@ func (m *Remote) FetchCommit(ctx context.Context, commit string) error {
 // Deepen gives a shallow clone its whole history. It does nothing to any other.
 func (m *Remote) Deepen(ctx context.Context) error {
 	return retry(ctx, func() error {
-		if readLine(filepath.Join(m.repo.commonDir, "shallow")) == "" {
+		if !m.repo.isShallow() {
 			return nil
 		}
 		return m.bring(ctx, []string{"HEAD"}, "--unshallow")
@@ -198,6 +201,7 @@ func (m *Remote) bring(ctx context.Context, sources []string, flags ...string) e
 		fmt.Fprintf(&refspecs, "+%s:%s\n", source, m.localName(source))
 	}
 	args := slices.Concat([]string{"fetch", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head", "--stdin"}, flags, []string{"--", m.fetch.url})
+	defer m.repo.announceUpdate()()
 	_, err := m.git(ctx, m.fetch, "fetch from", refspecs.String(), args...)
 	return err
 }

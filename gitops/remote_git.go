@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -43,29 +41,6 @@ func retry(ctx context.Context, try func() error) error {
 	return err
 }
 
-// quietSettings keep git to the one thing that it is asked for, and from hanging on a dead line.
-var quietSettings = []string{
-	"core.hooksPath=" + os.DevNull, "core.fsmonitor=", "gc.auto=0", "maintenance.auto=false", "fetch.writeCommitGraph=false",
-	"http.lowSpeedLimit=1", "http.lowSpeedTime=300",
-}
-
-// foreignVariable matches what would point git at another repository, or make it log a token.
-var foreignVariable = lazy.MustCompile(`^GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|NAMESPACE|OBJECT_DIRECTORY|SHALLOW_FILE|CONFIG|CURL_VERBOSE|TRACE\w*)=`)
-
-// gitCommand runs where Git finds the repository by itself, so its check of the owner applies.
-func (r *Repo) gitCommand(settings []string, args ...string) proc.Cmd {
-	cmd := proc.Cmd{Args: []string{"git"}, Dir: r.gitDir, Timeout: gitTimeout}
-	if _, err := os.Stat(filepath.Join(r.root, ".git")); r.root != "" && err == nil {
-		cmd.Dir = r.root
-	}
-	for _, setting := range slices.Concat(quietSettings, settings) {
-		cmd.Args = append(cmd.Args, "-c", setting)
-	}
-	cmd.Args = append(cmd.Args, args...)
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), foreignVariable.MatchString), "LC_ALL=C")
-	return cmd
-}
-
 func runGitCommand(ctx context.Context, cmd proc.Cmd) (proc.Result, error) {
 	result, err := proc.Run(ctx, cmd)
 	if err != nil && ctx.Err() == nil {
@@ -89,7 +64,7 @@ func (m *Remote) git(ctx context.Context, e endpoint, doing, stdin string, args 
 		// The empty helper drops the user's own, which would store the token.
 		settings = []string{"credential.helper=", "credential." + e.origin + ".helper=" + credentialHelper}
 		env = []string{"PULLWRIGHT_GIT_USER=" + e.user, "PULLWRIGHT_GIT_PASSWORD=" + e.password}
-		for key, value := range m.repo.config { // actions/checkout leaves its own token in one of these
+		for key, value := range m.repo.config() { // actions/checkout leaves its own token in one of these
 			if strings.HasSuffix(key, ".extraheader") && strings.HasPrefix(strings.ToLower(value), "authorization:") {
 				settings = append(settings, key+"=")
 			}

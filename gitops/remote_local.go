@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
 )
@@ -22,12 +21,7 @@ func (r *Repo) MoveRun(id, from, to string) error {
 	if err != nil {
 		return err
 	}
-	return r.swapRef(RunRef(id), target.Hash.String(), func(current string) error {
-		if strings.EqualFold(current, from) {
-			return nil
-		}
-		return errorLike(fs.ErrExist, "another process changed the record of run %s; let it finish, then resume the run", id)
-	})
+	return r.swapRef(RunRef(id), from, target.Hash.String(), func(string) error { return errRunMoved(id) })
 }
 
 // IsAncestor reports whether commit is ancestor or descends from it. Where a shallow clone lacks

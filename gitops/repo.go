@@ -1,22 +1,24 @@
-// Package gitops reads commits and writes new ones, straight from and to Git's objects.
-// It never touches the user's HEAD, index or files.
+// Package gitops reads commits and writes new ones, straight from and to Git's objects. Settings, revisions, refs and
+// remotes are left to the git program. It never touches the user's HEAD or index, and only Apply their files.
 //
 // Object ids are hex strings, and "" stands for no commit.
 package gitops
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
+	"syscall"
 
-	git "github.com/go-git/go-git/v5"
-	"github.com/go-git/go-git/v5/plumbing"
-
-	"github.com/pullwright/pullwright/gitops/internal/gitconfig"
 	"github.com/pullwright/pullwright/gitops/internal/objects"
+	"github.com/pullwright/pullwright/internal/tempdir"
 )
 
 // Repo is an open repository. Its methods are safe for concurrent use.
@@ -24,52 +26,139 @@ type Repo struct {
 	root      string
 	gitDir    string // holds this work tree's HEAD
 	commonDir string // holds objects and refs
-	shadowed  string // for a shadow, the commonDir of the repository that it stands in for
-	config    gitconfig.Config
+	shadowed  *Repo  // for a shadow, the repository that it stands in for
+	config    func() config
 	objects   *objects.Store
 	trees     treeCache
+
+	workMu sync.Mutex
+	work   *tempdir.Dir // see workDir
 }
 
-// Open opens the repository that holds path, which may be any folder inside it.
+// Open opens the repository that holds path, which may be any folder inside it. Git finds it, so one that Git
+// refuses, such as another user's, is refused here too.
 func Open(path string) (*Repo, error) {
 	start, err := realPath(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open a repository at %q; check the path: %w", path, err)
 	}
+	if !isDir(start) {
+		start = filepath.Dir(start)
+	}
 	r, err := discover(start)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkFormat(gitconfig.Local(r.commonDir)); err != nil {
-		return nil, fmt.Errorf("the repository at %s %w", r.commonDir, err)
-	}
-	r.config = gitconfig.Load(gitconfig.Place{GitDir: r.gitDir, CommonDir: r.commonDir, Branch: headBranch(r.gitDir)})
-	r.settleRoot()
-	if r.objects, err = objects.Open(filepath.Join(r.commonDir, "objects")); err != nil {
+	r.config = sync.OnceValue(r.readConfig)
+	if r.objects, err = objects.Open(filepath.Join(r.commonDir, "objects"), r.workDir); err != nil {
 		return nil, err
 	}
 	return r, nil
 }
 
+func discover(start string) (*Repo, error) {
+	// Outside a work tree only the last question fails, and the others have been answered by then.
+	out, err := runLocal(context.Background(), gitIn(start, nil, "rev-parse",
+		"--show-object-format", "--is-bare-repository", "--absolute-git-dir", "--git-common-dir", "--show-toplevel"), "rev-parse")
+	answers := strings.Split(out, "\n")
+	if len(answers) < 5 {
+		return nil, whyNotOpened(start, err)
+	}
+	if answers[0] != "sha1" {
+		return nil, fmt.Errorf("the repository at %s uses SHA-256 object ids, which Pullwright cannot read; "+
+			"copy it with `git fast-export --all` and `git fast-import` into one made by `git init --object-format=sha1`", start)
+	}
+	r := &Repo{gitDir: filepath.Clean(answers[2]), commonDir: within(start, answers[3])}
+	switch {
+	case answers[4] != "":
+		r.root = filepath.Clean(answers[4])
+	case r.gitDir != r.commonDir:
+		r.root = linkedRoot(r.gitDir)
+	case answers[1] == "false" && filepath.Base(r.gitDir) == ".git":
+		r.root = filepath.Dir(r.gitDir)
+	}
+	return r, nil
+}
+
+func whyNotOpened(start string, err error) error {
+	failure, ok := errors.AsType[*localGitError](err)
+	switch {
+	case !ok:
+		return cmp.Or(err, fmt.Errorf("git cannot tell which repository holds %s; install Git 2.29 or later", start))
+	case strings.HasPrefix(failure.said, "not a git repository: "):
+		return fmt.Errorf("the .git file for %s leads nowhere (%s); if the repository has moved, run `git worktree repair` in it", start, failure.said)
+	case strings.HasPrefix(failure.said, "not a git repository"):
+		return fmt.Errorf("%s is not in a Git repository; run `git init` there, or name another folder", start)
+	}
+	return fmt.Errorf("cannot open the repository at %s, as Git refuses it: %s", start, failure.said)
+}
+
 // Init creates a repository whose first branch will be main, and the folder if it is missing.
 func Init(path string) (*Repo, error) {
-	_, err := git.PlainInitWithOptions(path, &git.PlainInitOptions{InitOptions: git.InitOptions{DefaultBranch: plumbing.Main}})
-	if errors.Is(err, git.ErrRepositoryAlreadyExists) {
+	if _, err := os.Lstat(filepath.Join(path, ".git")); err == nil {
 		return nil, fmt.Errorf("%s is a Git repository already; choose a new folder", path)
-	} else if err != nil {
+	}
+	err := os.MkdirAll(path, 0o777)
+	if err == nil {
+		_, err = runLocal(context.Background(), gitIn(path, nil, "init", "--quiet", "--template=", "--object-format=sha1", "--initial-branch=main"), "init")
+	}
+	if err != nil {
 		return nil, fmt.Errorf("cannot create a repository at %s: %w", path, err)
 	}
 	return Open(path)
 }
 
 // Close releases the repository's files. Its snapshots cannot be used afterwards.
-func (r *Repo) Close() error { return r.objects.Close() }
+func (r *Repo) Close() error {
+	r.workMu.Lock()
+	defer r.workMu.Unlock()
+	return errors.Join(r.objects.Close(), r.work.Remove())
+}
 
 // Root is the top of the work tree, or "" for a bare repository.
 func (r *Repo) Root() string { return r.root }
 
 // GitDir is the Git directory that all work trees of the repository share.
-func (r *Repo) GitDir() string { return cmp.Or(r.shadowed, r.commonDir) }
+func (r *Repo) GitDir() string { return r.original().commonDir }
+
+// config maps "section.key" or "section.Subsection.key", with section and key in lowercase, to the last value that was set.
+type config map[string]string
+
+func (r *Repo) readConfig() config {
+	out, _ := r.localGit(context.Background(), localCall{}, "config", "-z", "--list") // Git read the same files in Open
+	c := config{}
+	for entry := range strings.SplitSeq(out, "\x00") {
+		key, value, valued := strings.Cut(entry, "\n")
+		if c[key] = value; !valued {
+			c[key] = "true"
+		}
+	}
+	return c
+}
+
+// on reads a setting that is false unless set.
+func (c config) on(key string) bool {
+	return !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(c[key]))
+}
+
+// onUnlessOff reads a setting that is true unless set.
+func (c config) onUnlessOff(key string) bool {
+	_, set := c[key]
+	return !set || c.on(key)
+}
+
+// userFile is the file that a setting names, or else the one of that name in the user's Git folder.
+func (r *Repo) userFile(key, name string) string {
+	home, _ := os.UserHomeDir() // without one, there is no such file
+	path, set := r.config()[key]
+	if !set {
+		return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", name)
+	}
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		return filepath.Join(home, rest)
+	}
+	return within(r.root, path)
+}
 
 func realPath(path string) (string, error) {
 	path, err := filepath.Abs(path)
@@ -79,90 +168,9 @@ func realPath(path string) (string, error) {
 	return filepath.EvalSymlinks(path)
 }
 
-// discover looks for a Git directory from start upwards.
-func discover(start string) (*Repo, error) {
-	for dir := start; ; dir = filepath.Dir(dir) {
-		dotGit := filepath.Join(dir, ".git")
-		if target, ok := strings.CutPrefix(readLine(dotGit), "gitdir: "); ok {
-			if r := repoAt(within(dir, target), dir); r != nil {
-				return r, nil
-			}
-			return nil, fmt.Errorf("%s points to %s, which is not a Git directory; if the repository has moved, run `git worktree repair` in it", dotGit, target)
-		}
-		if r := repoAt(dotGit, dir); r != nil {
-			return r, nil
-		}
-		if r := repoAt(dir, ""); r != nil {
-			return r, nil
-		}
-		if dir == filepath.Dir(dir) {
-			return nil, fmt.Errorf("%s is not in a Git repository; run `git init` there, or name another folder", start)
-		}
-	}
-}
-
-// repoAt returns nil unless gitDir is a Git directory.
-func repoAt(gitDir, root string) *Repo {
-	gitDir, err := realPath(gitDir)
-	if err != nil || readLine(filepath.Join(gitDir, "HEAD")) == "" {
-		return nil
-	}
-	commonDir := within(gitDir, readLine(filepath.Join(gitDir, "commondir")))
-	for _, name := range []string{"objects", "refs"} {
-		if info, err := os.Stat(filepath.Join(commonDir, name)); err != nil || !info.IsDir() {
-			return nil
-		}
-	}
-	return &Repo{root: root, gitDir: gitDir, commonDir: commonDir}
-}
-
-// settleRoot corrects the work tree that discovery guessed, now that the settings are known.
-func (r *Repo) settleRoot() {
-	switch {
-	case r.gitDir != r.commonDir:
-		if r.root == "" {
-			r.root = linkedRoot(r.gitDir)
-		}
-	case r.config.Bool("core.bare"):
-		r.root = ""
-	case r.config["core.worktree"] != "":
-		r.root = within(r.gitDir, r.config["core.worktree"])
-	case r.root == "" && filepath.Base(r.gitDir) == ".git":
-		r.root = filepath.Dir(r.gitDir)
-	}
-}
-
 // linkedRoot is the work tree of a folder in .git/worktrees.
 func linkedRoot(gitDir string) string {
 	return filepath.Dir(within(gitDir, readLine(filepath.Join(gitDir, "gitdir"))))
-}
-
-// checkFormat refuses a repository that would be misread, or damaged by a write.
-func checkFormat(local gitconfig.Config) error {
-	version := local["core.repositoryformatversion"]
-	if version != "" && version != "0" && version != "1" {
-		return fmt.Errorf("has format version %q, which Pullwright does not know; use a fresh clone", version)
-	}
-	for key, value := range local {
-		switch name, isExtension := strings.CutPrefix(key, "extensions."); {
-		case !isExtension:
-		case name == "objectformat":
-			if value != "sha1" {
-				return errors.New("uses SHA-256 object ids, which Pullwright cannot read; copy it with `git fast-export --all` and `git fast-import` into one made by `git init --object-format=sha1`")
-			}
-		case name == "refstorage":
-			if value != "files" {
-				return errors.New("keeps its refs in a reftable, which Pullwright cannot read; convert it with `git refs migrate --ref-format=files`")
-			}
-		case version == "1" && !harmlessExtensions[name]:
-			return fmt.Errorf("needs the Git extension %q, which Pullwright does not know; use a fresh clone without it", name)
-		}
-	}
-	return nil
-}
-
-var harmlessExtensions = map[string]bool{
-	"noop": true, "noop-v1": true, "partialclone": true, "preciousobjects": true, "relativeworktrees": true, "worktreeconfig": true,
 }
 
 // readLine returns the first line of one of Git's small files, or "" if there is no such file.
@@ -178,4 +186,24 @@ func within(dir, path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)
+}
+
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ENAMETOOLONG)
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// writeFiles puts files, by their slash-separated paths, into a folder that no other program writes to.
+func writeFiles(dir string, files map[string]string) error {
+	for name, content := range files {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -76,22 +76,23 @@ func TestOpenErrors(t *testing.T) {
 	wantError(t, errOf(Open(filepath.Join(dir, "moved"))), "git worktree repair")
 	runGit(t, dir, "init", "-q", "--object-format=sha256")
 	wantError(t, errOf(Open(dir)), "SHA-256", "--object-format=sha1")
-	for setting, want := range map[string]string{"refStorage = reftable": "git refs migrate", "future = 1": `"future"`} {
-		dir := newRepo(t)
-		appendConfig(t, dir, "[odd]\n!\n[core]\nrepositoryFormatVersion = 1\n[Extensions] "+setting)
-		wantError(t, errOf(Open(dir)), want)
-	}
+	dir = newRepo(t)
+	appendConfig(t, dir, "[core]\nrepositoryFormatVersion = 1\n[Extensions] future = 1")
+	wantError(t, errOf(Open(dir)), "Git refuses it", "future")
 }
 
 func TestPartialClone(t *testing.T) {
 	origin := newRepo(t, files{"a": "1"})
 	runGit(t, origin, "config", "uploadpack.allowFilter", "true")
 	dir := clone(t, "file://"+origin, "--filter=blob:none", "--no-checkout")
-	_, tree := head(t, open(t, dir))
+	r := open(t, dir)
+	base, tree := head(t, r)
+	wantError(t, r.CheckComplete(base), "1 are not here", "partial clone")
 	_, err := tree.Read("a")
 	wantError(t, err, "partial clone", "git fetch --refetch --no-filter")
 	equal(t, errors.Is(err, fs.ErrNotExist), false)
 	runGit(t, dir, "fetch", "-q", "--refetch", "--no-filter")
+	ok(t, r.CheckComplete(base))
 	equal(t, string(must(tree.Read("a"))), "1")
 }
 
@@ -122,13 +123,13 @@ func TestResolveAgreesWithGit(t *testing.T) {
 		r := open(t, dir)
 		for rev, wantName := range map[string]string{
 			"HEAD": "feat/#12-größe(x)", "@": "feat/#12-größe(x)", "main": "main", "refs/heads/main": "main", "config": "config", id[:7]: id[:7],
-			"v1": "", "v1^{}": "", "HEAD^2": "", "HEAD^": "", "HEAD~2": "", "HEAD^2~^0": "", "ORIG_HEAD": "", id: "", id[:9]: "",
+			"v1": "", "v1^{}": "", "HEAD^2": "", "HEAD^": "", "HEAD~2": "", "HEAD^2~^0": "", "ORIG_HEAD": "", "HEAD@{1}": "", id: "", id[:9]: "",
 		} {
 			commit, name, err := r.Resolve(rev)
 			ok(t, err)
 			equal(t, commit+" "+name, runGit(t, dir, "-c", "core.warnAmbiguousRefs=false", "rev-parse", rev+"^{commit}")+" "+wantName)
 		}
-		for _, rev := range []string{"nope", "feat", "main/x", "HEAD^3", "HEAD~9", "HEAD@{1}", "HEAD:a", "../config", "a..b", "~", runGit(t, dir, "rev-parse", "HEAD:a")} {
+		for _, rev := range []string{"nope", "feat", "main/x", "HEAD^3", "HEAD~9", "HEAD^@", "-h", "main..config", "HEAD:a", "../config", "a..b", "~", runGit(t, dir, "rev-parse", "HEAD:a")} {
 			if commit, _, err := r.Resolve(rev); err == nil {
 				t.Errorf("%q resolved to %q", rev, commit)
 			}
@@ -159,8 +160,6 @@ func TestCommitIdentity(t *testing.T) {
 	t.Setenv("GIT_AUTHOR_NAME", "Env <b>\nx")
 	equal(t, identity(), "Env bx <work@x>, Zoë Ü <local@x>")
 	fsck(t, dir)
-	put(t, home, files{"more": "[user]\nname = Loop\n[include]\npath = more\n"})
-	equal(t, open(t, dir).signature("committer", noon).Name, "Loop")
 }
 
 func TestCommit(t *testing.T) {

@@ -1,10 +1,11 @@
 package gitops
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,8 +27,11 @@ func (r *Repo) SaveRun(id, previous string, files map[string][]byte, keep []stri
 	if !isRunID(id) {
 		return "", fmt.Errorf("%.60q is not a valid run id; use letters, digits and hyphens", id)
 	}
-	conflict := errorLike(fs.ErrExist, "another process changed the record of run %s; let it finish, then resume the run", id)
-	return r.saveFiles(runPrefix+id, append([]string{previous}, keep...), files, message, conflict)
+	return r.saveFiles(runPrefix+id, append([]string{previous}, keep...), files, message, errRunMoved(id))
+}
+
+func errRunMoved(id string) error {
+	return errorLike(fs.ErrExist, "another process changed the record of run %s; let it finish, then resume the run", id)
 }
 
 // saveFiles moves a ref from the first of parents to a new commit that holds exactly files.
@@ -36,13 +40,7 @@ func (r *Repo) saveFiles(ref string, parents []string, files map[string][]byte, 
 	if err != nil {
 		return "", err
 	}
-	err = r.swapRef(ref, commit, func(current string) error {
-		if strings.EqualFold(current, parents[0]) {
-			return nil
-		}
-		return conflict
-	})
-	if err != nil {
+	if err := r.swapRef(ref, parents[0], commit, func(string) error { return conflict }); err != nil {
 		return "", err
 	}
 	return commit, nil
@@ -65,7 +63,7 @@ func (r *Repo) commitFiles(parents []string, files map[string][]byte, message st
 // error that matches fs.ErrNotExist.
 func (r *Repo) LoadRun(id string) (commit string, files *Snapshot, err error) {
 	if isRunID(id) {
-		if commit, _, err = r.followRef(runPrefix + id); err != nil {
+		if commit, err = r.readRef(runPrefix + id); err != nil {
 			return "", nil, err
 		}
 	}
@@ -80,32 +78,24 @@ func (r *Repo) LoadRun(id string) (commit string, files *Snapshot, err error) {
 
 // RunIDs lists the runs that have a record, sorted by id.
 func (r *Repo) RunIDs() ([]string, error) {
-	names, err := r.refNames(runPrefix)
-	var ids []string
-	for _, name := range names {
-		if id := strings.TrimPrefix(name, runPrefix); isRunID(id) {
-			ids = append(ids, id)
-		}
-	}
-	return ids, err
+	commits, err := r.RunCommits()
+	return slices.Sorted(maps.Keys(commits)), err
 }
 
-// RunCommits maps each run to the latest commit of its record. Unlike LoadRun on each, it reads the packed refs once.
-// A broken ref maps to "".
+// RunCommits maps each run to the latest commit of its record. Unlike LoadRun on each, it starts Git once.
 func (r *Repo) RunCommits() (map[string]string, error) {
-	commits := map[string]string{}
-	loose, _ := os.ReadDir(filepath.Join(r.commonDir, runPrefix)) // the folder is optional
-	for _, entry := range loose {
-		if id := entry.Name(); isRunID(id) && !entry.IsDir() {
-			commits[id], _, _ = r.followRef(runPrefix + id)
-		}
-	}
-	// In this order, a ref that git gc packs meanwhile is not missed.
-	err := r.eachPackedRef(func(name, commit string) {
-		id, isRun := strings.CutPrefix(name, runPrefix)
-		if _, known := commits[id]; isRun && !known && isRunID(id) {
+	refs, err := r.listRefs(context.Background(), runPrefix)
+	commits := make(map[string]string, len(refs))
+	for name, commit := range refs {
+		if id := strings.TrimPrefix(name, runPrefix); isRunID(id) {
 			commits[id] = commit
 		}
-	})
+	}
 	return commits, err
+}
+
+// RecentRuns lists the latest commits of the n records that changed last, newest first.
+func (r *Repo) RecentRuns(n int) ([]string, error) {
+	out, err := r.localGit(context.Background(), localCall{}, "for-each-ref", "--sort=-committerdate", fmt.Sprint("--count=", n), "--format=%(objectname)", runPrefix)
+	return strings.Fields(out), err
 }

@@ -7,12 +7,15 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
+
+	"github.com/go-git/go-git/v5/plumbing/object"
 )
 
-// Scratch is a plain folder that holds a snapshot's files, for builds and tests to run in. It has
-// no .git, submodules are empty folders, and files are as stored: no filter or line-end
-// conversion applies.
+// Scratch is a folder for builds and tests to run in. It holds what a checkout of a snapshot would: files as Git's
+// attributes have them written, the submodules and LFS files that the user has fetched, and a .git of its own, which
+// shows only the commit's ancestors and their tags. No filter or hook runs.
 //
 // What runs there is untrusted, so Scratch never writes or deletes through a link.
 type Scratch struct {
@@ -23,6 +26,22 @@ type Scratch struct {
 	tracked map[string]bool    // the files of the last snapshot
 	folders map[string]bool    // the folders that Sync looks into
 	kept    map[string]bool    // the entries of those folders that it leaves alone
+	fromLFS map[string]bool    // the files that were copied from LFS's store
+	absent  map[string]bool    // the submodules and LFS files that the user has not fetched
+
+	checkouts map[string]*checkout // by prefix
+}
+
+// checkout is the part of the folder that one repository fills: all of it, or a submodule's.
+type checkout struct {
+	prefix  string // "" or with a final slash
+	files   *Snapshot
+	history *history
+	// attributes tells the versions of the .gitattributes files by which the files were written.
+	attributes string
+	// entries lists the checkout's files, and fresh has the regular ones that the last Sync wrote. Paths are without the prefix.
+	entries []object.TreeEntry
+	fresh   map[string]object.TreeEntry
 }
 
 // Scratch makes an empty scratch folder. As Sync deletes what it does not know, dir must be
@@ -42,7 +61,10 @@ func (r *Repo) Scratch(dir string) (*Scratch, error) {
 	if len(entries) > 0 || dir == r.root {
 		return nil, errorLike(fs.ErrExist, "the scratch folder %s is in use; delete it, or choose another", dir)
 	}
-	return &Scratch{dir: dir, files: map[string]written{}, folders: map[string]bool{}, kept: map[string]bool{}}, nil
+	return &Scratch{
+		dir: dir, files: map[string]written{}, folders: map[string]bool{}, kept: map[string]bool{},
+		fromLFS: map[string]bool{}, absent: map[string]bool{}, checkouts: map[string]*checkout{},
+	}, nil
 }
 
 // Dir is the folder's absolute path, with links resolved.
@@ -57,12 +79,19 @@ func (s *Scratch) Sync(to *Snapshot) error {
 	return s.inRoot("update", func(root *os.Root) error {
 		before := s.tracked
 		s.tracked = make(map[string]bool, len(before))
-		err := s.syncFolder(to.repo, root, "", to.id)
+		err := s.syncCheckout(root, "", to)
 		if err != nil { // files of both snapshots may be there
 			maps.Copy(s.tracked, before)
 		}
 		return err
 	})
+}
+
+// Absent lists the submodules and LFS files that Sync has had to leave empty or as pointers, as the user has not fetched them.
+func (s *Scratch) Absent() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Sorted(maps.Keys(s.absent))
 }
 
 // Keep marks the untracked files and folders that are there now, such as installed dependencies.
@@ -78,6 +107,10 @@ func (s *Scratch) Keep() error {
 func (s *Scratch) Remove() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	for _, part := range s.checkouts {
+		part.close()
+	}
+	clear(s.checkouts)
 	parent, err := os.OpenRoot(filepath.Dir(s.dir))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -87,6 +120,14 @@ func (s *Scratch) Remove() error {
 	defer parent.Close()
 	clear(s.kept)
 	return removeAll(parent, filepath.Base(s.dir))
+}
+
+// close releases what the checkout holds outside the scratch folder. The next command removes what it cannot.
+func (c *checkout) close() {
+	_ = c.history.remove()
+	if c.prefix != "" {
+		_ = c.files.repo.Close()
+	}
 }
 
 // inRoot opens the folder anew each time, since a program may have deleted or replaced it.
@@ -113,7 +154,7 @@ func (s *Scratch) keepFolder(dir *os.Root, prefix string) error {
 		switch path := prefix + name; {
 		case s.folders[path] && info.IsDir():
 			err = inFolder(dir, name, func(sub *os.Root) error { return s.keepFolder(sub, path+"/") })
-		case !s.tracked[path]:
+		case !s.tracked[path] && (name != dotGit || s.checkouts[prefix] == nil):
 			s.kept[path] = true
 		}
 		if err != nil {

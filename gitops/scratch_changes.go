@@ -1,7 +1,7 @@
 package gitops
 
 import (
-	"bytes"
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -10,14 +10,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing"
+
 	"github.com/pullwright/pullwright/internal/repofs"
 )
 
-// maxChangeBytes is where GitHub starts to warn about a file.
-const maxChangeBytes = 50 << 20
-
 // Changes returns what programs did to the plain files of the folder since Sync made it equal synced: the changes
-// to paths that are wanted, and the names of the others. What is ignored or kept is left out, and so are links.
+// to paths that are wanted, and the names of the others. What is ignored or kept is left out, and so are links and
+// submodules. Line ends and encodings are converted back, as `git add` would.
 func (s *Scratch) Changes(synced *Snapshot, wanted func(path string) bool) (changes []repofs.Change, others []string, err error) {
 	err = s.inRoot("read", func(root *os.Root) error {
 		plain, gone, err := s.survey(root, synced)
@@ -28,32 +28,47 @@ func (s *Scratch) Changes(synced *Snapshot, wanted func(path string) bool) (chan
 				others = append(others, path)
 			}
 		}
-		for _, path := range plain {
-			if !s.tracked[path] && !wanted(path) { // it need not be read
-				others = append(others, path)
-			} else if change, err := s.change(root, synced, path); err != nil {
-				return err
-			} else if change != nil && wanted(path) {
-				changes = append(changes, *change)
-			} else if change != nil {
+		plain = slices.DeleteFunc(plain, func(path string) bool {
+			unread := !s.tracked[path] && !wanted(path) || s.fromLFS[path] && s.touched(root, path)
+			if unread {
 				others = append(others, path)
 			}
+			return unread || !s.touched(root, path)
+		})
+		edited, editErr := s.edits(root, synced, plain)
+		for _, change := range edited {
+			if wanted(change.Path) {
+				changes = append(changes, change)
+			} else {
+				others = append(others, change.Path)
+			}
 		}
-		return err
+		slices.Sort(others)
+		return cmp.Or(err, editErr)
 	})
 	return changes, others, err
 }
 
+// touched is false for a file that is as Sync wrote it.
+func (s *Scratch) touched(root *os.Root, path string) bool {
+	info, err := root.Lstat(path)
+	return err != nil || !s.tracked[path] || s.files[path].stamp != stampOf(info)
+}
+
 // survey lists the plain files that could be committed, and the tracked files that are no longer there.
 func (s *Scratch) survey(root *os.Root, synced *Snapshot) (plain, gone []string, err error) {
+	if _, err := synced.Files(); err != nil { // with the listing, Stat is quick
+		return nil, nil, err
+	}
 	unseen := maps.Clone(s.tracked)
+	maps.DeleteFunc(unseen, func(path string, _ bool) bool { _, own := synced.Stat(path); return !own })
 	err = fs.WalkDir(root.FS(), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || path == "." {
 			return err
 		}
 		known := s.tracked[path] || s.folders[path]
 		skip := s.kept[path] || !known && (strings.EqualFold(entry.Name(), ".git") || synced.Ignored(path))
-		if entry.IsDir() && skip {
+		if entry.IsDir() && (skip || s.checkouts[path+"/"] != nil) {
 			return fs.SkipDir
 		}
 		if !entry.IsDir() {
@@ -67,27 +82,33 @@ func (s *Scratch) survey(root *os.Root, synced *Snapshot) (plain, gone []string,
 	return plain, slices.Sorted(maps.Keys(unseen)), err
 }
 
-// change is nil for a plain file that is as synced has it.
-func (s *Scratch) change(root *os.Root, synced *Snapshot, path string) (*repofs.Change, error) {
-	info, err := root.Lstat(path)
-	if err != nil || s.tracked[path] && s.files[path].stamp == stampOf(info) {
-		return nil, err
-	}
-	if info.Size() > maxChangeBytes {
-		return nil, fmt.Errorf("%q has over %d MiB, which is too much to commit; have Git ignore it", path, maxChangeBytes>>20)
-	}
-	change := &repofs.Change{Path: path, Mode: repofs.Regular}
-	if change.Data, err = root.ReadFile(path); err != nil {
-		return nil, err
-	}
-	old, existed := synced.Stat(path)
-	if info.Mode()&0o100 != 0 || runtime.GOOS == "windows" && old.Mode == repofs.Executable {
-		change.Mode = repofs.Executable
-	}
-	if existed && old.Mode == change.Mode {
-		if data, err := synced.Read(path); err != nil || bytes.Equal(data, change.Data) {
+// edits reads plain files, and leaves out those that are as synced has them.
+func (s *Scratch) edits(root *os.Root, synced *Snapshot, paths []string) (changes []repofs.Change, err error) {
+	contents := map[string][]byte{}
+	for _, path := range paths {
+		info, err := root.Lstat(path)
+		if err != nil {
 			return nil, err
 		}
+		if info.Size() > repofs.MaxFileBytes {
+			return nil, fmt.Errorf("%q has over %d MiB, which is too much to commit; have Git ignore it", path, repofs.MaxFileBytes>>20)
+		}
+		change := repofs.Change{Path: path, Mode: repofs.Regular}
+		if contents[path], err = root.ReadFile(path); err != nil {
+			return nil, err
+		}
+		if old, _ := synced.Stat(path); info.Mode()&0o100 != 0 || runtime.GOOS == "windows" && old.Mode == repofs.Executable {
+			change.Mode = repofs.Executable
+		}
+		changes = append(changes, change)
 	}
-	return change, nil
+	stored, err := synced.asStored(contents)
+	maps.Copy(contents, stored)
+	for i := range changes {
+		changes[i].Data = contents[changes[i].Path]
+	}
+	return slices.DeleteFunc(changes, func(change repofs.Change) bool {
+		old, _ := synced.Stat(change.Path)
+		return old.Mode == change.Mode && old.Hash == plumbing.ComputeHash(plumbing.BlobObject, change.Data).String()
+	}), err
 }

@@ -7,22 +7,32 @@ import (
 	"github.com/pullwright/pullwright/gitops/internal/objects"
 )
 
-// Shadow returns a repository that reads this one's objects and settings and has none of its refs. The objects and
-// refs that it writes go to dir, which the caller removes after Close. Root and GitDir are this one's.
-func (r *Repo) Shadow(dir string) (*Repo, error) {
-	exclude, _ := os.ReadFile(filepath.Join(r.commonDir, "info", "exclude")) // the file is optional
-	for name, data := range map[string][]byte{"info/exclude": exclude, "objects/info/alternates": []byte(filepath.Join(r.commonDir, "objects") + "\n")} {
-		path := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			return nil, err
-		}
-		if err := os.WriteFile(path, data, 0o600); err != nil {
-			return nil, err
-		}
-	}
-	store, err := objects.Open(filepath.Join(dir, "objects"))
-	if err != nil {
+// Shadow returns a repository that reads this one's objects, tags and settings and has none of its other refs. The objects
+// and refs that it writes go to dir, which the caller removes after Close. Root and GitDir are this one's.
+func (r *Repo) Shadow(dir string) (_ *Repo, err error) {
+	files := r.emptyRepoFiles()
+	files["objects/info/alternates"] = filepath.Join(r.commonDir, "objects") + "\n"
+	if err := writeFiles(dir, files); err != nil {
 		return nil, err
 	}
-	return &Repo{root: r.root, gitDir: dir, commonDir: dir, shadowed: r.GitDir(), config: r.config, objects: store}, nil
+	shadow := &Repo{root: r.root, gitDir: dir, commonDir: dir, shadowed: r, config: r.config}
+	shadow.objects, err = objects.Open(filepath.Join(dir, "objects"), shadow.workDir)
+	return shadow, err
+}
+
+// original is the user's repository: the one that a shadow stands in for, or else r.
+func (r *Repo) original() *Repo {
+	if r.shadowed != nil {
+		return r.shadowed
+	}
+	return r
+}
+
+// emptyRepoFiles make a bare repository with no ref, in which this one's history ends where it does here.
+func (r *Repo) emptyRepoFiles() map[string]string {
+	files := map[string]string{"HEAD": "ref: refs/heads/main\n", "config": "[core]\nbare = true\n", "refs/.keep": ""}
+	if shallow, err := os.ReadFile(filepath.Join(r.commonDir, "shallow")); err == nil {
+		files["shallow"] = string(shallow)
+	}
+	return files
 }

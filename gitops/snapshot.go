@@ -20,6 +20,7 @@ import (
 type Snapshot struct {
 	repo    *Repo
 	id      plumbing.Hash
+	commit  string // the commit that has these files, or that they were changed from; it may be ""
 	listing atomic.Pointer[[]repofs.Entry]
 	ignores sync.Map // folder → []ignoreRule
 }
@@ -38,7 +39,7 @@ func (r *Repo) Snapshot(commit string) (*Snapshot, error) {
 	if _, err := r.readTree(c.TreeHash); err != nil {
 		return nil, err
 	}
-	return &Snapshot{repo: r, id: c.TreeHash}, nil
+	return &Snapshot{repo: r, id: c.TreeHash, commit: c.Hash.String()}, nil
 }
 
 // Hash is the id of the snapshot's tree. Snapshots with equal files have equal ids.
@@ -82,6 +83,20 @@ func (s *Snapshot) Read(path string) ([]byte, error) {
 		return nil, &fs.PathError{Op: "read", Path: path, Err: err}
 	}
 	return blob.Data, nil
+}
+
+// Size is the number of bytes that Read would return, however large. It reads only the start of the file.
+func (s *Snapshot) Size(path string) (int64, error) {
+	entry, err := s.findFile(path)
+	if err != nil {
+		return 0, &fs.PathError{Op: "read", Path: path, Err: err}
+	}
+	id := plumbing.NewHash(entry.Hash)
+	size, err := s.repo.objects.Size(id)
+	if err != nil {
+		return 0, &fs.PathError{Op: "read", Path: path, Err: s.repo.whyUnread(plumbing.BlobObject, id, err)}
+	}
+	return size, nil
 }
 
 func (s *Snapshot) findFile(path string) (repofs.Entry, error) {

@@ -151,8 +151,6 @@ func TestUncommitted(t *testing.T) {
 			put(t, r.Root(), c.change)
 			t.Setenv("GIT_INDEX_FILE", filepath.Join(tempDir(t), "of-a-hook"))
 			equal(t, must(r.Uncommitted(t.Context())), c.want)
-			t.Setenv("PATH", "")
-			equal(t, must(r.Uncommitted(t.Context())), false)
 		})
 	}
 }

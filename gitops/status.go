@@ -3,15 +3,13 @@ package gitops
 import (
 	"context"
 	"strings"
-
-	"github.com/pullwright/pullwright/internal/proc"
 )
 
 // Uncommitted reports whether the work tree has staged, changed or untracked files. It asks the
-// git program, because go-git knows neither line-end conversion nor filters. Without that
-// program, or without a work tree, the answer is false.
+// git program, because go-git knows neither line-end conversion nor filters. Without a work tree,
+// the answer is false.
 func (r *Repo) Uncommitted(ctx context.Context) (bool, error) {
-	if _, found := proc.Find("git"); !found || r.root == "" {
+	if r.root == "" {
 		return false, nil
 	}
 	status, err := r.localGit(ctx, localCall{}, "status", "--porcelain", "--no-renames")

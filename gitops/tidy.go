@@ -25,12 +25,8 @@ func (r *Repo) Tidy(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	names, err := r.refNames(branchPrefix)
-	if len(names) > 0 && err == nil {
-		_, err = r.localGit(ctx, localCall{stdin: "delete " + strings.Join(names, "\ndelete ") + "\n"}, "update-ref", "--no-deref", "--stdin")
-	}
-	if err == nil {
-		_, err = r.localGit(ctx, localCall{}, "-c", "gc.auto=6700", "-c", "gc.autoDetach=false", "gc", "--auto", "--quiet") // Git's own default
+	if err = r.deleteRefs(ctx, branchPrefix); err == nil {
+		_, err = r.localGit(ctx, localCall{settings: []string{"gc.auto=6700", "gc.autoDetach=false"}}, "gc", "--auto", "--quiet") // Git's own default
 	}
 	return err
 }

@@ -38,7 +38,7 @@ func (s *Snapshot) With(changes []repofs.Change) (*Snapshot, error) {
 	if err := root.store(s.repo); err != nil {
 		return nil, err
 	}
-	return &Snapshot{repo: s.repo, id: root.id}, nil
+	return &Snapshot{repo: s.repo, id: root.id, commit: s.commit}, nil
 }
 
 // netChanges returns one change a path: the deletions, then the writes.

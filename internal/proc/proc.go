@@ -3,6 +3,7 @@ package proc
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -31,6 +32,8 @@ type Cmd struct {
 
 	// MaxOutput bounds each of stdout and stderr, keeping head and tail. Zero means 256 MiB.
 	MaxOutput int
+	// Stdout, if set, gets the standard output in place of the Result.
+	Stdout io.Writer
 	// Terminal lets the program prompt on the user's terminal, as ssh does for a passphrase. It then
 	// shares this process's group, so its children are not killed with it.
 	Terminal bool
@@ -59,7 +62,7 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 		defer cancel()
 	}
 	stdout, stderr := newClip(c.MaxOutput), newClip(c.MaxOutput)
-	end, err := execute(limited, c, stdout, stderr, func() {})
+	end, err := execute(limited, c, cmp.Or(c.Stdout, io.Writer(stdout)), stderr, func() {})
 	if ctx.Err() != nil {
 		return Result{}, ctx.Err()
 	}

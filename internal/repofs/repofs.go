@@ -2,6 +2,14 @@
 // It lets the edit engine, the file ranking and the checks read a repository without knowing Git.
 package repofs
 
+import "errors"
+
+// MaxFileBytes is the most that is read of one file, or committed as one. GitHub starts to warn about a file at this size.
+const MaxFileBytes = 50 << 20
+
+// ErrTooLarge is the error of reading a larger file. Whatever goes through many files should pass over it.
+var ErrTooLarge = errors.New("it has over 50 MiB, which is the most that Pullwright reads of one file")
+
 // Mode is a Git file mode.
 type Mode uint32
 
@@ -26,7 +34,7 @@ type Tree interface {
 	Files() ([]Entry, error)
 	// Stat finds one file. A folder is not a file.
 	Stat(path string) (Entry, bool)
-	// Read returns a file's bytes, or a link's target. A missing file gives fs.ErrNotExist.
+	// Read returns a file's bytes, or a link's target. A missing file gives fs.ErrNotExist, and a very large one ErrTooLarge.
 	Read(path string) ([]byte, error)
 }
 

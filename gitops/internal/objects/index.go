@@ -66,14 +66,6 @@ func (x *index) readTotals() error {
 	return nil
 }
 
-// idsStartingWith returns the ids that have this first byte, joined.
-func (x *index) idsStartingWith(first byte) ([]byte, error) {
-	start, end := x.starts[first], x.starts[int(first)+1]
-	ids := make([]byte, (end-start)*idSize)
-	_, err := x.file.ReadAt(ids, tablesStart+start*idSize)
-	return ids, err
-}
-
 const windowIDs = 96
 
 var windows = sync.Pool{New: func() any { return new([windowIDs * idSize]byte) }}

@@ -16,10 +16,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 )
 
-const (
-	maxDeltaChain = 10_000   // Git writes at most 4,095; more means a cycle
-	maxPrealloc   = 16 << 20 // a damaged header must not decide how much memory is taken
-)
+const maxDeltaChain = 10_000 // Git writes at most 4,095; more means a cycle
 
 var (
 	packSerial atomic.Uint64
@@ -67,7 +64,7 @@ func (p *pack) key(offset int64) (key plumbing.Hash) {
 }
 
 // read follows deltas down to a whole or cached object, then applies them in turn.
-func (p *pack) read(offset int64, bases cache.Object) (Object, error) {
+func (p *pack) read(offset int64, bases cache.Object, limit int64) (Object, error) {
 	type delta struct {
 		baseOffset int64
 		data       []byte
@@ -82,7 +79,7 @@ func (p *pack) read(offset int64, bases cache.Object) (Object, error) {
 			}
 			break
 		}
-		header, data, err := p.inflate(offset)
+		header, data, err := p.inflate(offset, limit)
 		if err != nil {
 			return Object{}, err
 		}
@@ -110,15 +107,76 @@ func (p *pack) read(offset int64, bases cache.Object) (Object, error) {
 	return object, nil
 }
 
-func (p *pack) inflate(offset int64) (*packfile.ObjectHeader, []byte, error) {
+// at puts a scanner at an object. The caller gives it back to the pool.
+func (p *pack) at(offset int64) (*packfile.Scanner, *packfile.ObjectHeader, error) {
 	scanner := scanners.Get().(*packfile.Scanner)
-	defer scanners.Put(scanner)
 	scanner.Reset(io.NewSectionReader(p.file, 0, math.MaxInt64))
 	header, err := scanner.SeekObjectHeader(offset)
+	return scanner, header, err
+}
+
+// inflate returns a whole object or a delta, unless that or either side of the delta has over limit bytes.
+func (p *pack) inflate(offset, limit int64) (*packfile.ObjectHeader, []byte, error) {
+	scanner, header, err := p.at(offset)
+	defer scanners.Put(scanner)
 	if err != nil {
 		return nil, nil, err
 	}
-	data := bytes.NewBuffer(make([]byte, 0, min(max(header.Length, 0), maxPrealloc)))
-	_, _, err = scanner.NextObject(data)
+	if header.Length > limit {
+		return nil, nil, ErrTooLarge
+	}
+	data := bytes.NewBuffer(make([]byte, 0, max(header.Length, 0)))
+	if _, _, err = scanner.NextObject(data); err == nil && header.Type.IsDelta() {
+		if from, to := deltaSizes(data.Bytes()); max(from, to) > uint64(limit) {
+			err = ErrTooLarge
+		}
+	}
 	return header, data.Bytes(), err
+}
+
+// deltaSizes reads the start of a delta: the sizes of its base and of its result.
+func deltaSizes(delta []byte) (from, to uint64) {
+	from, n := binary.Uvarint(delta)
+	to, _ = binary.Uvarint(delta[max(n, 0):])
+	return from, to
+}
+
+// firstBytes is a writer that keeps what fits into its capacity.
+type firstBytes []byte
+
+func (b *firstBytes) Write(p []byte) (int, error) {
+	*b = append(*b, p[:min(len(p), cap(*b)-len(*b))]...)
+	return len(p), nil
+}
+
+func (p *pack) size(offset int64) (int64, error) {
+	scanner, header, err := p.at(offset)
+	defer scanners.Put(scanner)
+	if err != nil {
+		return 0, err
+	}
+	if !header.Type.IsDelta() {
+		return header.Length, nil
+	}
+	start := make(firstBytes, 0, 2*binary.MaxVarintLen64)
+	_, _, err = scanner.NextObject(&start)
+	_, size := deltaSizes(start)
+	return int64(size), err
+}
+
+func (p *pack) copy(w io.Writer, offset int64, bases cache.Object) error {
+	scanner, header, err := p.at(offset)
+	defer scanners.Put(scanner)
+	if err != nil {
+		return err
+	}
+	if !header.Type.IsDelta() {
+		_, _, err = scanner.NextObject(w)
+		return err
+	}
+	object, err := p.read(offset, bases, maxDeltaCopy)
+	if err == nil {
+		_, err = w.Write(object.Data)
+	}
+	return err
 }

@@ -6,6 +6,7 @@
 package objects
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -17,7 +18,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/cache"
@@ -49,6 +49,7 @@ func (o *knownObject) Hash() plumbing.Hash { return o.id }
 type Store struct {
 	dirs  []string // the repository's own folder comes first
 	bases cache.Object
+	own   written
 
 	mu     sync.RWMutex
 	packs  []*pack
@@ -57,9 +58,9 @@ type Store struct {
 
 const baseCacheSize = 32 * cache.MiByte
 
-// Open opens the objects folder dir.
-func Open(dir string) (*Store, error) {
-	s := &Store{dirs: withAlternates(nil, dir), bases: cache.NewObjectLRU(baseCacheSize)}
+// Open opens the objects folder dir. The first Write calls work for a folder that is the store's alone, best on the same disk.
+func Open(dir string, work func() (string, error)) (*Store, error) {
+	s := &Store{dirs: withAlternates(nil, dir), bases: cache.NewObjectLRU(baseCacheSize), own: written{folder: work, ids: map[plumbing.Hash]string{}}}
 	if err := s.scanPacks(); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -138,35 +139,88 @@ func (s *Store) openPacks() []*pack {
 	return s.packs
 }
 
-// Read returns an object that the caller may change, or plumbing.ErrObjectNotFound.
-func (s *Store) Read(id plumbing.Hash) (Object, error) {
-	if s.closed.Load() {
-		return Object{}, fs.ErrClosed
-	}
-	object, err := s.readOnce(id)
-	if !errors.Is(err, plumbing.ErrObjectNotFound) {
-		return object, err
-	}
-	if err := s.scanPacks(); err != nil { // git gc or git fetch may have run meanwhile
-		return Object{}, err
-	}
-	return s.readOnce(id)
+// ErrTooLarge is the error for an object that would take too much memory.
+var ErrTooLarge = errors.New("the object is too large")
+
+// maxDeltaCopy is the largest object that Copy builds from deltas.
+const maxDeltaCopy = 32 << 20
+
+// Read returns an object that the caller may change, or plumbing.ErrObjectNotFound. One of over limit bytes gives ErrTooLarge.
+func (s *Store) Read(id plumbing.Hash, limit int64) (object Object, err error) {
+	err = s.visit(id, func(p *pack, offset int64) error {
+		object, err = p.read(offset, s.bases, limit)
+		return err
+	}, func(kind plumbing.ObjectType, size int64, content io.Reader) error {
+		if size > limit || size < 0 {
+			return ErrTooLarge
+		}
+		data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+		err := copyWhole(data, content, size)
+		object = Object{kind, data.Bytes()}
+		return err
+	})
+	return object, err
 }
 
-func (s *Store) readOnce(id plumbing.Hash) (Object, error) {
-	for _, p := range s.openPacks() {
-		if offset, err := p.index.find(id); err == nil {
-			return p.read(offset, s.bases)
-		} else if !errors.Is(err, plumbing.ErrObjectNotFound) {
-			return Object{}, err
+// Size is the length of an object's content.
+func (s *Store) Size(id plumbing.Hash) (size int64, err error) {
+	err = s.visit(id, func(p *pack, offset int64) error {
+		size, err = p.size(offset)
+		return err
+	}, func(_ plumbing.ObjectType, stated int64, _ io.Reader) error {
+		size = stated
+		return nil
+	})
+	return size, err
+}
+
+// Copy writes an object's content to w piece by piece. A large one that is stored as a delta gives ErrTooLarge,
+// and nothing is written.
+func (s *Store) Copy(w io.Writer, id plumbing.Hash) error {
+	return s.visit(id, func(p *pack, offset int64) error { return p.copy(w, offset, s.bases) },
+		func(_ plumbing.ObjectType, size int64, content io.Reader) error { return copyWhole(w, content, size) })
+}
+
+func copyWhole(w io.Writer, content io.Reader, size int64) error {
+	n, err := io.Copy(w, io.LimitReader(content, size+1))
+	if err == nil && n != size {
+		err = fmt.Errorf("it does not hold the %d bytes that it states", size)
+	}
+	return err
+}
+
+// looseReader gets the header and the content of an object that has a file of its own.
+type looseReader func(kind plumbing.ObjectType, size int64, content io.Reader) error
+
+// visit calls one of two functions, by where the object is.
+func (s *Store) visit(id plumbing.Hash, packed func(p *pack, offset int64) error, loose looseReader) error {
+	if s.closed.Load() {
+		return fs.ErrClosed
+	}
+	for scanned := false; ; scanned = true {
+		for _, p := range s.openPacks() {
+			if offset, err := p.index.find(id); err == nil {
+				return packed(p, offset)
+			} else if !errors.Is(err, plumbing.ErrObjectNotFound) {
+				return err
+			}
+		}
+		paths := []string{s.own.path(id)}
+		for _, dir := range s.dirs {
+			paths = append(paths, loosePath(dir, id))
+		}
+		for _, path := range paths {
+			if found, err := readLoose(path, loose); found {
+				return err
+			}
+		}
+		if scanned {
+			return plumbing.ErrObjectNotFound
+		}
+		if err := s.scanPacks(); err != nil { // git gc or git fetch may have run meanwhile
+			return err
 		}
 	}
-	for _, dir := range s.dirs {
-		if object, err := readLoose(loosePath(dir, id)); !errors.Is(err, fs.ErrNotExist) {
-			return object, err
-		}
-	}
-	return Object{}, plumbing.ErrObjectNotFound
 }
 
 func loosePath(dir string, id plumbing.Hash) string {
@@ -174,99 +228,23 @@ func loosePath(dir string, id plumbing.Hash) string {
 	return filepath.Join(dir, name[:2], name[2:])
 }
 
-func readLoose(path string) (Object, error) {
+func readLoose(path string, use looseReader) (found bool, err error) {
+	if path == "" {
+		return false, nil
+	}
 	file, err := os.Open(path)
 	if err != nil {
-		return Object{}, err
+		return !errors.Is(err, fs.ErrNotExist), err
 	}
 	defer file.Close()
 	reader, err := objfile.NewReader(file)
 	if err != nil {
-		return Object{}, err
+		return true, err
 	}
 	defer reader.Close()
 	kind, size, err := reader.Header()
 	if err != nil {
-		return Object{}, err
+		return true, err
 	}
-	data, err := io.ReadAll(reader)
-	if err == nil && int64(len(data)) != size {
-		err = fmt.Errorf("it holds %d bytes instead of %d", len(data), size)
-	}
-	return Object{kind, data}, err
-}
-
-// WithPrefix lists the objects whose id starts with prefix, which is two or more lowercase hex digits.
-func (s *Store) WithPrefix(prefix string) ([]plumbing.Hash, error) {
-	if err := s.scanPacks(); err != nil {
-		return nil, err
-	}
-	var ids []plumbing.Hash
-	for _, p := range s.openPacks() {
-		joined, err := p.index.idsStartingWith(plumbing.NewHash(prefix[:2])[0])
-		if err != nil {
-			return nil, err
-		}
-		for name := range slices.Chunk(joined, idSize) {
-			ids = append(ids, plumbing.Hash(name))
-		}
-	}
-	for _, dir := range s.dirs {
-		entries, _ := os.ReadDir(filepath.Join(dir, prefix[:2])) // the folder is optional
-		for _, entry := range entries {
-			ids = append(ids, plumbing.NewHash(prefix[:2]+entry.Name()))
-		}
-	}
-	ids = slices.DeleteFunc(ids, func(id plumbing.Hash) bool { return !strings.HasPrefix(id.String(), prefix) })
-	plumbing.HashesSort(ids)
-	return slices.Compact(ids), nil
-}
-
-// Write stores an object unless it is there already. It appears whole or not at all.
-func (s *Store) Write(o Object) (plumbing.Hash, error) {
-	id := plumbing.ComputeHash(o.Type, o.Data)
-	if s.freshen(id) {
-		return id, nil
-	}
-	path := loosePath(s.dirs[0], id)
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return id, err
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), "tmp_obj_")
-	if err != nil {
-		return id, err
-	}
-	err = errors.Join(compress(file, o), file.Chmod(0o444), file.Close())
-	if err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(file.Name())
-		if s.freshen(id) { // on Windows, the slower of two writers fails
-			return id, nil
-		}
-	}
-	return id, err
-}
-
-func compress(w io.Writer, o Object) error {
-	writer := objfile.NewWriter(w)
-	if err := writer.WriteHeader(o.Type, int64(len(o.Data))); err != nil {
-		return err
-	}
-	_, err := writer.Write(o.Data)
-	return errors.Join(err, writer.Close())
-}
-
-// freshen reports whether the object is stored. Like Git, it renews the file's time, so that
-// git gc does not prune an old, unreachable object that is about to be used again.
-func (s *Store) freshen(id plumbing.Hash) bool {
-	path := loosePath(s.dirs[0], id)
-	if os.Chtimes(path, time.Time{}, time.Now()) == nil {
-		return true
-	}
-	return slices.ContainsFunc(s.openPacks(), func(p *pack) bool {
-		_, err := p.index.find(id)
-		return err == nil && os.Chtimes(p.file.Name(), time.Time{}, time.Now()) == nil
-	})
+	return true, use(kind, size, reader)
 }

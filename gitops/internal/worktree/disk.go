@@ -7,8 +7,24 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
+	"strings"
 )
+
+const (
+	stagedPrefix = ".pullwright-"
+	stagedChars  = 10
+)
+
+// ErrStuck is part of the error of a Write that failed and could not be taken back.
+var ErrStuck = errors.New("nor put every file back")
+
+// IsStaged reports whether a path has the kind of name under which Write creates a file.
+func IsStaged(path string) bool {
+	name := filepath.Base(path)
+	return strings.HasPrefix(name, stagedPrefix) && len(name) == len(stagedPrefix)+stagedChars
+}
 
 // look reads a path without following a link. The obstacle is a folder at the path, or else a file, a link or
 // another repository where the path needs a folder.
@@ -82,7 +98,7 @@ func (t *Tree) Write(plan []*Step) error {
 		if err := t.replace(s.Path, s.ours, s.staged); err != nil {
 			if stuck := t.undo(steps[:i]); stuck != nil {
 				writes = nil // a staged file may hold the only copy of an edit
-				return fmt.Errorf("cannot write %q (%w), nor put every file back: %w", s.Path, err, stuck)
+				return fmt.Errorf("cannot write %q (%w), %w: %w", s.Path, err, ErrStuck, stuck)
 			}
 			return fmt.Errorf("cannot write %q, so no file was changed: %w", s.Path, err)
 		}
@@ -104,7 +120,12 @@ func (t *Tree) stage(name string, f File) (string, error) {
 			dir = name[:i]
 		}
 	}
-	staged := path.Join(dir, ".pullwright-"+rand.Text()[:10])
+	staged := path.Join(dir, stagedPrefix+rand.Text()[:stagedChars])
+	if t.Staging != nil {
+		if err := t.Staging(staged); err != nil {
+			return "", err
+		}
+	}
 	if f.Kind == Link {
 		return staged, t.Root.Symlink(f.Data, staged)
 	}

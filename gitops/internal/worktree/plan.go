@@ -25,6 +25,8 @@ type Tree struct {
 	Root *os.Root
 	// TrustModes is false where the disk keeps no executable bit.
 	TrustModes bool
+	// Staging, if set, is told of each file that Write is about to create under a name of its own.
+	Staging func(name string) error
 	// Merge is a three-way merge of text.
 	Merge func(base, ours, theirs string) (merged string, clean bool, err error)
 }

@@ -11,10 +11,10 @@ const recentRuns = 30
 
 // Past counts, by skill, the tasks that ended in the repository's recent runs. It passes over a record that cannot be read.
 func Past(repo *gitops.Repo) (map[string]Tally, error) {
-	ids, err := repo.RecentRunIDs(recentRuns)
+	commits, err := repo.RecentRuns(recentRuns)
 	past := map[string]Tally{}
-	for _, id := range ids {
-		if record, _, err := store.Load(repo, id); err == nil {
+	for _, commit := range commits {
+		if record, err := store.LoadAt(repo, commit); err == nil {
 			count(record, past)
 		}
 	}
