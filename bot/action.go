@@ -18,6 +18,7 @@ import (
 	"github.com/pullwright/pullwright/bot/internal/spec"
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/tempdir"
 	"github.com/pullwright/pullwright/pipeline"
 )
 
@@ -94,11 +95,11 @@ func (a Action) open(ctx context.Context, opts Options, local *localState) (*des
 	if err != nil {
 		return nil, e, err
 	}
-	repo, err := gitops.Open(opts.Repo)
+	repo, err := openRepo(opts.Repo)
 	if err != nil {
 		return nil, e, err
 	}
-	opts.Approve = nil
+	opts.Approve, opts.Confirm = nil, nil
 	d, err := newDesk(ctx, repo, opts, connection{forge: client, token: fixedToken(token), unattended: true}, local)
 	if err != nil {
 		return nil, e, errors.Join(err, repo.Close())
@@ -162,12 +163,12 @@ func committedSpec(repo *gitops.Repo, commit, name string) (spec.Spec, error) {
 	if err != nil {
 		return spec.Spec{}, err
 	}
-	dir, err := os.MkdirTemp("", "pullwright-spec-")
+	dir, err := tempdir.Make()
 	if err != nil {
 		return spec.Spec{}, err
 	}
-	defer os.RemoveAll(dir)
-	file := filepath.Join(dir, path.Base(name))
+	defer dir.Remove() //nolint:errcheck // the next command tries again
+	file := filepath.Join(dir.Path, path.Base(name))
 	if err := os.WriteFile(file, data, 0o600); err != nil {
 		return spec.Spec{}, err
 	}

@@ -7,8 +7,11 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
+	"strings"
 
 	"github.com/pullwright/pullwright/bot/internal/models"
 	"github.com/pullwright/pullwright/bot/internal/page/live"
@@ -37,6 +40,8 @@ type Options struct {
 	// Approve shows a plan at the checkpoint, and MayPull asks before a download. Both may be nil.
 	Approve pipeline.Approver
 	MayPull func(ctx context.Context, model string) bool
+	// Confirm asks a question whose default answer is no. It is nil where there is nobody to ask.
+	Confirm func(question string) bool
 }
 
 // Request is what a new run is to do. Spec is a path, or "-" for Stdin.
@@ -65,7 +70,7 @@ func Run(ctx context.Context, opts Options, req Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	repo, err := gitops.Open(opts.Repo)
+	repo, err := openRepo(opts.Repo)
 	if err != nil {
 		return nil, err
 	}
@@ -124,10 +129,13 @@ func result(repo *gitops.Repo, record *audit.Record) *Result {
 
 // settingsJob gathers today's settings.
 func settingsJob(repo *gitops.Repo, base string, opts Options, local *localState) (pipeline.Job, error) {
-	job := pipeline.Job{Repo: repo, Approve: opts.Approve, Emit: opts.Emit, Unattended: os.Getenv("CI") == "true"}
-	repoFile, err := committedConfig(repo, base)
+	job := pipeline.Job{Repo: repo, Approve: opts.Approve, Confirm: opts.Confirm, Emit: opts.Emit, Unattended: os.Getenv("CI") == "true"}
+	if err := repo.CheckComplete(base); err != nil {
+		return job, err
+	}
+	repoFiles, err := runConfig(repo, base)
 	if err == nil {
-		job.Settings, err = local.settings(repoFile, opts.Set)
+		job.Settings, err = local.settings(repoFiles, opts.Set)
 	}
 	return job, err
 }
@@ -135,8 +143,20 @@ func settingsJob(repo *gitops.Repo, base string, opts Options, local *localState
 // offlineJob is settingsJob with the skills.
 func offlineJob(repo *gitops.Repo, base string, opts Options, local *localState) (pipeline.Job, error) {
 	job, err := settingsJob(repo, base, opts, local)
-	if err == nil {
-		job.Skills, job.Notices, err = committedSkills(repo, base, job.Settings)
+	if err != nil {
+		return job, err
+	}
+	var warnings []string
+	job.Skills, warnings, err = committedSkills(repo, base, job.Settings)
+	// A warning names its skill's file. One outside the repository is for the user alone, and a record may be pushed.
+	home, _ := os.UserHomeDir() // there may be none
+	outside := append([]string{home}, job.Settings.Skills...)
+	for _, warning := range warnings {
+		if slices.ContainsFunc(outside, func(dir string) bool { return dir != "" && strings.Contains(warning, " "+dir) }) {
+			opts.Emit(event.Notice{Text: strings.ReplaceAll(warning, " "+home+string(filepath.Separator), " ~/")})
+		} else {
+			job.Notices = append(job.Notices, warning)
+		}
 	}
 	return job, err
 }
@@ -168,7 +188,7 @@ func Locate(ctx context.Context, opts Options, req Request, limit int) ([]audit.
 	if err != nil {
 		return nil, err
 	}
-	repo, err := gitops.Open(opts.Repo)
+	repo, err := openRepo(opts.Repo)
 	if err != nil {
 		return nil, err
 	}

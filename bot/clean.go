@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/pullwright/pullwright/bot/internal/sweep"
-	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/event"
 )
 
@@ -27,7 +26,7 @@ type Cleanup = sweep.List
 // Clean removes finished runs with their branches, and the caches. With an error there may still be a list,
 // which says what was removed.
 func Clean(ctx context.Context, opts Options, clean CleanOptions) (*Cleanup, error) {
-	repo, err := gitops.Open(opts.Repo)
+	repo, err := openRepo(opts.Repo)
 	if err != nil {
 		return nil, err
 	}

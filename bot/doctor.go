@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -39,7 +38,7 @@ func (d *doctor) add(name, status, format string, args ...any) {
 // runs the repository's set-up and checks in the sandbox instead of looking for a model.
 func Doctor(ctx context.Context, opts Options, checks bool) []Diagnosis {
 	d := &doctor{}
-	repo, err := gitops.Open(opts.Repo)
+	repo, err := openRepo(opts.Repo)
 	if err != nil {
 		d.add("repository", map[bool]string{true: "problem", false: "warning"}[checks], "%v", err)
 	} else {
@@ -58,16 +57,10 @@ func Doctor(ctx context.Context, opts Options, checks bool) []Diagnosis {
 }
 
 func (d *doctor) settings(repo *gitops.Repo, opts Options) (settings.Settings, bool) {
-	var repoFile []byte
-	var err error
-	if repo != nil && repo.Root() != "" {
-		if repoFile, err = os.ReadFile(filepath.Join(repo.Root(), config.RepoFile)); errors.Is(err, fs.ErrNotExist) {
-			err = nil
-		}
-	}
+	repoFiles, err := currentConfig(repo)
 	s := settings.Default()
 	if err == nil {
-		s, err = (&localState{}).settings(repoFile, opts.Set)
+		s, err = (&localState{}).settings(repoFiles, opts.Set)
 	}
 	var warnings []string
 	if err == nil {

@@ -34,7 +34,7 @@ type InitResult struct {
 // Init writes the workflow, a commented config and an issue form into the work tree of the repository that holds dir.
 // It commits nothing.
 func Init(dir string, req InitRequest) (*InitResult, error) {
-	repo, err := gitops.Open(dir)
+	repo, err := openRepo(dir)
 	if err != nil {
 		return nil, err
 	}

@@ -4,13 +4,12 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/lessons"
 )
 
 // Lessons lists the repository's lessons, the most trusted first.
 func Lessons(opts Options) ([]*lessons.Lesson, error) {
-	repo, err := gitops.Open(opts.Repo)
+	repo, err := openRepo(opts.Repo)
 	if err != nil {
 		return nil, err
 	}
@@ -25,7 +24,7 @@ func Lessons(opts Options) ([]*lessons.Lesson, error) {
 // Forget drops the lessons whose ids start with the given ones, or all of them if none is given, and returns their ids.
 // If one is unknown or ambiguous, it drops nothing.
 func Forget(opts Options, starts []string) (ids []string, err error) {
-	repo, err := gitops.Open(opts.Repo)
+	repo, err := openRepo(opts.Repo)
 	if err != nil {
 		return nil, err
 	}

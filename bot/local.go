@@ -76,8 +76,8 @@ func loadLocal(repo *gitops.Repo, id string) (*localState, error) {
 }
 
 // settings lays today's variables and flags over the saved ones, and all of them over the files.
-func (l *localState) settings(repoFile []byte, flags config.Overrides) (settings.Settings, error) {
-	s, err := config.Load(repoFile)
+func (l *localState) settings(repoFiles []config.File, flags config.Overrides) (settings.Settings, error) {
+	s, err := config.Load(repoFiles)
 	if err != nil {
 		return s, err
 	}

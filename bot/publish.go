@@ -88,7 +88,7 @@ func Publish(ctx context.Context, opts Options, req Request, issue string) (*Pub
 	if err != nil {
 		return nil, err
 	}
-	repo, err := gitops.Open(opts.Repo)
+	repo, err := openRepo(opts.Repo)
 	if err != nil {
 		return nil, err
 	}

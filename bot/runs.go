@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,7 +18,7 @@ import (
 
 // Runs lists the repository's runs, newest first. A record that cannot be read gets a notice.
 func Runs(opts Options) ([]*audit.Record, error) {
-	repo, err := gitops.Open(opts.Repo)
+	repo, err := openRepo(opts.Repo)
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +31,7 @@ type StatsRow = stats.Row
 
 // Stats adds up the repository's runs. A record that cannot be read gets a notice.
 func Stats(opts Options) (stats.Stats, error) {
-	repo, err := gitops.Open(opts.Repo)
+	repo, err := openRepo(opts.Repo)
 	if err != nil {
 		return stats.Stats{}, err
 	}
@@ -54,7 +55,7 @@ func Find(opts Options, id string) (*audit.Record, error) {
 
 // openRun is Find with the repository left open. Unless there is an error, the caller closes it.
 func openRun(opts Options, id string) (*gitops.Repo, *audit.Record, error) {
-	repo, err := gitops.Open(opts.Repo)
+	repo, err := openRepo(opts.Repo)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -67,10 +68,14 @@ func openRun(opts Options, id string) (*gitops.Repo, *audit.Record, error) {
 }
 
 func list(repo *gitops.Repo, unreadable func(error)) (records []*audit.Record, err error) {
-	ids, err := repo.RunIDs()
-	for _, id := range ids {
-		if record, err := pipeline.Load(repo, id); err != nil {
-			unreadable(err)
+	commits, err := repo.RunCommits()
+	for _, id := range slices.Sorted(maps.Keys(commits)) {
+		record, err := pipeline.LoadAt(repo, commits[id])
+		if err == nil && record.RunID != id {
+			err = fmt.Errorf("it belongs to the run %q", record.RunID)
+		}
+		if err != nil {
+			unreadable(fmt.Errorf("cannot read the record of run %s: %w", id, err))
 		} else {
 			records = append(records, record)
 		}

@@ -4,15 +4,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/bot/internal/config"
 	"github.com/pullwright/pullwright/bot/internal/newskill"
-	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/skills"
@@ -62,19 +59,17 @@ func notBuiltIn(library *skills.Library) []skills.Skill {
 
 // skillLibrary also works outside a repository, unless one was named.
 func skillLibrary(opts Options) (*skills.Library, []string, error) {
-	repo, err := gitops.Open(opts.Repo)
+	repo, err := openRepo(opts.Repo)
 	if err == nil {
 		defer repo.Close()
 	} else if opts.Repo != "." && opts.Repo != "" {
 		return nil, nil, err
 	}
-	var repoFile []byte
-	if repo != nil && repo.Root() != "" {
-		if repoFile, err = os.ReadFile(filepath.Join(repo.Root(), config.RepoFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, nil, err
-		}
+	repoFiles, err := currentConfig(repo)
+	if err != nil {
+		return nil, nil, err
 	}
-	s, err := (&localState{}).settings(repoFile, opts.Set)
+	s, err := (&localState{}).settings(repoFiles, opts.Set)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -83,7 +78,7 @@ func skillLibrary(opts Options) (*skills.Library, []string, error) {
 
 // workTree is the root of the repository's files, for the commands that write there.
 func workTree(opts Options) (string, error) {
-	repo, err := gitops.Open(opts.Repo)
+	repo, err := openRepo(opts.Repo)
 	if err != nil {
 		return "", fmt.Errorf("%w; or name a folder of skills", err)
 	}

@@ -12,13 +12,12 @@ import (
 	"time"
 
 	"github.com/pullwright/pullwright/bot/internal/page"
-	"github.com/pullwright/pullwright/gitops"
 )
 
 // UI serves the repository's web page on the address listen, until ctx ends. Once it listens, it calls ready with the
-// link to open. That holds the token, if one is needed and the user has set none.
+// link to open. That holds the token, unless the user has set one.
 func UI(ctx context.Context, opts Options, listen string, ready func(link string)) error {
-	repo, err := gitops.Open(opts.Repo)
+	repo, err := openRepo(opts.Repo)
 	if err != nil {
 		return err
 	}
@@ -57,10 +56,11 @@ func UI(ctx context.Context, opts Options, listen string, ready func(link string
 	return nil
 }
 
-// uiAccess decides who may read a page that listens on ip, and what its link must carry.
+// uiAccess decides who may read a page that listens on ip, and what its link must carry. It needs a token on
+// loopback too, which every account on the machine can reach.
 func uiAccess(ip net.IP) (access page.Options, fragment string, err error) {
 	token, made, err := page.Token()
-	if err != nil || made && ip.IsLoopback() {
+	if err != nil {
 		return access, "", err
 	}
 	if made {

@@ -7,11 +7,11 @@ import (
 	"github.com/pullwright/pullwright/bot/internal/page"
 )
 
-func TestUINeedsATokenOffLoopback(t *testing.T) {
+func TestUINeedsATokenEverywhere(t *testing.T) {
 	for ip, loopback := range map[string]bool{"127.0.0.1": true, "::1": true, "": false, "0.0.0.0": false, "::": false, "192.0.2.1": false} {
 		t.Setenv(page.TokenVariable, "")
 		access, fragment, err := uiAccess(net.ParseIP(ip))
-		if err != nil || access.AnyHost == loopback || (access.Token == "") != loopback || !loopback && fragment != "#token="+access.Token {
+		if err != nil || access.AnyHost == loopback || access.Token == "" || fragment != "#token="+access.Token {
 			t.Errorf("%q: %+v, %q, %v", ip, access, fragment, err)
 		}
 		const own = "a-token-of-the-user's"

@@ -74,3 +74,14 @@ func runCommit(commit Logged) RunCommit {
 func (r *Repo) NamedRefs(ctx context.Context) (map[string]string, error) {
 	return r.listRefs(ctx, branchPrefix, "refs/remotes/", "refs/tags/")
 }
+
+// ObjectsSince is the set of the objects that the tips reach and the commit does not. Ids that are "" are passed over.
+func (r *Repo) ObjectsSince(ctx context.Context, commit string, tips []string) (map[string]bool, error) {
+	revisions := slices.DeleteFunc(append([]string{"^" + commit}, tips...), func(rev string) bool { return len(rev) < 2 })
+	out, err := r.localGit(ctx, localCall{stdin: strings.Join(revisions, "\n") + "\n"}, "rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--stdin")
+	objects := map[string]bool{}
+	for id := range strings.FieldsSeq(out) {
+		objects[id] = true
+	}
+	return objects, err
+}

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"reflect"
 	"slices"
 
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/settings"
+	"github.com/pullwright/pullwright/internal/tempdir"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/check"
 	"github.com/pullwright/pullwright/pipeline/internal/compare"
@@ -45,12 +45,12 @@ func Replay(ctx context.Context, job Job, id string) (*Replayed, error) {
 	if found.Notes, found.Difference = compare.Commits(job.Repo, record); found.Difference != nil {
 		return found, nil
 	}
-	dir, err := os.MkdirTemp("", "pullwright-replay-")
+	dir, err := tempdir.Make()
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
-	if job.Repo, err = job.Repo.Shadow(dir); err != nil {
+	defer dir.Remove() //nolint:errcheck // the next command tries again
+	if job.Repo, err = job.Repo.Shadow(dir.Path); err != nil {
 		return nil, err
 	}
 	defer job.Repo.Close()

@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"os/user"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -36,11 +34,13 @@ type Job struct {
 	Emit     func(event.Event)
 	// Approve is nil where there is nobody to ask; the run then saves and waits.
 	Approve Approver
+	// Confirm asks whether code may run in a sandbox that has gaps. Without it, the run is refused.
+	Confirm func(question string) bool
 	// Tools and Notices go into the record. Private values, such as the server's host, are kept out of it.
 	Tools   map[string]string
 	Notices []string
 	Private []string
-	// Unattended makes gaps in the sandbox a refusal instead of a warning.
+	// Unattended makes gaps in the sandbox a refusal, with no question.
 	Unattended bool
 	// Publish, if set, follows every save, with the new commit of the run's ref. Its error ends the run.
 	Publish func(record *audit.Record, commit string) error
@@ -167,7 +167,7 @@ func drive(ctx context.Context, job Job, record *audit.Record, version string) (
 	if saveErr := s.run.Save("End: " + string(record.Outcome)); saveErr != nil {
 		record.Outcome, record.Reason, err = audit.Errored, s.run.Scrub(saveErr.Error()), errors.Join(err, saveErr)
 	}
-	return record, errors.Join(err, writeReport(job.Repo, record))
+	return record, errors.Join(s.run.WithoutSecrets(err), writeReport(job.Repo, record))
 }
 
 func open(job Job, record *audit.Record, version string) (*session, error) {
@@ -180,10 +180,10 @@ func open(job Job, record *audit.Record, version string) (*session, error) {
 	}
 	r := &run.Run{
 		Repo: job.Repo, Base: base, Record: record, Version: version,
-		Settings: job.Settings, Skills: job.Skills, Emit: job.Emit, Publish: job.Publish,
+		Settings: job.Settings, Skills: job.Skills, Emit: job.Emit, Publish: job.Publish, Confirm: job.Confirm,
 	}
-	hidePrivate(r, job)
-	record.Settings = scrubbed(r, job.Settings)
+	r.HidePrivate(job.Private)
+	record.Settings = r.RecordedSettings()
 	if record.Tools == nil {
 		record.Tools = map[string]string{}
 	}
@@ -196,36 +196,6 @@ func open(job Job, record *audit.Record, version string) (*session, error) {
 		return nil, err
 	}
 	return &session{run: r, asker: ask.New(r, job.Server, job.budget), bench: bench, index: view.NewIndex(), approve: job.Approve}, nil
-}
-
-func hidePrivate(r *run.Run, job Job) {
-	if home, err := os.UserHomeDir(); err == nil {
-		r.Hide(home+string(filepath.Separator), "~/")
-	}
-	if account, err := user.Current(); err == nil { // HOME may point elsewhere
-		r.Hide(account.HomeDir+string(filepath.Separator), "~/")
-	}
-	r.Hide(job.Repo.GitDir(), ".git")
-	r.Hide(job.Repo.Root(), "<repository>")
-	for _, host := range slices.Concat(job.Private, job.Settings.Sandbox.Services) {
-		r.Hide(host, "<host>")
-	}
-	for _, name := range job.Settings.Sandbox.Env {
-		r.Hide(os.Getenv(name), "$"+name)
-	}
-}
-
-// scrubbed returns the settings as the record keeps them.
-func scrubbed(r *run.Run, s settings.Settings) settings.Settings {
-	s.Test, s.Lint, s.Setup, s.Projects = r.Scrub(s.Test), r.Scrub(s.Lint), r.Scrub(s.Setup), slices.Clone(s.Projects)
-	for i, p := range s.Projects {
-		s.Projects[i].Test, s.Projects[i].Lint = r.Scrub(p.Test), r.Scrub(p.Lint)
-	}
-	s.Fix = slices.Clone(s.Fix)
-	for i, fix := range s.Fix {
-		s.Fix[i].Run = r.Scrub(fix.Run)
-	}
-	return s
 }
 
 // lock keeps a second process on this machine from advancing the run. The system frees it if this one is killed.

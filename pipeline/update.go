@@ -47,11 +47,11 @@ func Update(ctx context.Context, job Job, id, onto, baseName string) (*audit.Rec
 	s.run.SkipWait() // starts the clock
 	record.Outcome, record.Reason, err = s.update(ctx, onto)
 	if err != nil && s.run.Version == version {
-		return nil, err
+		return nil, s.run.WithoutSecrets(err)
 	} else if err != nil {
 		record.Outcome, record.Reason = audit.Errored, s.run.Scrub(err.Error())
 	}
-	return record, errors.Join(err, s.run.Save("End: "+string(record.Outcome)), writeReport(job.Repo, record))
+	return record, errors.Join(s.run.WithoutSecrets(err), s.run.Save("End: "+string(record.Outcome)), writeReport(job.Repo, record))
 }
 
 // update is Update within an open session whose tasks have all ended, and returns as advance does.

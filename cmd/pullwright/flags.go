@@ -72,6 +72,7 @@ func (a *app) options(c *cobra.Command) bot.Options {
 	opts := bot.Options{Repo: a.flags.repo, Set: overrides(c.Flags()), Emit: a.screen.Show}
 	if a.screen.CanAsk() {
 		opts.Approve = a.screen.Approve
+		opts.Confirm = func(question string) bool { return a.screen.ConfirmLoss(c.Context(), question) }
 	}
 	opts.MayPull = func(ctx context.Context, model string) bool {
 		if a.screen.CanAsk() && !a.flags.pull {

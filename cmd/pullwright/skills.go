@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -84,6 +85,13 @@ func (a *app) showSkill(c *cobra.Command, args []string) error {
 		}
 		_, err := fmt.Printf("\n%s\n", text.Clean(s.Body))
 		return err
+	}
+	findings, _, _ := bot.CheckSkills(a.options(c), nil) // the same skills have just been loaded
+	folder := "/" + args[0][strings.LastIndexByte(args[0], '.')+1:] + "/"
+	for _, finding := range findings {
+		if finding.Severity == "problem" && strings.Contains(filepath.ToSlash(finding.Source), folder) {
+			return fmt.Errorf("the skill %.128q cannot be loaded: %s: %s", args[0], finding.Source, finding.Message)
+		}
 	}
 	return fmt.Errorf("there is no skill %.128q: %s", args[0], hint)
 }

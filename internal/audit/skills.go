@@ -1,5 +1,7 @@
 package audit
 
+import "slices"
+
 // Shortlist is the skills that the planner was offered in one pass of planning, which counts from 1.
 // Of is how many there were to choose from.
 type Shortlist struct {
@@ -25,3 +27,8 @@ const FormHandler = "skill handler"
 
 // CauseSkill is the Attempt.Cause where a skill itself is at fault, which no correction can mend.
 const CauseSkill = "skill_fault"
+
+// UsesSkill reports whether a task of the plan or of a revision has the skill.
+func (r *Record) UsesSkill(id string) bool {
+	return len(r.Planning) > 0 && slices.ContainsFunc(r.Tasks(), func(task Task) bool { return slices.Contains(task.Skills, id) })
+}

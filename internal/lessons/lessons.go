@@ -79,7 +79,8 @@ func (b *Book) For(failure string, except []string) *Lesson {
 	return nil
 }
 
-// Learn adds a run's corrections that worked, and how the lessons that it was shown fared.
+// Learn adds a run's corrections that worked, and how the lessons that it was shown fared. A run on uncommitted work
+// gives no lesson, as its diffs quote text that the user may discard.
 func (b *Book) Learn(r *audit.Record, merged bool) {
 	for _, result := range r.Results {
 		var failed *audit.Attempt
@@ -92,7 +93,7 @@ func (b *Book) Learn(r *audit.Record, merged bool) {
 				key := fmt.Sprintf("%s %s %s %d", r.StartedAt.UTC().Format(time.RFC3339), r.RunID, result.TaskID, attempt.Number)
 				used.merge(&Lesson{Uses: map[string]bool{key: passed}})
 			}
-			if passed && failed != nil && attempt.Lesson == "" {
+			if passed && failed != nil && attempt.Lesson == "" && r.Snapshot == "" {
 				b.add(lessonOf(r, failed, attempt, merged))
 			}
 			failed = attempt

@@ -13,6 +13,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
@@ -48,7 +49,42 @@ func Take(mapping *yaml.Node, key string) *yaml.Node {
 }
 
 // decoder is stricter than yaml.v3, which reads 1.5 as 1 and 010 as 8, and its errors name the key and the fix.
-type decoder struct{ trusted bool }
+type decoder struct {
+	trusted bool
+	spent   *spent
+}
+
+// spent is what has been decoded so far. An alias counts each time that it is used.
+type spent struct{ values, bytes int }
+
+const (
+	maxValues = 10_000
+	maxBytes  = 1 << 20
+)
+
+func newDecoder(trusted bool) decoder { return decoder{trusted, &spent{}} }
+
+// pastingFaults are what copying from a web page or a chat brings along. YAML's own words for them name no cause.
+var pastingFaults = []struct {
+	line *lazy.Regexp
+	fix  string
+}{
+	{lazy.MustCompile("^(```|~~~)"), "this is a Markdown code fence: remove it, and the one that closes it"},
+	{lazy.MustCompile(`^[ \t]*(- +)?([\w.]+:?|-)?[ \t]*[\x{a0}\x{2000}-\x{200b}\x{202f}\x{3000}]`), "this line has a no-break space, or another that only looks plain: type its spaces again"},
+	{lazy.MustCompile(`^[ \t]*(- +|[\w.]+: +(\[(.*, *)?)?)\*[^\w\s]`), `a value that starts with * needs quotes, as in "*.sql"`},
+}
+
+// pastingFault is for a file that has proved wrong. It is nil if no line has such a fault.
+func pastingFault(source string) error {
+	for i, line := range strings.Split(source, "\n") {
+		for _, fault := range pastingFaults {
+			if fault.line.MatchString(line) {
+				return fmt.Errorf("line %d: %s", i+1, fault.fix)
+			}
+		}
+	}
+	return nil
+}
 
 func at(node *yaml.Node, format string, args ...any) error {
 	if node.Line > 0 {
@@ -61,7 +97,11 @@ func (d decoder) decode(node *yaml.Node, into reflect.Value, key string, tag ref
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
 	}
+	d.spent.values++
+	d.spent.bytes += len(node.Value)
 	switch {
+	case d.spent.values > maxValues || d.spent.bytes > maxBytes:
+		return at(node, "%s takes the settings past the limit of 10,000 values or 1 MiB, with each alias written out: shorten it", key)
 	case node.Tag == "!!null":
 		return nil
 	case into.Kind() == reflect.Struct:
@@ -80,6 +120,9 @@ func (d decoder) decode(node *yaml.Node, into reflect.Value, key string, tag ref
 func (d decoder) list(node *yaml.Node, into reflect.Value, key string) error {
 	items := node.Content
 	if node.Kind != yaml.SequenceNode {
+		if strings.HasPrefix(node.Value, "-\u00a0") { // YAML takes such a list for one value
+			return at(node, "%s has a no-break space after a dash: type a plain one", key)
+		}
 		items = []*yaml.Node{node}
 	}
 	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))

@@ -48,6 +48,10 @@ func (m *matter) chooseBranch(ctx context.Context, f *audit.Forge, title, templa
 			return nil
 		}
 	}
+	if m.pull != nil && m.pull.Open && m.record != nil && f.Branch != "" && f.Branch != m.record.Forge.Branch {
+		return fmt.Errorf("this request has the open pull request #%d, from the branch %s: leave out --branch to build it again there, or close it first",
+			m.pull.Number, m.record.Forge.Branch)
+	}
 	asked, stem := f.Branch, f.Branch
 	if asked == "" {
 		change := convention.Change{Title: title, Type: cmp.Or(convention.TypeOf(title, nil), convention.Feature), Issue: m.issue}

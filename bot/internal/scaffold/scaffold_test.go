@@ -67,7 +67,7 @@ func TestConfigLoads(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Setenv("PULLWRIGHT_CONFIG", empty)
-	if got, err := config.Load(configText); err != nil || !reflect.DeepEqual(got, settings.Default()) {
+	if got, err := config.Load([]config.File{{Data: configText}}); err != nil || !reflect.DeepEqual(got, settings.Default()) {
 		t.Errorf("as written, the config gives %+v, %v; want the defaults", got, err)
 	}
 

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/pullwright/pullwright/gitops"
+	"github.com/pullwright/pullwright/internal/tempdir"
 )
 
 const tidyEvery = 24 * time.Hour
@@ -50,6 +51,8 @@ func (c *clone) open(ctx context.Context) (*gitops.Repo, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the clone (%w): delete %s, and it is made again", err, c.dir)
 	}
+	tempdir.Sweep(os.TempDir(), nil)
+	repo.Recover()
 	c.users++
 	return repo, nil
 }

@@ -21,17 +21,13 @@ const (
 
 // gather reads every record: this clone's first, then the remote's.
 func (s *Sweep) gather(ctx context.Context, remote bool) error {
-	ids, err := s.Repo.RunIDs()
+	local, err := s.Repo.RunCommits()
 	if err != nil {
 		return err
 	}
-	for _, id := range ids {
-		commit, _, err := s.Repo.LoadRun(id)
-		if err != nil {
-			s.Notice(fmt.Sprintf("%s stays, as it cannot be read: %v", gitops.RunRef(id), err))
-			continue
-		}
-		s.read(Ref{Name: gitops.RunRef(id), Commit: commit})
+	var refs []Ref
+	for _, id := range slices.Sorted(maps.Keys(local)) {
+		refs = append(refs, Ref{Name: gitops.RunRef(id), Commit: local[id]})
 	}
 	if remote {
 		if s.remote, err = s.Connect(""); err != nil {
@@ -42,14 +38,18 @@ func (s *Sweep) gather(ctx context.Context, remote bool) error {
 			return err
 		}
 		for _, name := range slices.Sorted(maps.Keys(commits)) {
-			s.read(Ref{Name: name, Commit: commits[name], Remote: true})
+			refs = append(refs, Ref{Name: name, Commit: commits[name], Remote: true})
 		}
+	}
+	byID := map[string]*Run{}
+	for _, ref := range refs {
+		s.read(ref, byID)
 	}
 	slices.SortStableFunc(s.all, func(a, b *Run) int { return b.UpdatedAt.Compare(a.UpdatedAt) })
 	return nil
 }
 
-func (s *Sweep) read(ref Ref) {
+func (s *Sweep) read(ref Ref, byID map[string]*Run) {
 	record, err := pipeline.LoadAt(s.Repo, ref.Commit)
 	if id, named := strings.CutPrefix(ref.Name, gitops.RunRef("")); err == nil && named && id != record.RunID {
 		err = fmt.Errorf("it belongs to the run %q", record.RunID)
@@ -58,11 +58,11 @@ func (s *Sweep) read(ref Ref) {
 		s.Notice(fmt.Sprintf("%s stays, as it cannot be read: %v", ref.Name, err))
 		return
 	}
-	i := slices.IndexFunc(s.all, func(run *Run) bool { return run.RunID == record.RunID })
-	if i < 0 {
-		i, s.all = len(s.all), append(s.all, &Run{RunID: record.RunID, Title: record.Request.Title, Snapshot: record.Snapshot})
+	run := byID[record.RunID]
+	if run == nil {
+		run = &Run{RunID: record.RunID, Title: record.Request.Title, Snapshot: record.Snapshot}
+		byID[run.RunID], s.all = run, append(s.all, run)
 	}
-	run := s.all[i]
 	if run.copies = append(run.copies, stored{ref, record}); !record.UpdatedAt.Before(run.UpdatedAt) {
 		run.Outcome, run.UpdatedAt = record.Outcome, record.UpdatedAt
 	}
@@ -72,9 +72,11 @@ func (s *Sweep) read(ref Ref) {
 func (s *Sweep) survey(ctx context.Context) (err error) {
 	s.byBot = map[string]bool{}
 	branches := map[string]bool{}
+	var tips []string
 	for _, run := range s.all {
 		for _, c := range run.copies {
 			s.noteCommits(ctx, c.record)
+			tips = append(append(tips, c.record.Base), c.record.Adopted...)
 			if branches[c.record.Branch] = true; c.record.Forge != nil {
 				branches[c.record.Forge.Branch] = true
 			}
@@ -83,13 +85,28 @@ func (s *Sweep) survey(ctx context.Context) (err error) {
 	if s.refs, err = s.Repo.NamedRefs(ctx); err != nil {
 		return err
 	}
+	if s.inUse, err = s.Repo.BranchesInUse(); err != nil {
+		return err
+	}
+	head, _, err := s.Repo.Resolve("")
+	if err != nil {
+		return err
+	}
+	s.lasting, s.tracking = []string{head}, map[string]string{}
 	for name, commit := range s.refs {
 		if branch := branchOf(name); branch == "" || !branches[branch] {
 			s.lasting = append(s.lasting, commit)
+		} else if tips = append(tips, commit); name != branchPrefix+branch {
+			s.tracking[branch] = name
 		}
 	}
-	head, _, err := s.Repo.Resolve("")
-	s.lasting = append(s.lasting, head)
+	// One question to Git for all runs keeps the time in proportion to their number.
+	tips = slices.DeleteFunc(tips, func(tip string) bool { _, err := s.Repo.Logged(tip); return err != nil })
+	commits, err := s.Repo.CommitsBeyond(ctx, tips, s.lasting)
+	s.unmerged = map[string][]string{}
+	for _, commit := range commits {
+		s.unmerged[commit.ID] = commit.Parents
+	}
 	return err
 }
 

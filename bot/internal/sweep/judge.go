@@ -89,25 +89,53 @@ func (s *Sweep) host(name string) (*Host, error) {
 }
 
 func (s *Sweep) judgeLocal(ctx context.Context, run *Run, r *audit.Record) (why string, err error) {
-	branch, lasting := Ref{Name: branchPrefix + r.Branch, Commit: s.refs[branchPrefix+r.Branch]}, s.lasting
-	if r.Forge != nil { // its base came from the forge, and may be on no branch here
-		lasting = append(slices.Clip(lasting), r.Base)
-	}
-	if own, err := IsRunBranch(ctx, s.Repo, r, branch.Commit); err != nil {
+	branch := Ref{Name: branchPrefix + r.Branch, Commit: s.refs[branchPrefix+r.Branch]}
+	own, err := IsRunBranch(ctx, s.Repo, r, branch.Commit)
+	switch {
+	case err != nil:
 		return "", err
-	} else if !own {
-		return s.lossIn(ctx, "its record", r.Adopted, lasting)
-	}
-	if s.Repo.BranchInUse(r.Branch) {
+	case !own:
+		why = s.localLoss("its record", r, r.Adopted)
+	case s.inUse[r.Branch] != "":
 		return fmt.Sprintf("its branch %s is checked out", r.Branch), nil
+	case r.Forge == nil && s.tracking[r.Branch] != "":
+		return fmt.Sprintf("its branch was pushed, and may have a pull request while %s exists", strings.TrimPrefix(s.tracking[r.Branch], "refs/remotes/")), nil
+	default:
+		run.Refs = append(run.Refs, branch)
+		why = s.localLoss(r.Branch, r, append([]string{branch.Commit}, r.Adopted...))
 	}
-	for name := range s.refs {
-		if r.Forge == nil && name != branch.Name && branchOf(name) == r.Branch {
-			return fmt.Sprintf("its branch was pushed, and may have a pull request while %s exists", strings.TrimPrefix(name, "refs/remotes/")), nil
+	if why != "" || s.Only != "" {
+		return why, nil
+	}
+	return s.snapshotLoss(ctx, r)
+}
+
+// localLoss is lossIn for this clone's lasting commits.
+func (s *Sweep) localLoss(where string, r *audit.Record, tips []string) string {
+	seen := map[string]bool{}
+	if r.Forge != nil { // its base came from the forge, and may be on no branch here
+		s.walkUnmerged([]string{r.Base}, seen)
+	}
+	for _, commit := range s.walkUnmerged(tips, seen) {
+		if !s.byBot[commit] {
+			return personsCommit(where, commit)
 		}
 	}
-	run.Refs = append(run.Refs, branch)
-	return s.lossIn(ctx, r.Branch, append([]string{branch.Commit}, r.Adopted...), lasting)
+	return ""
+}
+
+// walkUnmerged lists the unmerged commits that the tips reach and that have not been seen, nearest first.
+func (s *Sweep) walkUnmerged(tips []string, seen map[string]bool) (commits []string) {
+	for queue := slices.Clone(tips); len(queue) > 0; queue = queue[1:] {
+		if parents, unmerged := s.unmerged[queue[0]]; unmerged && !seen[queue[0]] {
+			seen[queue[0]], commits, queue = true, append(commits, queue[0]), append(queue, parents...)
+		}
+	}
+	return commits
+}
+
+func personsCommit(where, commit string) string {
+	return fmt.Sprintf("%s has a person's commit, %s, that is not merged", where, audit.Short(commit))
 }
 
 // judgeRemote counts a person's commit as safe only if the remote's base branch has it.
@@ -138,7 +166,7 @@ func (s *Sweep) lossIn(ctx context.Context, where string, tips, lasting []string
 	commits, err := s.Repo.CommitsBeyond(ctx, tips, lasting)
 	for _, commit := range commits {
 		if !s.byBot[commit.ID] {
-			return fmt.Sprintf("%s has a person's commit, %s, that is not merged", where, audit.Short(commit.ID)), nil
+			return personsCommit(where, commit.ID), nil
 		}
 	}
 	return "", err

@@ -1,5 +1,5 @@
 // Package sweep finds the runs that can be removed without loss to anyone, and removes them.
-// A run goes whole or stays whole.
+// A run's record, files and branch are removed together, or none of them.
 package sweep
 
 import (
@@ -81,8 +81,12 @@ type Sweep struct {
 	remote  *Host // nil unless the remote is swept too
 	hosts   map[string]func() (*Host, error)
 	refs    map[string]string
-	lasting []string        // commits that stay reachable here, whatever is removed
-	byBot   map[string]bool // commits that no person had a hand in
+	lasting []string // commits that stay reachable here, whatever is removed
+	// unmerged has the parents of each commit that only runs and their branches reach.
+	unmerged map[string][]string
+	// tracking names a remote-tracking ref of each run's branch that has one, and inUse has the branches that work trees are on.
+	tracking, inUse map[string]string
+	byBot           map[string]bool // commits that no person had a hand in
 }
 
 // Plan lists the runs that were asked for, newest first. It changes nothing but what Remote.Fetch does.

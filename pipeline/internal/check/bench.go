@@ -5,16 +5,14 @@ package check
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/settings"
+	"github.com/pullwright/pullwright/internal/tempdir"
 	"github.com/pullwright/pullwright/pipeline/internal/libraries"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 	"github.com/pullwright/pullwright/pipeline/internal/sandbox"
@@ -27,76 +25,36 @@ type Bench struct {
 	scratch *gitops.Scratch
 	box     *sandbox.Box
 	suite   *suite.Suite
-	unclaim func()
+	folder  *tempdir.Dir
 	// baseline is run once in each process, so that results are compared on one machine.
 	baseline  *suite.Result
 	early     *earlyBaseline
 	installed bool
 	aids
-	// gitDir makes the checkout a Git repository for `fix` commands. It is in the cache, where the sandbox may write.
-	gitDir string
 }
 
-// Open makes the folder and the sandbox, and runs nothing. Where the sandbox has gaps it warns,
-// or refuses if the sandbox is required.
+// Open makes the folder and the sandbox, and runs nothing.
 func Open(r *run.Run) (*Bench, error) {
 	aids, err := loadAids(r)
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "pullwright-")
-	if err != nil {
-		return nil, fmt.Errorf("cannot make a scratch folder: %w; set TMPDIR to a writable folder", err)
-	}
 	b := &Bench{run: r, aids: aids}
-	if b.scratch, err = r.Repo.Scratch(dir); err != nil {
-		return nil, errors.Join(err, os.Remove(dir))
+	if b.folder, err = tempdir.Make(); err != nil {
+		return nil, err
+	}
+	if b.scratch, err = r.Repo.Scratch(b.folder.Path); err != nil {
+		return nil, errors.Join(err, b.folder.Remove())
 	}
 	r.Hide(b.scratch.Dir()+string(filepath.Separator), "")
 	r.Hide(b.scratch.Dir(), ".")
-	if err := b.confine(); err != nil {
+	if b.box, err = r.OpenSandbox(b.scratch.Dir()); err != nil {
 		return nil, errors.Join(err, b.Close())
 	}
 	cfg := suiteConfig(r.Settings)
 	cfg.Scratch, cfg.Origin, cfg.Cache = b.scratch.Dir(), r.Repo.Root(), run.CacheDir(r.Repo, "tools")
 	b.suite = suite.New(b.box, cfg)
 	return b, nil
-}
-
-func (b *Bench) confine() (err error) {
-	r, grants, cache := b.run, b.run.Settings.Sandbox, run.CacheDir(b.run.Repo, "tools")
-	if err := os.MkdirAll(cache, 0o755); err != nil {
-		return err
-	}
-	hidden := []string{r.Repo.GitDir()}
-	if root := r.Repo.Root(); root != "" {
-		hidden = append(hidden, root)
-	}
-	if key := run.Author(r.Settings).SigningKey; key != "" {
-		hidden = append(hidden, key)
-	}
-	b.box, err = sandbox.New(sandbox.Policy{
-		Off: grants.Mode == settings.Off, Scratch: b.scratch.Dir(), Cache: cache, Hidden: hidden,
-		ReadOnly: grants.Read, Env: grants.Env, Services: grants.Services, Timeout: r.Settings.Timeouts.Check,
-		MemoryMB: grants.MemoryMB, Processes: grants.Processes, OutputBytes: grants.OutputBytes,
-	})
-	if err != nil {
-		return err
-	}
-	b.unclaim = b.box.Claim(run.CacheDir(r.Repo, "claims"))
-	status := b.box.Status()
-	r.Record.Sandbox = &audit.Sandbox{Mechanism: status.Mechanism, InForce: status.InForce, Gaps: status.Gaps}
-	gaps := strings.Join(status.Gaps, ", ")
-	switch {
-	case gaps == "":
-	case grants.Mode == settings.Required:
-		return fmt.Errorf("the sandbox cannot confine %s here, and an unattended run needs that. %s To run without it, pass --sandbox off", gaps, status.Fix)
-	case grants.Mode == settings.Off:
-		r.Notice("The sandbox is off: the repository's and the model's code ran with your rights.")
-	default:
-		r.Notice("The sandbox cannot confine %s here. %s", gaps, status.Fix)
-	}
-	return nil
 }
 
 // Close ends what still runs in the folder, and removes it.
@@ -107,10 +65,9 @@ func (b *Bench) Close() error {
 	}
 	var err error
 	if b.box != nil {
-		defer b.unclaim()
 		err = b.box.Close()
 	}
-	return errors.Join(err, b.scratch.Remove(), os.RemoveAll(b.gitDir))
+	return errors.Join(err, b.scratch.Remove(), b.folder.Remove())
 }
 
 // Reset starts again with an empty folder and no baseline, for a run whose base has changed.

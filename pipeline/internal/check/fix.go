@@ -3,7 +3,6 @@ package check
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -109,15 +108,10 @@ func (b *Bench) blame(ctx context.Context, command string, own []string) (audit.
 // runFix returns how the command failed, or "".
 func (b *Bench) runFix(ctx context.Context, tree *gitops.Snapshot, command string, own []string) (failure string, err error) {
 	b.run.Emit(event.Working{What: "running " + text.Line(command, 60)})
-	if b.gitDir == "" {
-		if b.gitDir, err = os.MkdirTemp(run.CacheDir(b.run.Repo, "tools"), "git-"); err != nil {
-			return "", err
-		}
-	}
 	if err := b.scratch.Sync(tree); err != nil {
 		return "", err
 	}
-	step, err := b.suite.Fix(ctx, tree, command, plainFiles(tree, own), b.gitDir)
+	step, err := b.suite.Fix(ctx, tree, command, plainFiles(tree, own))
 	switch {
 	case err != nil:
 		return "", err

@@ -5,13 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/internal/tempdir"
 	"github.com/pullwright/pullwright/pipeline/internal/sandbox"
 	"github.com/pullwright/pullwright/pipeline/internal/skill"
 	"github.com/pullwright/pullwright/skills"
@@ -37,14 +36,12 @@ func (b *Bench) Program(ctx context.Context, s skills.Skill, program, step strin
 	if err != nil {
 		return skill.Output{}, err
 	}
-	dir, err := os.MkdirTemp("", "pullwright-skill-")
+	folder, err := tempdir.Make()
 	if err != nil {
 		return skill.Output{}, err
 	}
-	defer os.RemoveAll(dir)
-	if dir, err = filepath.EvalSymlinks(dir); err != nil {
-		return skill.Output{}, err
-	}
+	defer folder.Remove() //nolint:errcheck // the next command tries again
+	dir := folder.Path
 	b.run.Hide(dir, "<skill>")
 	if err := skill.Copy(s.Files, dir); err != nil {
 		return skill.Output{}, fmt.Errorf("cannot copy the skill %s to the sandbox: %w", s.ID, err)

@@ -3,17 +3,20 @@ package run
 import (
 	"fmt"
 	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/pullwright/pullwright/gitops"
+	"github.com/pullwright/pullwright/internal/pathpattern"
+	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/skilldirs"
 	"github.com/pullwright/pullwright/pipeline/internal/edit"
 )
 
 // alwaysProtected decide what runs with secrets, who reviews, and how Pullwright itself behaves.
-var alwaysProtected = []string{".github/workflows", ".gitea/workflows", ".forgejo/workflows", ".pullwright.yml", ".pullwright",
+var alwaysProtected = []string{".github/workflows", ".gitea/workflows", ".forgejo/workflows", ".pullwright",
 	"CODEOWNERS", ".github/CODEOWNERS", ".gitea/CODEOWNERS", ".forgejo/CODEOWNERS", "docs/CODEOWNERS", ".gitmodules"}
 
 // CheckPath says why a model may not write a path in tree, if it may not.
@@ -29,16 +32,35 @@ func (r *Run) CheckProtected(tree *gitops.Snapshot, file string) error {
 	if err := edit.CheckPath(file); err != nil {
 		return err
 	}
-	if Covers(alwaysProtected, file) || skilldirs.Holds(file) {
+	if Covers(alwaysProtected, file) || Covers(settings.RepoFiles, file) || skilldirs.Holds(file) {
 		return fmt.Errorf("%s is protected, as are workflows, CODEOWNERS and Pullwright's config and skills: leave it for a person to change", file)
 	}
-	if Covers(r.Settings.Protected, file) {
+	if protected, err := r.protects(file); err != nil {
+		return err
+	} else if protected {
 		return fmt.Errorf("%s is protected by the `protected` setting: leave it as it is", file)
 	}
 	if tree.Ignored(file) {
 		return fmt.Errorf("%s is ignored by Git, so it cannot be committed: use another path", file)
 	}
-	return nil
+	filter, err := tree.Filter(file)
+	if filter != "" {
+		return fmt.Errorf("%s is under Git's filter %q, which Pullwright does not run, so it would be committed in plain text: leave it for a person to change", file, filter)
+	}
+	return err
+}
+
+// protects also takes a pattern that is the full path of a place in the work tree.
+func (r *Run) protects(file string) (bool, error) {
+	var patterns []string
+	for _, pattern := range r.Settings.Protected {
+		patterns = append(patterns, pattern)
+		if inside, ok := strings.CutPrefix(pattern, filepath.ToSlash(r.Repo.Root())+"/"); ok {
+			patterns = append(patterns, "/"+inside)
+		}
+	}
+	list, err := pathpattern.Parse(patterns)
+	return list.Covers(file), err
 }
 
 // Covers reports whether a pattern matches the file or a folder above it. Case is ignored, as many disks do.

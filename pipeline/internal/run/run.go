@@ -27,6 +27,8 @@ type Run struct {
 	Emit     func(event.Event)
 	// Publish may be nil. After its first error it is not called again.
 	Publish func(record *audit.Record, commit string) error
+	// Confirm asks the user a question whose default answer is no. It is nil where there is nobody to ask.
+	Confirm func(question string) bool
 	// Version is the commit of the record's ref that Record was read from, or last saved as.
 	Version string
 	// Replaying forbids model calls.
@@ -34,13 +36,13 @@ type Run struct {
 
 	kept    string
 	clock   time.Time
-	private map[string]string
+	hidden  *hidden
+	// gapsAccepted is set once the user has agreed to a sandbox with gaps.
+	gapsAccepted bool
 }
 
 // Dir is where a run's plain files are: its prompts and its report. They are never pushed.
-func Dir(repo *gitops.Repo, id string) string {
-	return filepath.Join(repo.GitDir(), "pullwright", "runs", id)
-}
+func Dir(repo *gitops.Repo, id string) string { return store.Dir(repo, id) }
 
 // CacheDir is a folder that outlives runs and that only this repository uses.
 func CacheDir(repo *gitops.Repo, name string) string {
@@ -60,6 +62,9 @@ func (r *Run) Save(step string) error {
 	}
 	if r.Version == "" { // no branch holds a snapshot
 		keep = append(keep, r.Record.Snapshot)
+	}
+	if err := store.KeepLocal(r.Repo, r.Record.RunID, r.localTexts()); err != nil {
+		return fmt.Errorf("cannot save the run: %w", err)
 	}
 	version, err := store.Save(r.Repo, r.Record, r.Version, keep, step)
 	if err != nil {
@@ -82,7 +87,9 @@ func (r *Run) SkipWait() { r.clock = time.Now() }
 // Notice tells the user something, now and in the report, once.
 func (r *Run) Notice(format string, args ...any) {
 	notice := r.Scrub(fmt.Sprintf(format, args...))
-	if !slices.Contains(r.Record.Notices, notice) {
+	if r.namesLocalSkill(notice) { // the report may be published
+		r.Emit(event.Notice{Text: notice})
+	} else if !slices.Contains(r.Record.Notices, notice) {
 		r.Record.Notices = append(r.Record.Notices, notice)
 		r.Emit(event.Notice{Text: notice})
 	}

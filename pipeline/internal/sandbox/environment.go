@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -69,12 +70,14 @@ func unconfinedEnvironment(granted []string) variables {
 func (b *Box) allowedEnvironment() variables {
 	env := matching(passed)
 	env["HOME"], env["USERPROFILE"], env["TERM"] = b.home(), b.home(), "dumb"
+	// Only toolchains' caches outlive a check. What the code under test caches goes into its home, which is cleared.
 	for name, folder := range map[string]string{
-		"XDG_CACHE_HOME": "xdg", "XDG_DATA_HOME": "data", "LOCALAPPDATA": "data",
 		"GOCACHE": "go-build", "GOPATH": "go", "GOMODCACHE": "go/pkg/mod",
 		"CARGO_HOME": "cargo", "GRADLE_USER_HOME": "gradle", "MAVEN_USER_HOME": "m2",
 		"npm_config_cache": "npm", "COREPACK_HOME": "corepack", "YARN_GLOBAL_FOLDER": "yarn",
-		"PIP_CACHE_DIR": "pip", "UV_CACHE_DIR": "uv",
+		"PIP_CACHE_DIR": "pip", "UV_CACHE_DIR": "uv", "POETRY_CACHE_DIR": "poetry", "PIPENV_CACHE_DIR": "pipenv",
+		"npm_config_store_dir": "pnpm", "BUN_INSTALL_CACHE_DIR": "bun", "DENO_DIR": "deno", "PRE_COMMIT_HOME": "pre-commit",
+		"GOLANGCI_LINT_CACHE": "golangci-lint", "STATICCHECK_CACHE": "staticcheck", "CCACHE_DIR": "ccache",
 	} {
 		env[name] = filepath.Join(b.policy.Cache, folder)
 	}
@@ -86,11 +89,14 @@ func (b *Box) allowedEnvironment() variables {
 	return env
 }
 
+// javaOptions has macOS's JVM reach the loopback by IPv4, since a Seatbelt rule for localhost does not match ::ffff:127.0.0.1.
+var javaOptions = map[string]string{"darwin": " -Djava.net.preferIPv4Stack=true"}
+
 func temporaryVariables(tmp, home string) []string {
 	return []string{
 		"TMPDIR=" + tmp, "TMP=" + tmp, "TEMP=" + tmp,
 		// The JVM reads neither TMPDIR nor HOME.
-		`JAVA_TOOL_OPTIONS=-XX:-UsePerfData -Djava.io.tmpdir="` + tmp + `" -Duser.home="` + home + `"`,
+		`JAVA_TOOL_OPTIONS=-XX:-UsePerfData` + javaOptions[runtime.GOOS] + ` -Djava.io.tmpdir="` + tmp + `" -Duser.home="` + home + `"`,
 	}
 }
 

@@ -44,6 +44,8 @@ func TestHostSocketsAreUnreachable(t *testing.T) {
 
 func TestOnlyOwnLoopbackAndGrantedServices(t *testing.T) {
 	closed, granted, elsewhere := serve(t, "tcp", "127.0.0.1:0"), serve(t, "tcp", "127.0.0.1:0"), serve(t, "tcp", "127.0.0.2:0")
+	registry := serve(t, "tcp", "127.0.0.1:0")
+	t.Setenv("PIP_INDEX_URL", "http://"+registry+"/simple")
 	byName := strings.Replace(granted, "127.0.0.1", "localhost", 1)
 	eachVariant(t, Policy{Services: []string{byName, granted, elsewhere}}, func(t trial) {
 		t.denies(probe("dial", "tcp", closed))
@@ -56,9 +58,25 @@ func TestOnlyOwnLoopbackAndGrantedServices(t *testing.T) {
 		}
 		t.allows(probe("serve-and-dial", "tcp", "127.0.0.1:0"))
 		t.allows(probe("serve-and-dial", "tcp", "localhost:0"))
-		setup := probe("dial", "tcp", closed)
+		setup := func(c Command) Command { c.Network = true; return c }
+		t.denies(setup(probe("dial", "tcp", closed)))
+		t.allows(setup(probe("dial", "tcp", granted)))
+		t.allows(setup(probe("dial", "tcp", registry)))
+		t.denies(probe("dial", "tcp", registry))
+		t.allows(setup(probe("serve-and-dial", "tcp", "127.0.0.1:0")))
+	})
+}
+
+func TestHomeKeepsOnlyWhatSetupLeft(t *testing.T) {
+	eachVariant(t, Policy{}, func(t trial) {
+		setup := shell(`mkdir -p ~/.cache/tool && touch ~/.cache/tool/installed`)
 		setup.Network = true
-		t.allows(setup)
+		check := shell(`cache=${XDG_CACHE_HOME:-~/.cache}; test -e $cache/tool/installed -a ! -e $cache/tool/result -a ! -e ~/new && mkdir ~/new && touch $cache/tool/result`)
+		for _, c := range []Command{setup, check, check} {
+			if result := t.run(t.on, c); result.ExitCode != 0 {
+				t.Errorf("%v: %+v", c.Args, result)
+			}
+		}
 	})
 }
 

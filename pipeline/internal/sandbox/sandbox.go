@@ -11,7 +11,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/netip"
 	"os"
 	"path/filepath"
@@ -19,6 +18,7 @@ import (
 	"sync"
 
 	"github.com/pullwright/pullwright/internal/proc"
+	"github.com/pullwright/pullwright/internal/tempdir"
 )
 
 // ErrNotFound marks a program that is not on the command's PATH.
@@ -28,10 +28,12 @@ var ErrNotFound = errors.New("program not found")
 type Box struct {
 	policy Policy
 	means  means
-	temp   string // holds the commands' home, and a folder for each running command
+	folder *tempdir.Dir
+	temp   string // the folder's path; it holds the commands' home, and a folder for each running command
 	view   *view  // nil if the sandbox is off, or the system has none
 	env    variables
 
+	homeState homeState
 	mirroring sync.Mutex
 	stores    []store // not yet mirrored
 }
@@ -85,9 +87,10 @@ func newBox(p Policy, options []means) (*Box, error) {
 		b.env = unconfinedEnvironment(p.Env)
 		return b, nil
 	}
-	if b.temp, err = os.MkdirTemp("", "pw"); err != nil {
-		return nil, fmt.Errorf("make the sandbox's temporary folder (see TMPDIR): %w", err)
+	if b.folder, err = tempdir.Make(); err != nil {
+		return nil, err
 	}
+	b.temp = b.folder.Path
 	if err := b.furnish(); err != nil {
 		return nil, errors.Join(fmt.Errorf("prepare the sandbox: %w", err), b.Close())
 	}
@@ -98,10 +101,7 @@ func newBox(p Policy, options []means) (*Box, error) {
 }
 
 // furnish makes the folders, the view and the environment that all commands share.
-func (b *Box) furnish() (err error) {
-	if b.temp, err = filepath.Abs(b.temp); err != nil {
-		return err
-	}
+func (b *Box) furnish() error {
 	b.policy.Cache = cmp.Or(b.policy.Cache, filepath.Join(b.temp, "cache"))
 	b.view = systemView(b.policy.Hidden)
 	for _, folder := range []string{b.policy.Scratch, b.policy.Cache, b.home()} {
@@ -124,12 +124,7 @@ func (b *Box) furnish() (err error) {
 func (b *Box) home() string { return filepath.Join(b.temp, "home") }
 
 // Close removes the Box's home and temporary files. Scratch and Cache stay.
-func (b *Box) Close() error {
-	if b.temp == "" {
-		return nil
-	}
-	return removeAll(b.temp)
-}
+func (b *Box) Close() error { return b.folder.Remove() }
 
 // Run waits for the command and kills all that it started. As with proc.Run, a non-zero exit is a
 // Result. A command that breaks the memory or process limit exits 137, and Stderr says why.
@@ -145,6 +140,7 @@ func (b *Box) Run(ctx context.Context, c Command) (proc.Result, error) {
 		if err := b.mirrorDependencies(ctx, c); err != nil {
 			return proc.Result{}, fmt.Errorf("offer the downloaded dependencies to the sandbox: %w", err)
 		}
+		defer b.useHome(c.Network)()
 	}
 	return b.run(ctx, c, job{Means: b.means})
 }
@@ -156,7 +152,7 @@ func (b *Box) run(ctx context.Context, c Command, j job) (proc.Result, error) {
 		if err != nil {
 			return proc.Result{}, fmt.Errorf("make the command's temporary folder: %w", err)
 		}
-		defer removeAll(work) //nolint:errcheck // Close tries again, and reports
+		defer tempdir.RemoveAll(work) //nolint:errcheck // Close tries again, and reports
 		var v *view
 		if v, env, err = b.surroundings(c, filepath.Join(work, "tmp")); err != nil {
 			return proc.Result{}, err
@@ -179,8 +175,10 @@ func (b *Box) run(ctx context.Context, c Command, j job) (proc.Result, error) {
 	}
 	j.Args, j.Dir, j.Env = args, c.Dir, env.list()
 	j.Network, j.MemoryMB, j.Processes = c.Network, b.policy.MemoryMB, b.policy.Processes
-	if !j.Probe && !c.Network {
-		j.Services = resolveServices(ctx, b.policy.Services, j.Means)
+	if c.Network {
+		j.Services = resolveServices(ctx, slices.Concat(b.policy.Services, downloadGrants()), false)
+	} else if !j.Probe {
+		j.Services = resolveServices(ctx, b.policy.Services, j.Means.Namespaces)
 	}
 	return supervised(ctx, cmd, j)
 }
@@ -213,18 +211,4 @@ func (b *Box) works(m means) bool {
 	c := Command{Args: []string{"/bin/sh", "-c", "read line; exit 0"}, Dir: b.policy.Scratch, Timeout: probeTimeout}
 	result, err := b.run(context.Background(), c, job{Means: m, Probe: true})
 	return err == nil && result.ExitCode == 0
-}
-
-// removeAll also removes folders that a command left without write permission.
-func removeAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // RemoveAll reports what is still in the way
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
 }

@@ -152,7 +152,7 @@ func TestSeatbeltProfile(t *testing.T) {
 	j := job{
 		Args:     []string{"/bin/echo", "-n"},
 		Rules:    []rule{{"/etc", readable}, {"/etc/secret", hidden}, {hostile, writable}},
-		Services: resolveServices(t.Context(), []string{"localhost:5432", "192.0.2.7:6379"}, means{Seatbelt: true}),
+		Services: resolveServices(t.Context(), []string{"localhost:5432", "192.0.2.7:6379"}, false),
 	}
 	args := seatbeltArguments(j, listeningPorts(`Active Internet connections (including servers)
 tcp4       0      0  127.0.0.1.5432         *.*                    LISTEN

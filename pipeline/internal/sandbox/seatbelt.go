@@ -45,11 +45,13 @@ func seatbeltArguments(j job, hostPorts []uint16) []string {
 	}
 	if j.Network {
 		profile.WriteString(seatbeltDownloads)
-	} else {
-		profile.WriteString(seatbeltLoopback(j.Services, hostPorts))
+		j.Services = slices.DeleteFunc(slices.Clone(j.Services), func(s service) bool { return !s.onLoopback() }) // the others are open
 	}
+	profile.WriteString(seatbeltLoopback(j.Services, hostPorts))
 	return slices.Concat(args, []string{"-p", profile.String(), "--"}, j.Args)
 }
+
+func (s service) onLoopback() bool { return len(s.Addresses) > 0 && s.Addresses[0].IsLoopback() }
 
 // seatbeltLoopback closes the ports that are already in use, since macOS has only one loopback.
 // Its profiles know no host but localhost, so a service elsewhere opens its port on every host.
@@ -60,7 +62,7 @@ func seatbeltLoopback(services []service, hostPorts []uint16) string {
 	}
 	for _, s := range services {
 		host := "*"
-		if len(s.Addresses) > 0 && s.Addresses[0].IsLoopback() {
+		if s.onLoopback() {
 			host = "localhost"
 		}
 		profile += fmt.Sprintf("(allow network-outbound (remote ip \"%s:%d\"))\n", host, s.Port)

@@ -88,7 +88,7 @@ func brokeredCalls(j job) filter {
 	if j.sharesNetwork() {
 		calls = append(calls, is(unix.SYS_LISTEN, askBroker())...)
 	}
-	if j.brokersInternet() { // TCP Fast Open connects without connect
+	if j.sharesNetwork() { // TCP Fast Open connects without connect
 		noFastOpen := slices.Concat(has(unix.MSG_FASTOPEN, refuse(unix.EOPNOTSUPP)), allow())
 		calls = slices.Concat(calls, is(unix.SYS_SENDTO, argument(3), noFastOpen),
 			is(unix.SYS_SENDMSG, argument(2), noFastOpen), is(unix.SYS_SENDMMSG, argument(3), noFastOpen))

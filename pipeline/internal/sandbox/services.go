@@ -8,10 +8,10 @@ import (
 )
 
 // resolveServices finds the addresses at which a command will look for each granted service.
-func resolveServices(ctx context.Context, grants []string, m means) []service {
+func resolveServices(ctx context.Context, grants []string, ownHosts bool) []service {
 	var services []service
 	for i, grant := range grants {
-		host, port, _ := splitService(grant) // New has checked it
+		host, port, _ := splitService(grant) // one that is malformed gets the port 0
 		s := service{Host: host, Port: port}
 		address, err := netip.ParseAddr(host)
 		switch {
@@ -19,7 +19,7 @@ func resolveServices(ctx context.Context, grants []string, m means) []service {
 			s.Addresses = []netip.Addr{loopback4, netip.IPv6Loopback()}
 		case err == nil:
 			s.Addresses = []netip.Addr{address.Unmap()}
-		case m.Namespaces: // the sandbox's own hosts file leads the name here
+		case ownHosts: // the sandbox's own hosts file leads the name here
 			s.Addresses = []netip.Addr{netip.AddrFrom4([4]byte{127, 77, byte(i >> 7), byte(i&127 + 1)})}
 			for _, earlier := range services {
 				if earlier.Host == host {

@@ -72,7 +72,9 @@ func goDownloads() []string {
 
 func pipIndexes() []string {
 	var pairs []string
-	for _, path := range []string{inHome(".pip/pip.conf"), filepath.Join(userFolder("XDG_CONFIG_HOME", ".config"), "pip", "pip.conf")} {
+	for _, path := range []string{
+		"/etc/pip.conf", inHome(".pip/pip.conf"), filepath.Join(userFolder("XDG_CONFIG_HOME", ".config"), "pip", "pip.conf"), os.Getenv("PIP_CONFIG_FILE"),
+	} {
 		values := keyValues(path)
 		for key, name := range map[string]string{
 			"index-url": "PIP_INDEX_URL", "extra-index-url": "PIP_EXTRA_INDEX_URL", "trusted-host": "PIP_TRUSTED_HOST",

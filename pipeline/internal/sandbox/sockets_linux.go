@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"net"
 	"net/netip"
 	"os"
 	"slices"
@@ -68,7 +69,7 @@ func (b *broker) connect(r *request, socket, domain int) error {
 		})
 	case domain == unix.AF_UNIX && b.job.sharesNetwork() && !b.ownsAbstract(name):
 		return unix.ECONNREFUSED
-	case (domain == unix.AF_INET || domain == unix.AF_INET6) && b.job.brokersInternet():
+	case (domain == unix.AF_INET || domain == unix.AF_INET6) && b.job.sharesNetwork():
 		if err := b.mayReach(address); err != nil {
 			return err
 		}
@@ -88,7 +89,7 @@ func connect(socket int, address []byte) error {
 	}
 }
 
-// mayReach answers as a network of the command's own would.
+// mayReach answers as a network of the command's own would. A command with the network may reach other machines too.
 func (b *broker) mayReach(address []byte) error {
 	var ip netip.Addr
 	switch family := binary.NativeEndian.Uint16(address); {
@@ -96,6 +97,8 @@ func (b *broker) mayReach(address []byte) error {
 		ip = netip.AddrFrom4([4]byte(address[4:8]))
 	case family == unix.AF_INET6 && len(address) >= 24:
 		ip = netip.AddrFrom16([16]byte(address[8:24])).Unmap()
+	case family == unix.AF_UNSPEC: // this undoes a connection
+		return nil
 	default:
 		return unix.EAFNOSUPPORT
 	}
@@ -103,12 +106,25 @@ func (b *broker) mayReach(address []byte) error {
 	switch {
 	case slices.ContainsFunc(b.job.Services, func(s service) bool { return s.Port == port && slices.Contains(s.Addresses, ip) }):
 		return nil
-	case !ip.IsLoopback() && !ip.IsUnspecified():
+	case b.job.Network && !isThisMachine(ip):
+		return nil
+	case !b.job.Network && !ip.IsLoopback() && !ip.IsUnspecified():
 		return unix.ENETUNREACH
 	case !b.ownsAll(tcpListeners(port)):
 		return unix.ECONNREFUSED
 	}
 	return nil
+}
+
+func isThisMachine(ip netip.Addr) bool {
+	if ip.IsLoopback() || ip.IsUnspecified() {
+		return true
+	}
+	own, _ := net.InterfaceAddrs() // where they cannot be listed, only the loopback is closed
+	return slices.ContainsFunc(own, func(address net.Addr) bool {
+		prefix, err := netip.ParsePrefix(address.String())
+		return err == nil && prefix.Addr().Unmap() == ip
+	})
 }
 
 // tcpListeners gives the inodes of all sockets that listen on a port, whoever has them.

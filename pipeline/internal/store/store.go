@@ -27,7 +27,7 @@ const (
 func Save(repo *gitops.Repo, record *audit.Record, previous string, keep []string, step string) (string, error) {
 	record.Decide()
 	var document any
-	if err := convert(record, &document); err != nil {
+	if err := convert(withoutLocal(repo, record), &document); err != nil {
 		return "", err
 	}
 	files := map[string][]byte{}
@@ -45,7 +45,7 @@ func Load(repo *gitops.Repo, id string) (*audit.Record, string, error) {
 	if err != nil {
 		return nil, "", err
 	}
-	record, err := decode(files)
+	record, err := decode(repo, files)
 	if err == nil && record.RunID != id {
 		err = fmt.Errorf("it belongs to the run %q", record.RunID)
 	}
@@ -55,13 +55,22 @@ func Load(repo *gitops.Repo, id string) (*audit.Record, string, error) {
 	return record, commit, nil
 }
 
-func decode(files repofs.Tree) (*audit.Record, error) {
+// LoadAt reads the record that a commit holds.
+func LoadAt(repo *gitops.Repo, commit string) (*audit.Record, error) {
+	files, err := repo.Snapshot(commit)
+	if err != nil {
+		return nil, err
+	}
+	return decode(repo, files)
+}
+
+func decode(repo *gitops.Repo, files repofs.Tree) (*audit.Record, error) {
 	main, err := files.Read(mainFile)
 	if err != nil {
 		return nil, err
 	}
 	var document map[string]any
-	if err := convert(json.RawMessage(main), &document); err != nil {
+	if err := unmarshal(main, &document); err != nil {
 		return nil, err
 	}
 	if version := fmt.Sprint(document["schema_version"]); version != fmt.Sprint(audit.SchemaVersion) {
@@ -81,7 +90,7 @@ func decode(files repofs.Tree) (*audit.Record, error) {
 	if record.Verdict == "" { // it has not finished, or was stored before records had one
 		record.Decide()
 	}
-	return &record, nil
+	return withLocal(repo, &record), nil
 }
 
 func convert(from, to any) error {
@@ -89,6 +98,10 @@ func convert(from, to any) error {
 	if err != nil {
 		return err
 	}
+	return unmarshal(data, to)
+}
+
+func unmarshal(data []byte, to any) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	return decoder.Decode(to)

@@ -14,9 +14,8 @@ func TakesFiles(command string) bool {
 	return strings.Contains(command, filesPlaceholder) || strings.HasSuffix(command, " --files")
 }
 
-// Fix runs a formatter or a generator at the root of the scratch checkout, which must hold tree. Tools such as
-// pre-commit need a Git repository, so for this command the checkout is one, with its data in gitDir.
-func (s *Suite) Fix(ctx context.Context, tree repofs.Tree, command string, files []string, gitDir string) (Step, error) {
+// Fix runs a formatter or a generator at the root of the scratch checkout, which must hold tree.
+func (s *Suite) Fix(ctx context.Context, tree repofs.Tree, command string, files []string) (Step, error) {
 	repo, err := detect(tree, s.cfg)
 	if err != nil {
 		return Step{}, err
@@ -24,8 +23,7 @@ func (s *Suite) Fix(ctx context.Context, tree repofs.Tree, command string, files
 	if !hasShell() {
 		return Step{Skipped: "sh is not installed"}, nil
 	}
-	script := "unset GIT_DIR GIT_WORK_TREE GIT_COMMON_DIR GIT_INDEX_FILE GIT_OBJECT_DIRECTORY\n" +
-		"{ git init -q --template= --separate-git-dir " + quote(gitDir) + " && git add -A ; } >/dev/null 2>&1\n"
+	script := "unset GIT_DIR GIT_WORK_TREE GIT_COMMON_DIR GIT_INDEX_FILE GIT_OBJECT_DIRECTORY\n"
 	if TakesFiles(command) {
 		script += "set --"
 		for _, file := range files {
