@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"runtime/debug"
 	"sync"
 
 	"github.com/ollama/ollama/api"
@@ -42,7 +43,20 @@ func newOllama(s settings.Settings) (*Ollama, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the Ollama host %w", err)
 	}
-	return &Ollama{endpoint: e, api: api.NewClient(e.address, &http.Client{Transport: e}), settings: s}, nil
+	return &Ollama{endpoint: e, api: api.NewClient(e.address, &http.Client{Transport: freeing{e}}), settings: s}, nil
+}
+
+// freeing returns free memory to the system before each streamed response, for which Ollama's client then allocates
+// 8 MB. That costs nothing if the pages are fresh, as few are touched. Pages that Go reuses are cleared, which would add
+// half to a small run's memory.
+type freeing struct{ http.RoundTripper }
+
+func (f freeing) RoundTrip(req *http.Request) (*http.Response, error) {
+	response, err := f.RoundTripper.RoundTrip(req)
+	if req.Header.Get("Accept") == "application/x-ndjson" {
+		debug.FreeOSMemory()
+	}
+	return response, err
 }
 
 // Version asks for the server's version, which also shows that it is up.
