@@ -35,7 +35,7 @@ func (d *draft) request(ctx context.Context, what string, message prompt.Fill, t
 			return err
 		}
 		prose := refusedFor(err, audit.CauseNoChange) && !r.fenced
-		if prose && len(r.looks) == 0 && !r.formal {
+		if prose && len(r.looks) == 0 && !r.formal && !saysDone(r.rest) {
 			r.looks = d.wishes(r.rest)
 		}
 		switch {
@@ -46,7 +46,7 @@ func (d *draft) request(ctx context.Context, what string, message prompt.Fill, t
 			return &refusal{audit.CauseCannot, r.cannot}
 		case len(r.looks) > 0:
 			return &refusal{audit.CauseNoCode, "no look-up is left: send the edits, or reply CANNOT: reason"}
-		case prose && strings.Trim(r.rest, " \n.`*") != "DONE":
+		case prose && !saysDone(r.rest):
 			return &refusal{audit.CauseNoCode, err.Error()}
 		default:
 			return err
@@ -150,3 +150,8 @@ func readReply(whole string) (r reply) {
 	}
 	return r
 }
+
+var doneLine = lazy.MustCompile("(?:^|\n)[*`]*DONE\\b.*\\s*$")
+
+// saysDone reports whether a reply ends with the line that says that no edit is left.
+func saysDone(reply string) bool { return doneLine.MatchString(reply) }

@@ -67,7 +67,7 @@ func (d *draft) fillStubs(ctx context.Context, file string) error {
 	}
 }
 
-// editInSections asks for a file's next edits, until a reply has none or only undoes another.
+// editInSections asks for a file's next edits, until a reply is the last, has none or only undoes another.
 func (d *draft) editInSections(ctx context.Context, file string) error {
 	trees := []string{d.tree.Hash()}
 	for section := 1; section <= d.run.Settings.Limits.Sections; section++ {
@@ -75,7 +75,7 @@ func (d *draft) editInSections(ctx context.Context, file string) error {
 		if refusedFor(err, audit.CauseNoChange, audit.CauseNoCode) {
 			return nil
 		}
-		if err != nil || slices.Contains(trees, d.tree.Hash()) {
+		if err != nil || saysDone(d.talk.reply) || slices.Contains(trees, d.tree.Hash()) {
 			return err
 		}
 		trees = append(trees, d.tree.Hash())

@@ -98,7 +98,8 @@ func (p *planner) negotiate(ctx context.Context, key string) (_ *audit.Plan, err
 	}
 	var rejected [][]string
 	var previous *audit.Plan
-	for range p.run.Settings.Limits.PlanAttempts {
+	doubted := false
+	for left := p.run.Settings.Limits.PlanAttempts; left > 0; left-- {
 		plan, err := p.propose(ctx, fmt.Sprintf("%s/attempt%d", key, len(rejected)+1), rejected)
 		if errors.Is(err, ask.ErrUnusable) {
 			rejected = append(rejected, []string{err.Error()})
@@ -113,8 +114,8 @@ func (p *planner) negotiate(ctx context.Context, key string) (_ *audit.Plan, err
 			return nil, err
 		}
 		faults := p.faults(plan.Tasks)
-		if len(faults) == 0 && previous == nil && p.run.Settings.Limits.PlanAttempts > 1 {
-			faults = p.doubts(plan.Tasks)
+		if len(faults) == 0 && !doubted && left > 1 {
+			faults, doubted = p.doubts(plan.Tasks), true
 		}
 		if len(faults) == 0 {
 			plan.Tasks, _ = order(plan.Tasks)

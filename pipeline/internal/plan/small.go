@@ -31,7 +31,7 @@ func (p *planner) spelledFiles() (files []string) {
 	for _, spelled := range p.query.Paths {
 		first, _, nested := strings.Cut(spelled, "/")
 		elsewhere := first == "" || nested && strings.Index(first, ".") > 0 // an absolute path, or an address
-		if file := p.reader.Existing(spelled, p.located...); file != "" {
+		if file := p.reader.Existing(spelled, p.located...); file == spelled || slices.Contains(p.located, file) {
 			if !lang.IsTest(file) {
 				files = appendNew(files, file)
 			}

@@ -147,10 +147,10 @@ func Body(file, name string) string {
 
 // Section asks for the next few edits of a file. Sections count from 1.
 func Section(file string, section int, first bool) string {
-	job := fmt.Sprintf("That is applied. Send section %d of the edits to %s. If none is left, reply: DONE", section, file)
+	job := fmt.Sprintf("That is applied. Send section %d of the edits to %s. After the last, or if none is left, write the line: DONE", section, file)
 	if section == 1 {
 		job = fmt.Sprintf("%sSend the edits to %s in sections. Send only the first section now: one to three definitions, or a few search and replace blocks. "+
-			"You will be asked for the next. If it needs none, reply: DONE", when(first, tooLong), file)
+			"You will be asked for the next. After the last, or if it needs none, write the line: DONE", when(first, tooLong), file)
 	}
 	return ask.Section("Your job", job)
 }
