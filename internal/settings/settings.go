@@ -214,7 +214,7 @@ func Default() Settings {
 		Seed:       1,
 		Critic:     Critic{PassScore: 8, MinDimension: 5, RecoverScore: 6, Rounds: 3, ObjectiveWords: 5, Questions: 5},
 		Limits: Limits{
-			Corrections: 3, Candidates: 8, TestCorrections: 1, Retries: 3, PlanAttempts: 3, Tasks: 8, Sections: 80, LocatedFiles: 8,
+			Corrections: 3, Candidates: 8, TestCorrections: 1, Retries: 3, PlanAttempts: 3, Tasks: 8, Sections: 80, LocatedFiles: 16,
 			ReplyTokens: 4096, DataTokens: 2048, ThinkTokens: 8192, FileTokens: 4000,
 			Skills: 12, SkillTokens: 1500,
 		},

@@ -83,7 +83,9 @@ func (p *planner) otherFiles(best string, room int) string {
 			named = append(named, file)
 		}
 	}
-	return shown + p.reader.Briefly(named, p.query, p.share()/100)
+	const described = 5 // of the others, the path is enough
+	first := min(len(named), described)
+	return shown + strings.Join(append([]string{p.reader.Briefly(named[:first], p.query, p.share()/120)}, named[first:]...), "\n")
 }
 
 // callers lists the code, tests and docs that use what the request names or, if it names nothing, what it matches best.

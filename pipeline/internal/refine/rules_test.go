@@ -10,7 +10,7 @@ import (
 	_ "github.com/pullwright/pullwright/internal/seeded"
 )
 
-const request = "Validate the JSON files and store them in SQLite. Do not add a web page."
+const request = "Validate the JSON files and store them in SQLite. Do not add a web page.\n\nA later change could also export them as CSV."
 
 func TestRules(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -25,6 +25,7 @@ func TestRules(t *testing.T) {
 		"in and out":       {func(c *audit.Refinement) { c.ScopeOut = []string{"The watcher."} }, []string{"in_and_out"}},
 		"asked for":        {func(c *audit.Refinement) { c.ScopeOut = []string{"Validating JSON files"} }, []string{"request_out_of_scope"}},
 		"excluded by user": {func(c *audit.Refinement) { c.ScopeOut = []string{"Adding a web page"} }, nil},
+		"future work":      {func(c *audit.Refinement) { c.ScopeOut = []string{"Exporting them as CSV"} }, nil},
 		"other things":     {func(c *audit.Refinement) { c.ScopeOut = []string{"Validating other files"} }, nil},
 	} {
 		candidate := audit.Refinement{CoreObjective: "Store valid JSON files in SQLite", ScopeIn: []string{"A watcher"}, ScopeOut: []string{"Dashboards"}, Constraints: []string{"Python"}}

@@ -27,7 +27,7 @@ func (f *file) choose(q Query, tokens, most int) *selection {
 	}
 	for i, p := range f.pieces {
 		if p.imports || len(f.defs) == 0 && i < 2 { // the top of a document shows its style
-			s.addWhole(tokens/4, p)
+			s.addWhole(tokens/5, p)
 		}
 	}
 	ranked := f.rank(q)
@@ -51,7 +51,7 @@ func (f *file) choose(q Query, tokens, most int) *selection {
 }
 
 // leastShare is how well a piece must match, as a share of the best one's score, to be shown whole.
-const leastShare = 0.3
+const leastShare = 0.2
 
 // addNamed adds the definitions that q names or points into, but for those that seen holds, and reports whether it added
 // any. A function may take up to most tokens, and a class up to half of tokens.
@@ -111,12 +111,13 @@ type scored struct {
 // rank orders the pieces by what they share with q. A term counts more the fewer pieces have it, and more in a name.
 func (f *file) rank(q Query) []scored {
 	terms, holders := make([]map[string]float64, len(f.pieces)), map[string]float64{}
+	known := map[string][]string{}
 	for i, p := range f.pieces {
-		terms[i] = q.terms(f.text(p.span))
-		for term, weight := range q.terms(p.name) {
+		terms[i] = q.terms(f.text(p.span), known)
+		for term, weight := range q.terms(p.name, known) {
 			terms[i][term] = weight * classWeight
 		}
-		for term, weight := range q.terms(lastPart(p.name)) {
+		for term, weight := range q.terms(lastPart(p.name), known) {
 			terms[i][term] = weight * nameWeight
 		}
 		for term := range terms[i] {
@@ -140,21 +141,28 @@ func (f *file) rank(q Query) []scored {
 	return ranked
 }
 
+// A term counts more in a definition's own name and in its class's. A long piece holds more terms by chance, so its score
+// is divided by a small power of its tokens.
 const (
 	nameWeight    = 3.0
 	classWeight   = 2.0
 	shortPiece    = 100
-	lengthPenalty = 0.3
+	lengthPenalty = 0.2
 )
 
-// terms returns the words and the whole identifiers that code shares with q.
-func (q Query) terms(code string) map[string]float64 {
+// terms returns the words and the whole identifiers that code shares with q. known spares splitting an identifier twice.
+func (q Query) terms(code string, known map[string][]string) map[string]float64 {
 	shared := map[string]float64{}
-	for _, name := range identifier.FindAllString(code, -1) {
+	for name := range strings.FieldsFuncSeq(code, func(r rune) bool { return !inWord(r) }) {
 		if weight := q.identifiers[name]; weight > 0 && len(name) > 2 && !commonWords[name] {
 			shared["="+name] = weight
 		}
-		for _, word := range words(name) {
+		parts, split := known[name]
+		if !split {
+			parts = words(name)
+			known[name] = parts
+		}
+		for _, word := range parts {
 			if weight := q.words[word]; weight > 0 {
 				shared[word] = weight
 			}

@@ -60,7 +60,7 @@ func readText(tree repofs.Tree, entry repofs.Entry) (content string, ok bool) {
 	if entry.Mode == repofs.Symlink || entry.Mode == repofs.Submodule {
 		return "", false
 	}
-	data, err := tree.Read(entry.Path)
+	data, err := tree.Read(entry.Path) // a tree refuses a huge file without loading it
 	if err != nil || len(data) > maxFileBytes {
 		return "", false
 	}

@@ -67,8 +67,9 @@ func hitsIn(content, sought string, wholeWord, anyCase bool) (hits []hit) {
 	return hits
 }
 
+func inWord(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+
 func indexOf(line, sought string, wholeWord bool) int {
-	inWord := func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 	for from := 0; ; {
 		at := strings.Index(line[from:], sought)
 		if at < 0 {

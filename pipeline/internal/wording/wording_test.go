@@ -3,8 +3,6 @@ package wording
 import (
 	"slices"
 	"testing"
-
-	"github.com/pullwright/pullwright/internal/repofs/memtree"
 )
 
 func TestVague(t *testing.T) {
@@ -21,22 +19,14 @@ func TestVague(t *testing.T) {
 	}
 }
 
-func TestFilesToChange(t *testing.T) {
-	tree := memtree.Of(map[string]string{"app.py": "", "pkg/util.go": "", "test_app.py": "", "data.csv": "", "a/x.py": "", "b/x.py": ""})
-	known := []string{"pkg/util.go", "a/x.py", "b/x.py"}
-	for request, want := range map[string][]string{
-		"Fix the crash in app.py.":                        {"app.py"},
-		"Add Sum to `util.go` and create cmd/sum.go":      {"pkg/util.go", "cmd/sum.go"},
-		"Fix app.py so that test_app.py passes":           {"app.py"},
-		"Write load.py, which reads data.csv, in Node.js": {"load.py"},
-		"Add a helper like the one in app.py":             nil,
-		"Add a flag. Do not change app.py.":               nil,
-		"Add a flag.\n\nOut of scope:\n- change app.py":   nil,
-		"Fix this:\n```\nFile app.py, line 3\n```":        nil,
-		"Change x.py, e.g. with os.path.join":             nil,
+func TestTestWords(t *testing.T) {
+	for id, want := range map[string][]string{
+		"test_parser_lib.py::test_render":      {"render"},
+		"tests/test_a.py::Cart::test_total[1]": {"total"},
+		"example.com/cart.TestAddItem/empty":   {"add", "item"},
 	} {
-		if got := FilesToChange(request, tree, known); !slices.Equal(got, want) {
-			t.Errorf("%q: got %v, want %v", request, got, want)
+		if got := TestWords(id); !slices.Equal(got, want) {
+			t.Errorf("%s: %q, want %q", id, got, want)
 		}
 	}
 }

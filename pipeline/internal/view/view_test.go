@@ -1,0 +1,180 @@
+package view
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/pullwright/pullwright/internal/repofs"
+	"github.com/pullwright/pullwright/internal/repofs/memtree"
+	_ "github.com/pullwright/pullwright/internal/seeded"
+	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/edit"
+)
+
+func function(name string, lines int) string {
+	source := []string{"def " + name + "(x):"}
+	for i := range lines {
+		source = append(source, fmt.Sprintf("    x = step(x, '%s-%d')", strings.ToUpper(name), i))
+	}
+	return strings.Join(source, "\n") + "\n    return x\n"
+}
+
+func shop() Reader {
+	long := "import os\n"
+	for i := range 60 {
+		long += "\n\n" + function(fmt.Sprint("filler_", i), 8)
+	}
+	tree := memtree.Of(map[string]string{
+		"shop/long.py":       long + "\n\n" + function("wanted_one", 150) + "\n\n" + function("huge_one", 4000),
+		"shop/cart.py":       "class Cart:\n    def add(self, item):\n        self.items.append(item)\n\n    def total(self):\n        return sum(self.items)\n",
+		"shop/order.py":      "from shop.cart import Cart\n\n\ndef bill(cart):\n    subtotal = 0\n    return cart.total()\n",
+		"tests/test_cart.py": "def test_total():\n    assert Cart().total() == 0\n",
+		"docs/my notes.md":   "Call `total` for the sum.\r\n",
+		"logo.png":           "\x89PNG\x00total",
+		"link.py":            "/etc/passwd",
+	})
+	tree.Modes["link.py"] = repofs.Symlink
+	return NewReader(NewIndex(), tree)
+}
+
+func TestAnswers(t *testing.T) {
+	for line, want := range map[string]string{
+		"READ shop/cart.py":                      `(?s)shop/cart.py\n.*def add.*return sum`,
+		"- `READ ./shop/cart.py total`":          `(?s)in part.*class Cart:\n\.\.\. 3 lines omitted \(2-4\)\n    def total\(self\):\n        return sum`,
+		"**READ** cart.py:Cart.total":            `return sum`,
+		"READ shop/cart.py 2-3":                  `(?s)def add.*append\(item\)\n\.\.\.`,
+		"READ shop/cart.py 90-99":                `has 6 lines`,
+		"READ docs/my notes.md":                  "Call `total`",
+		"READ bill":                              `return cart.total`,
+		"READ shop/long.py":                      `too many to show(?s).*filler_0`,
+		"READ shop/long.py wanted_one":           `(?s)WANTED_ONE-0'.*WANTED_ONE-149'\)\n    return x`,
+		"READ shop/long.py huge_one":             `(?s)read it by lines.*HUGE_ONE-0.*The rest did not fit: READ shop/long.py \d+-\d+`,
+		"READ shop/crat.py":                      `no such file. The nearest: shop/cart.py`,
+		"READ shop/cart.py totl":                 `The nearest: Cart.total`,
+		"READ shop/cart.py bill":                 `It is in shop/order.py`,
+		"READ ../shop/cart.py":                   `no such file`,
+		"READ /etc/passwd":                       `no such file`,
+		"READ link.py":                           `links are not followed`,
+		"READ logo.png":                          `not a text file`,
+		"FIND sum(self":                          `shop/cart.py:6 in Cart.total: return sum\(self.items\)`,
+		"FIND \"CART.TOTAL\"":                    `shop/order.py:6 in bill`,
+		"FIND nowhere at all":                    `No line holds`,
+		"USES Cart.total":                        `Defined as Cart.total in shop/cart.py, lines 5-6\nshop/cart.py:5.*\nshop/order.py:6 in bill.*\ntests/test_cart.py:2.*\ndocs/my notes.md:1: .*\n\n$`,
+		"USES subtotl":                           `The nearest: subtotal`,
+		"LIST":                                   `docs/\nlink.py\nlogo.png\nshop/\ntests/`,
+		"LIST shop/":                             `cart.py\nlong.py\norder.py`,
+		"LIST shops":                             `The nearest: shop`,
+		"READ shop/cart.py 99999999999999999999": `has 6 lines`,
+	} {
+		look, ok := ParseLook(line)
+		reader := shop()
+		if got, _ := reader.Answer([]Look{look}, 2000, 8000); !ok || !regexp.MustCompile(want).MatchString(got) {
+			t.Errorf("%s: %.600q", line, got)
+		}
+	}
+	for _, line := range []string{"READY to go", "Read the file", "READ", "I will FIND it"} {
+		if look, ok := ParseLook(line); ok {
+			t.Errorf("%q is taken for %v", line, look)
+		}
+	}
+}
+
+func TestOnlyCodeNamesADefinition(t *testing.T) {
+	for said, want := range map[string][]string{
+		"Add a discount to the total":                       nil,
+		"Fix `add`, total() and parse_line in shop/cart.py": {"add", "total", "parse_line"},
+		"Cart.add and DisplayName, e.g. for HTTP":           {"Cart.add", "DisplayName"},
+		"It fails:\n```\nprint(some_name)\n```":             nil,
+	} {
+		if got := NewQuery(said).Names; !slices.Equal(got, want) {
+			t.Errorf("%q names %q, want %q", said, got, want)
+		}
+	}
+}
+
+func TestWhatIsNamedComesWhole(t *testing.T) {
+	for _, said := range []string{"Mend `wanted_one`", "shop/long.py:760: bad step", `File "/app/shop/long.py", line 760, in x`} {
+		reader := shop()
+		q := NewQuery(said)
+		got := reader.Files([]string{"shop/long.py"}, q, 400, 8000) + reader.Named([]string{"shop/long.py"}, q, 400, 8000)
+		if strings.Count(got, function("wanted_one", 150)) != 1 || strings.Contains(got, "HUGE_ONE") {
+			t.Errorf("%s: %.300q", said, got)
+		}
+	}
+}
+
+func TestExcerptHasNoHoleAndKeepsItsRoom(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var functions []string
+		for i, lines := range rapid.SliceOfN(rapid.IntRange(1, 90), 1, 12).Draw(t, "lengths") {
+			functions = append(functions, function(fmt.Sprintf("part_%c", 'a'+i), lines))
+		}
+		reader := NewReader(NewIndex(), memtree.Of(map[string]string{"a.py": strings.Join(functions, "\n\n")}))
+		said := rapid.SampledFrom([]string{"Mend part_a", "part_c and `part_f`", "Each step is wrong", "Nothing"}).Draw(t, "request")
+		room := rapid.IntRange(0, 3000).Draw(t, "room")
+		got := reader.Files([]string{"a.py"}, NewQuery(said), rapid.IntRange(1, 2000).Draw(t, "tokens"), room)
+		for i, source := range functions {
+			if strings.Contains(got, fmt.Sprintf("'PART_%c-", 'A'+i)) && !strings.Contains(got, source) {
+				t.Fatalf("function %d has a hole:\n%s", i, got)
+			}
+		}
+		if text.Tokens(got) > room {
+			t.Fatalf("%d tokens in a room of %d", text.Tokens(got), room)
+		}
+	})
+}
+
+func TestUnseenCodeIsNotLost(t *testing.T) {
+	reader := shop()
+	reader.Answer([]Look{{Read, "shop/cart.py total"}}, 2000, 8000)
+	source, _ := reader.Tree.Read("shop/cart.py")
+	replaced := func(old, with string) []int {
+		return reader.Unseen("shop/cart.py", []byte(strings.Replace(string(source), old, with, 1)))
+	}
+	if seen, unseen := replaced("sum(self.items)", "0"), replaced("self.items.append(item)", "pass"); seen != nil || !slices.Equal(unseen, []int{3}) {
+		t.Errorf("what it has seen: %v; what it has not: %v", seen, unseen)
+	}
+	if reader.Wrote("<<<<<<< SEARCH\n self.items.append(item)\n"); replaced("self.items.append(item)", "pass") != nil {
+		t.Error("a line that the model quoted counts as unseen")
+	}
+}
+
+func TestAGapIsNeverWrittenToAFile(t *testing.T) {
+	reader := shop()
+	shown, _ := reader.Answer([]Look{{Read, "shop/cart.py 5-6"}}, 2000, 8000)
+	for _, file := range []string{"copy.py", "copy.txt"} {
+		if _, err := edit.Apply(file+"\n"+shown[strings.Index(shown, "```"):], edit.Target{Tree: reader.Tree, Files: []string{file}}); err == nil {
+			t.Errorf("%s takes the note for a gap", file)
+		}
+	}
+}
+
+func TestEveryCallerIsNamed(t *testing.T) {
+	files := map[string]string{"misc.py": function("func_name", 2)}
+	for i := range 30 {
+		files[fmt.Sprintf("pkg/user%d.py", i)] = "from misc import func_name\n\n\ndef use(x):\n    return func_name(x)\n"
+	}
+	reader := NewReader(NewIndex(), memtree.Of(files))
+	q := NewQuery("Make `short` of `func_name` required")
+	got := reader.Callers(reader.NamedIn(reader.Homes(q, nil), q), nil, 800)
+	for file := range files {
+		if !strings.Contains(got, file) {
+			t.Errorf("%s is not in\n%s", file, got)
+		}
+	}
+}
+
+func TestIndexMissesNoMatch(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		content := rapid.StringMatching(`[a-cA-C_ é\n(]{1,200}`).Draw(t, "content")
+		from := rapid.IntRange(0, len(content)-1).Draw(t, "from")
+		if sought := content[from:rapid.IntRange(from+1, len(content)).Draw(t, "to")]; !newFilter(content).mayHold(sought) {
+			t.Fatalf("%q is missed", sought)
+		}
+	})
+}
