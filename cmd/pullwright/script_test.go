@@ -55,7 +55,11 @@ func setUp(env *testscript.Env) error {
 	env.Defer(server.Stop)
 	env.Values[ollamaKey{}] = server
 	home := filepath.Join(env.WorkDir, "home")
-	env.Vars = append(env.Vars, "HOME="+home, "OLLAMA_HOST="+server.URL, "PULLWRIGHT_WRITE_TESTS=never", "GIT_CONFIG_NOSYSTEM=1", "GOTOOLCHAIN=local",
+	testdata, err := filepath.Abs("testdata")
+	if err != nil {
+		return err
+	}
+	env.Vars = append(env.Vars, "TESTDATA="+testdata, "HOME="+home, "OLLAMA_HOST="+server.URL, "PULLWRIGHT_WRITE_TESTS=never", "GIT_CONFIG_NOSYSTEM=1", "GOTOOLCHAIN=local",
 		"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.com")
 	// A version manager's shim is slow, and needs the real home folder.
 	if python := realPython(); python != "" {

@@ -180,6 +180,22 @@ func (r *Record) CurrentTasks() []Task {
 	return nil
 }
 
+// Looks lists what the planner and the tasks asked to see.
+func (r *Record) Looks() (looks []Look) {
+	for _, pass := range r.Plans() {
+		looks = append(looks, pass.Plan.Looks...)
+	}
+	for _, revision := range r.Revisions {
+		looks = append(looks, revision.Looks...)
+	}
+	for _, result := range r.Results {
+		for _, attempt := range result.Attempts {
+			looks = append(looks, attempt.Looks...)
+		}
+	}
+	return looks
+}
+
 // Building reports whether work on the latest plan has begun, so that it can no longer be amended.
 func (r *Record) Building() bool { return len(r.Revisions) > 0 || len(r.CurrentResults()) > 0 }
 

@@ -70,10 +70,9 @@ type Planned struct {
 	Plan *audit.Plan
 }
 
-// Looked is a look-up that was answered. By is a task's id, or "planner".
+// Looked is a look-up that was answered.
 type Looked struct {
 	base
-	By   string
 	Look audit.Look
 }
 

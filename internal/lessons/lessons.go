@@ -93,10 +93,12 @@ func (b *Book) Learn(r *audit.Record, merged bool) {
 				key := fmt.Sprintf("%s %s %s %d", r.StartedAt.UTC().Format(time.RFC3339), r.RunID, result.TaskID, attempt.Number)
 				used.merge(&Lesson{Uses: map[string]bool{key: passed}})
 			}
-			if passed && failed != nil && attempt.Lesson == "" && r.Snapshot == "" {
+			if passed && failed != nil && attempt.Lesson == "" && attempt.Strategy != audit.KnownFix && r.Snapshot == "" {
 				b.add(lessonOf(r, failed, attempt, merged))
 			}
-			failed = attempt
+			if failed = attempt; attempt.Status == audit.StatusPassed { // what follows is for the review
+				failed = nil
+			}
 		}
 	}
 	b.tidy()

@@ -103,7 +103,7 @@ func tone(state any) string {
 		return "busy"
 	case "planned":
 		return "plan"
-	case "passed, untested", "passed, unproven", "untested", "unproven", "needs input", "retrying", "tripped", "recovered", "disputed", "deferred", "refused":
+	case "passed, untested", "passed, unproven", "untested", "unproven", "needs input", "retrying", "tripped", "recovered", "disputed", "deferred", "refused", "stopped":
 		return "warn"
 	default:
 		return "idle"

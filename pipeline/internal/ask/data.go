@@ -50,7 +50,7 @@ func DataReply[T any](ctx context.Context, a *Asker, first Question, check func(
 			return value, "", fmt.Errorf("the %s, %s, %w (%w): choose another model, or raise limits.data_tokens if its replies are cut off",
 				q.Role, call.Model, ErrUnusable, fault)
 		}
-		q = first.endingWith(fmt.Sprintf("Your last reply could not be used: %v. Send short, complete JSON.\n", fault))
+		q = first.endingWith(fmt.Sprintf("Your last reply could not be used: %v. Send short, complete JSON (try %d).\n", fault, try+2))
 	}
 }
 

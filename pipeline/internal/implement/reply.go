@@ -62,9 +62,9 @@ func (d *draft) answer(looks []view.Look) prompt.Fill {
 		told := len(d.looks) > before // the message may be made again, for a new conversation
 		d.looks = slices.Clip(d.looks[:before])
 		for i, summary := range found {
-			look := audit.Look{Request: d.run.Scrub(looks[i].String()), Found: summary}
+			look := audit.Look{By: d.task.ID, Request: d.run.Scrub(looks[i].String()), Found: summary}
 			if d.looks = append(d.looks, look); !d.recalling && !told {
-				d.run.Emit(event.Looked{By: d.task.ID, Look: look})
+				d.run.Emit(event.Looked{Look: look})
 			}
 		}
 		return answers

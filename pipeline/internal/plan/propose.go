@@ -109,9 +109,9 @@ func (p *planner) answer(looks []view.Look, left, room int) string {
 	}
 	answers, found := p.reader.Answer(looks, p.share(), min(room*2/3, 2*p.share()))
 	for i, summary := range found {
-		look := audit.Look{Request: p.run.Scrub(looks[i].String()), Found: summary}
+		look := audit.Look{By: string(settings.RolePlanner), Request: p.run.Scrub(looks[i].String()), Found: summary}
 		p.looks = append(p.looks, look)
-		p.run.Emit(event.Looked{By: string(settings.RolePlanner), Look: look})
+		p.run.Emit(event.Looked{Look: look})
 	}
 	return ask.Section("Answers", answers) + ask.Section("Your job", job)
 }

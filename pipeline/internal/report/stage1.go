@@ -26,8 +26,10 @@ func problem(p *page, r *audit.Record) {
 	p.fold(noTrivia, "The request", func() {
 		p.fence("text", text.Shorten(r.Request.Text, 12_000))
 		for _, pass := range r.Planning[1:] {
-			p.paragraph("Added later:")
-			p.fence("text", pass.Note)
+			if pass.Note != "" {
+				p.paragraph("Added later:")
+				p.fence("text", pass.Note)
+			}
 		}
 	})
 }
@@ -36,6 +38,10 @@ func criticTrail(p *page, r *audit.Record) {
 	for i, pass := range r.Planning {
 		if len(r.Planning) > 1 {
 			p.paragraph("**Pass %d**", i+1)
+		}
+		if i > 0 && pass.Note == "" {
+			p.paragraph("The statement stands, as only the plan is made again.")
+			continue
 		}
 		if pass.Direct {
 			p.paragraph("No critic was asked.")
@@ -125,17 +131,30 @@ func breakerLine(b audit.Breaker) string {
 }
 
 func plan(p *page, r *audit.Record) {
-	pass := r.Stage1()
-	if pass.Plan == nil {
+	plans := r.Plans()
+	if len(plans) == 0 {
 		p.paragraph("No plan was made.")
 		return
 	}
+	pass := plans[len(plans)-1]
 	var rows [][]string
 	for _, task := range r.Tasks() {
-		rows = append(rows, []string{plain(task.ID), plain(task.Title), plain(task.Description), codes(task.Files), plain(strings.Join(task.Dependencies, ", "))})
+		description := strings.TrimSpace(task.Description + " " + task.Approach)
+		rows = append(rows, []string{plain(task.ID), plain(task.Title), plain(description), codes(task.Files), plain(strings.Join(task.Dependencies, ", "))})
 	}
 	p.table([]string{"Task", "Title", "Description", "Files", "After"}, rows)
 	p.fence("mermaid", graph(r.Tasks()))
+	for i, earlier := range plans {
+		var ids []string
+		for _, task := range earlier.Plan.Tasks {
+			ids = append(ids, task.ID)
+		}
+		if earlier.Stopped != "" {
+			p.paragraph("Plan %d (%s) stopped at %s. Its commits stay.", i+1, plain(strings.Join(ids, ", ")), plain(earlier.Stopped))
+		} else if i > 0 {
+			p.paragraph("Plan %d (%s) is for the rest.", i+1, plain(strings.Join(ids, ", ")))
+		}
+	}
 	p.bullets(listed([]listing{{"Failing tests that must pass", pass.Plan.MustPass}}))
 	p.labelled("The planner's notes", pass.Plan.Notes)
 	for i, revision := range r.Revisions {

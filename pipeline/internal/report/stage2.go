@@ -14,7 +14,7 @@ import (
 const shownDiffBytes = 6000
 
 func results(p *page, r *audit.Record) {
-	if len(r.Results) == 0 || r.Stage1().Plan == nil {
+	if len(r.Results) == 0 {
 		p.paragraph("No task was started.")
 		return
 	}
@@ -45,8 +45,20 @@ func results(p *page, r *audit.Record) {
 		failed := len(f.NewlyFailing) + len(f.StillFailing) + len(f.FailingBefore)
 		p.fold(noOutput, fmt.Sprintf("Checks on the branch: %d passed, %d failed, %d skipped", f.Passed, failed, len(f.Skipped)), func() { commands(p, f.Commands) })
 	}
+	looks(p, r)
 	lookups(p, r)
 	review(p, r.Review)
+}
+
+// looks lists what the planner and each task asked to see of the repository.
+func looks(p *page, r *audit.Record) {
+	var lines []string
+	for _, look := range r.Looks() {
+		lines = append(lines, fmt.Sprintf("%s: %s (%s)", plain(look.By), code(look.Request), plain(look.Found)))
+	}
+	if len(lines) > 0 {
+		p.fold(noTrivia, text.Count(len(lines), "look-up")+" in the repository", func() { p.bullets(lines) })
+	}
 }
 
 func commands(p *page, ran []audit.Command) {
@@ -102,6 +114,8 @@ func attemptLine(a *audit.Attempt) string {
 	switch {
 	case a.Step == audit.StepRevert:
 		return fmt.Sprintf("revert, %s. %s", code(audit.Short(a.Commit)), plain(a.Error))
+	case a.Cause == audit.CauseCannot:
+		return "the model cannot do it: " + plain(a.Refusal)
 	case a.Status == audit.StatusRefused:
 		return "the reply was not used: " + plain(a.Refusal)
 	case a.Commit == "":
@@ -111,7 +125,7 @@ func attemptLine(a *audit.Attempt) string {
 	for _, check := range a.Checks {
 		checks = append(checks, fmt.Sprintf("%s %s", check.Name, check.Status))
 	}
-	line := fmt.Sprintf("%s (%s, %s), %s. %s.", plain(a.Step), plain(a.Strategy), code(a.Model), code(audit.Short(a.Commit)), plain(strings.Join(checks, ", ")))
+	line := fmt.Sprintf("%s (%s, %s), %s. %s.", plain(a.Step), plain(strings.ReplaceAll(a.Strategy, "_", " ")), cmp.Or(code(a.Model), "no model"), code(audit.Short(a.Commit)), plain(strings.Join(checks, ", ")))
 	if a.Lesson != "" {
 		line += " The model was shown the lesson " + code(a.Lesson) + "."
 	}

@@ -31,7 +31,7 @@ func describe(e event.Event, paint palette) []string {
 	case event.Planned:
 		return append([]string{"planned " + text.Count(len(e.Plan.Tasks), "task")}, taskLines(e.Plan)...)
 	case event.Looked:
-		return []string{paint.dim(fmt.Sprintf("%s: %s (%s)", text.Line(e.By, 12), text.Line(e.Look.Request, 200), text.Line(e.Look.Found, 60)))}
+		return []string{paint.dim(fmt.Sprintf("%s: %s (%s)", text.Line(e.Look.By, 12), text.Line(e.Look.Request, 200), text.Line(e.Look.Found, 60)))}
 	case event.Attempted:
 		return attemptLines(e.TaskID, e.Attempt, paint)
 	case event.TaskEnded:
