@@ -307,7 +307,7 @@ type refusing struct {
 func (r refusing) Chat(ctx context.Context, req llm.Request, onText func(llm.Piece)) (llm.Reply, error) {
 	reply, err := r.Server.Chat(ctx, req, onText)
 	if req.Schema == nil && strings.Contains(req.User, r.task) {
-		reply.Ending = llm.Repeating
+		reply.Ending = llm.CutOff
 	}
 	return reply, err
 }

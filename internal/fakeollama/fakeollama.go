@@ -159,6 +159,8 @@ func (s *Server) next(role string, req api.ChatRequest, raw []byte) (reply, erro
 	switch {
 	case i < 0 && defaults[role] != "":
 		return reply{body: defaults[role]}, nil
+	case i < 0 && role == "planner" && followUp.MatchString(prompt):
+		return reply{body: "t1 | Revise | " + followUp.FindStringSubmatch(prompt)[1]}, nil
 	case i < 0:
 		return reply{}, fmt.Errorf("the script has no reply left for the %s", role)
 	case !queue[i].has("always"):

@@ -3,6 +3,7 @@ package fakeollama
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -18,6 +19,7 @@ func (r reply) has(option string) bool { _, ok := r.options[option]; return ok }
 
 // parse reads a script. Each reply starts with a line "=== ROLE [OPTION[=VALUE]]...". Replies are used in order,
 // role by role; once the refiner's, critic's or reviewer's run out, each gives an answer that passes.
+// A revision that the script has no plan for is planned on one file.
 //
 // A body that starts with "{", or has the option `raw`, is sent as it is. Otherwise it is short for JSON:
 //
@@ -61,6 +63,9 @@ func roleOf(format json.RawMessage) string {
 	}
 	return "coder"
 }
+
+// followUp finds, in the prompt that plans a revision, the best-matching file or else the first that the run has planned.
+var followUp = regexp.MustCompile(`(?s)(?:\*\*Code\*\*\n|\*\*Done so far\*\*\n[^(]*\()([^\s,)]+).*only this follow-up`)
 
 var defaults = map[string]string{"refiner": "Make the change that the request describes", "critic": "9", "reviewer": `{"findings":[],"follow_ups":[]}`}
 
