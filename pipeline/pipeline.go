@@ -10,7 +10,6 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/implement"
 	"github.com/pullwright/pullwright/pipeline/internal/plan"
 	"github.com/pullwright/pullwright/pipeline/internal/refine"
-	"github.com/pullwright/pullwright/pipeline/internal/review"
 )
 
 // advance is a whole run. Each step does only what the record lacks, so this also resumes one.
@@ -37,10 +36,7 @@ func (s *session) advance(ctx context.Context) (outcome audit.Outcome, reason st
 			return "", "", err
 		}
 	}
-	if failure, err := builder.Finish(ctx); err != nil || failure != "" {
-		return audit.Failed, failure, err
-	}
-	return audit.Passed, "", review.Advance(ctx, s.run, s.asker)
+	return s.conclude(ctx, builder)
 }
 
 // settlePlan is stage 1. It ends with a plan that stands, or with the reason why a person is needed.

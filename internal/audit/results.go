@@ -162,6 +162,8 @@ type TestRun struct {
 	Skipped       []string  `json:"skipped,omitempty"`
 	Broken        []string  `json:"broken,omitempty"`
 	Untested      []string  `json:"untested,omitempty"`
+	// Refusal says how the change gets round an existing test, if it does.
+	Refusal string `json:"refusal,omitempty"`
 	// Proof is set in Record.Final, once the checks hold.
 	Proof *Proof `json:"proof,omitempty"`
 }
@@ -185,7 +187,7 @@ func (a *Attempt) Deferred() bool {
 
 // Holds reports whether nothing fails that must pass.
 func (t *TestRun) Holds() bool {
-	return len(t.NewlyFailing)+len(t.StillFailing)+len(t.Missing)+len(t.Broken) == 0
+	return len(t.NewlyFailing)+len(t.StillFailing)+len(t.Missing)+len(t.Broken)+len(t.Refusal) == 0
 }
 
 // Done reports whether the task's work is on the branch and its dependants may go on.

@@ -30,6 +30,8 @@ type Bench struct {
 	baseline  *suite.Result
 	early     *earlyBaseline
 	installed bool
+	// judged has the trees on which the checks hold, by their hashes.
+	judged map[string]*judged
 	aids
 }
 
@@ -39,7 +41,7 @@ func Open(r *run.Run) (*Bench, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Bench{run: r, aids: aids}
+	b := &Bench{run: r, aids: aids, judged: map[string]*judged{}}
 	if b.folder, err = tempdir.Make(); err != nil {
 		return nil, err
 	}

@@ -63,6 +63,9 @@ func Static(ctx context.Context, r *run.Run, w Work) (checks []audit.Check, err 
 	if checks = append(checks, libraryRules(r, w, written)); Failure(checks) != nil {
 		return checks, nil
 	}
+	if checks = slices.Concat(checks, unbuilt(r, w, written), undefinedNames(ctx, r, w, written)); Failure(checks) != nil {
+		return checks, nil
+	}
 	return append(checks, compliance(w, changed)), nil
 }
 

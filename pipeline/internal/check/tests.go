@@ -3,15 +3,16 @@ package check
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/text"
-	"github.com/pullwright/pullwright/pipeline/internal/lang"
+	"github.com/pullwright/pullwright/pipeline/internal/proof"
 	"github.com/pullwright/pullwright/pipeline/internal/suite"
-	"github.com/pullwright/pullwright/pipeline/internal/testguard"
 )
 
 const (
@@ -24,7 +25,7 @@ const (
 type Demand struct {
 	// Whole runs every test instead of the affected ones.
 	Whole bool
-	// Finished asks for the plan's must-pass tests, and for exit code 0 from the user's test command.
+	// Finished asks for the plan's must-pass tests, and judges what a later task could have mended.
 	Finished bool
 }
 
@@ -55,32 +56,36 @@ func (b *Bench) Tests(ctx context.Context, tree *gitops.Snapshot, demand Demand)
 	if err != nil {
 		return nil, "", err
 	}
-	if slices.ContainsFunc(changed, func(file string) bool { return lang.IsTest(file) && testguard.MayVanish(b.run.Asked(), file) }) {
-		c.Missing = nil
+	known, err := b.trial(tree, changed, now)
+	if err != nil {
+		return nil, "", err
 	}
-	// A file or package that failed to load stood for its tests. Once they have results of their own, those speak.
-	loaded := func(id string) bool {
-		return slices.ContainsFunc(now.Tests, func(t suite.Test) bool { return t.Unit == id && t.ID != id })
+	refusal, err := known.trial.Guard(ctx, &c, demand.Finished)
+	if err != nil {
+		return nil, "", err
 	}
-	c.Fixed = slices.DeleteFunc(c.Fixed, func(id string) bool { return loaded(id) && len(c.Fixed) > 1 })
-	c.FailingBefore = slices.DeleteFunc(c.FailingBefore, func(id string) bool {
-		return loaded(id) && slices.ContainsFunc(now.Failing(), func(t suite.Test) bool { return t.Unit == id && slices.Contains(c.NewlyFailing, t.ID) })
-	})
+	dropLoadedGroups(&c, now)
 	var required []string
 	if demand.Finished {
-		required = b.required(c)
-		c.FailingBefore = slices.DeleteFunc(c.FailingBefore, func(id string) bool { return slices.Contains(required, id) })
-		if c.CommandFailed && len(required)+len(c.NewlyFailing)+len(c.Broken) == 0 {
+		required = b.required(known.trial, c)
+		c.FailingBefore = minus(c.FailingBefore, required)
+		if c.CommandFailed && len(required)+len(c.NewlyFailing)+len(c.Broken)+len(c.FailingBefore) == 0 {
 			c.Broken = slices.DeleteFunc(slices.Clone(now.Steps), func(s suite.Step) bool { return s.Kind != "test" })
 		}
 	}
-	result = b.summarise(tree, now, c, required)
+	result = b.summarise(tree, now, c, required, refusal)
 	result.Whole = now.Covers(*b.baseline) || b.run.Settings.Test != ""
 	if result.Holds() {
+		if b.judged[tree.Hash()] = known; result.Whole && demand.Finished {
+			known.final = result
+		}
 		return result, "", nil
 	}
+	if refusal != "" {
+		return result, result.Refusal, nil
+	}
 	ids := slices.Concat(c.NewlyFailing, required)
-	if err := b.blameEnvironment(ctx, tree, changed, failures(now, c.Broken, func(id string) bool { return slices.Contains(ids, id) })); err != nil {
+	if err := b.blameEnvironment(ctx, tree, changed, failures(now, c.Broken, setOf(ids))); err != nil {
 		return nil, "", err
 	}
 	if len(ids)+len(c.Broken) > 0 {
@@ -92,29 +97,71 @@ func (b *Bench) Tests(ctx context.Context, tree *gitops.Snapshot, demand Demand)
 	return result, text.Shorten(b.run.Scrub(explanation), 2*errorBytes), nil
 }
 
-// required returns the tests that failed on the base, do not pass now, and had to: the plan's, those that
-// the change touches and that cannot even load, and all that make the user's test command fail.
-func (b *Bench) required(c suite.Comparison) []string {
-	if c.CommandFailed {
-		return slices.Clone(c.FailingBefore)
+// dropLoadedGroups takes off the lists each file or package that failed to load on the base, and so stood for its
+// tests. Once they have results of their own, those speak.
+func dropLoadedGroups(c *suite.Comparison, now suite.Result) {
+	loaded, fails, newlyFailing := map[string]bool{}, map[string]bool{}, setOf(c.NewlyFailing)
+	for _, t := range now.Tests {
+		if t.ID != t.Unit {
+			loaded[t.Unit], fails[t.Unit] = true, fails[t.Unit] || newlyFailing(t.ID)
+		}
 	}
+	c.Fixed = slices.DeleteFunc(c.Fixed, func(id string) bool { return loaded[id] && len(c.Fixed) > 1 })
+	c.FailingBefore = slices.DeleteFunc(c.FailingBefore, func(id string) bool { return fails[id] })
+}
+
+// required returns the tests that failed on the base, do not pass now, and had to. docs/verdict.md lists the cases.
+func (b *Bench) required(t *proof.Trial, c suite.Comparison) []string {
+	results, planned := map[string]suite.Test{}, map[string]bool{}
+	mustPass, unloaded := setOf(b.run.Record.Stage1().Plan.MustPass), setOf(c.Unloaded)
+	for _, result := range t.Baseline.Failing() {
+		if results[result.ID] = result; mustPass(b.run.Scrub(result.ID)) {
+			planned[result.Parent()] = true // a case may have another ID by now
+		}
+	}
+	for _, result := range t.Head.Failing() {
+		results[result.ID] = result
+	}
+	command := b.run.Settings.Test
 	return slices.DeleteFunc(slices.Clone(c.FailingBefore), func(id string) bool {
-		return !slices.Contains(c.Unloaded, id) && !slices.Contains(b.run.Record.Stage1().Plan.MustPass, b.run.Scrub(id))
+		result := results[id]
+		switch {
+		case mustPass(b.run.Scrub(id)) || planned[result.Parent()] && !slices.Contains(b.run.Record.Baseline.Failing, b.run.Scrub(id)):
+			return false
+		case result.Kind != "":
+			return !c.CommandFailed && !(unloaded(id) && t.MustLoad(result))
+		}
+		named := result.File != "" && result.File != "." && strings.Contains(command, path.Base(result.File))
+		return !c.CommandFailed || c.Passed > 0 && !named && !t.BearsOn(result)
 	})
 }
 
-func (b *Bench) summarise(tree *gitops.Snapshot, now suite.Result, c suite.Comparison, required []string) *audit.TestRun {
-	scrub := func(ids []string) (clean []string) {
-		for _, id := range ids {
-			clean = append(clean, b.run.Scrub(id))
-		}
-		return clean
+func setOf(items []string) func(string) bool {
+	set := make(map[string]bool, len(items))
+	for _, item := range items {
+		set[item] = true
 	}
+	return func(item string) bool { return set[item] }
+}
+
+func minus(items, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(items), setOf(others))
+}
+
+func (b *Bench) scrubAll(ids []string) (clean []string) {
+	for _, id := range ids {
+		clean = append(clean, b.run.Scrub(id))
+	}
+	return clean
+}
+
+func (b *Bench) summarise(tree *gitops.Snapshot, now suite.Result, c suite.Comparison, required []string, refusal string) *audit.TestRun {
+	scrub := b.scrubAll
 	result := &audit.TestRun{
 		Tree: tree.Hash(), Commands: b.commands(now.Steps), Passed: c.Passed,
 		Fixed: scrub(c.Fixed), Added: scrub(c.Added), NewlyFailing: scrub(c.NewlyFailing), StillFailing: scrub(required),
 		FailingBefore: scrub(c.FailingBefore), Missing: scrub(c.Missing), Flaky: scrub(c.Flaky), Skipped: scrub(c.Skipped),
-		Untested: c.Untested,
+		Untested: c.Untested, Refusal: text.Shorten(b.run.Scrub(refusal), errorBytes),
 	}
 	for _, step := range c.Broken {
 		result.Broken = append(result.Broken, b.run.Scrub(step.Command))

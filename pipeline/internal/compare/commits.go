@@ -117,8 +117,12 @@ func Final(r *audit.Record, again *audit.TestRun) *audit.Difference {
 	switch {
 	case r.Final.Tree != again.Tree:
 		return &audit.Difference{Step: "the tested tree", Recorded: r.Final.Tree, Replayed: again.Tree}
-	case r.Final.Holds() != again.Holds() || r.Outcome == audit.Passed && !again.Holds():
+	case breaks(r.Final) != breaks(again) || len(r.Final.StillFailing)+len(r.Final.FailingBefore) != len(again.StillFailing)+len(again.FailingBefore),
+		r.Outcome == audit.Passed && (breaks(again) || !r.Final.Holds()):
 		return &audit.Difference{Step: "the whole suite", Recorded: tests(r.Final), Replayed: tests(again)}
 	}
 	return nil
 }
+
+// breaks leaves out which old failures are required, and which edits to tests are refused: each version has its own rules.
+func breaks(t *audit.TestRun) bool { return len(t.NewlyFailing)+len(t.Missing)+len(t.Broken) > 0 }

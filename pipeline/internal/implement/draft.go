@@ -226,9 +226,6 @@ func (j *job) permit(changes []repofs.Change) error {
 		if change.Delete && slices.Contains(j.generatedTests(), change.Path) {
 			return fmt.Errorf("%s tests the request: mend it if it is wrong, but do not delete it", change.Path)
 		}
-		if err := j.permitTests(change); err != nil {
-			return err
-		}
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package implement
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -9,11 +10,19 @@ import (
 
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/toolchain"
-	"github.com/pullwright/pullwright/pipeline/internal/check"
 )
 
-// Finish runs the whole suite on the branch, unless the last attempt did, and says why the run failed, if it did.
+// Finish ends a run, and says why it failed or is incomplete, if so.
 func (b *Builder) Finish(ctx context.Context) (failure string, err error) {
+	if failure, err = b.Verify(ctx); err != nil {
+		return "", err
+	}
+	err = b.squash(ctx, failure == "")
+	return cmp.Or(failure, strings.Join(b.run.Record.Review.Unmet(), " ")), err
+}
+
+// Verify has the whole suite and the proof on the branch's head, and says why the checks fail, if they do.
+func (b *Builder) Verify(ctx context.Context) (failure string, err error) {
 	record := b.run.Record
 	var reasons []string
 	for _, result := range record.CurrentResults() {
@@ -21,7 +30,7 @@ func (b *Builder) Finish(ctx context.Context) (failure string, err error) {
 			reasons = append(reasons, fmt.Sprintf("Task %s did not pass: %s.", result.TaskID, strings.TrimRight(result.Reason, ".")))
 		}
 	}
-	if record.Head != "" && record.Final == nil {
+	if record.Head != "" {
 		if err := b.verify(ctx); err != nil {
 			return "", err
 		}
@@ -29,7 +38,7 @@ func (b *Builder) Finish(ctx context.Context) (failure string, err error) {
 	if len(reasons) == 0 && (record.Final == nil || !record.Final.Holds()) {
 		reasons = append(reasons, "The tasks passed, but the whole suite does not.")
 	}
-	return strings.Join(reasons, " "), b.squash(ctx, len(reasons) == 0)
+	return strings.Join(reasons, " "), nil
 }
 
 func (b *Builder) verify(ctx context.Context) error {
@@ -38,14 +47,13 @@ func (b *Builder) verify(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var final *audit.TestRun
-	if last := record.Results[len(record.Results)-1].Last(); last != nil && b.noneFailed() {
-		final = last.Tests
+	// A run that an earlier version verified, and did not finish, has no proof yet.
+	if known := record.Final; known != nil && known.Tree == head.Hash() && (known.Proof != nil || !known.Holds()) {
+		return nil
 	}
-	if final == nil || !final.Whole || final.Tree != head.Hash() {
-		if final, _, err = b.bench.Tests(ctx, head, check.Demand{Whole: true, Finished: true}); err != nil {
-			return err
-		}
+	final, _, err := b.bench.Verify(ctx, head)
+	if err != nil {
+		return err
 	}
 	record.Final, record.Tests = final, final.Result
 	for _, tool := range toolchain.All {

@@ -10,6 +10,7 @@ import (
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/pipeline/internal/check"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
+	"github.com/pullwright/pullwright/pipeline/internal/suite"
 )
 
 // fix lets the repository's formatters and generators finish the draft. They run again after any later edit,
@@ -85,7 +86,7 @@ func (j *job) static(ctx context.Context, fixes []audit.Fix, tree *gitops.Snapsh
 	}
 	for _, c := range check.FixChecks(j.run, fixes) {
 		// A generator may need what a later task is to write. The task that finishes the plan runs it again.
-		if c.Status == audit.StatusFailed && len(j.later()) > 0 && (!mentions(c.Detail, j.task.Files) || missingName.MatchString(c.Detail)) {
+		if c.Status == audit.StatusFailed && len(j.later()) > 0 && (!mentions(c.Detail, j.task.Files) || len(suite.MissingNames(c.Detail)) > 0) {
 			c.Status = audit.StatusDeferred
 		}
 		checks = append(checks, c)

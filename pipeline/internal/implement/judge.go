@@ -10,13 +10,13 @@ import (
 
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/pipeline/internal/check"
 	"github.com/pullwright/pullwright/pipeline/internal/known"
-	"github.com/pullwright/pullwright/pipeline/internal/testguard"
+	"github.com/pullwright/pullwright/pipeline/internal/suite"
 )
 
 // judge runs the checks on an attempt's tree, and fills in its status, its error and the known issues in that.
+// It refuses a tree that gets round an existing test, so that the tree is not committed.
 func (j *job) judge(ctx context.Context, attempt *audit.Attempt, tree *gitops.Snapshot) (err error) {
 	attempt.Checks, err = j.static(ctx, attempt.Fixes, tree)
 	if err == nil && check.Failure(attempt.Checks) == nil {
@@ -25,7 +25,9 @@ func (j *job) judge(ctx context.Context, attempt *audit.Attempt, tree *gitops.Sn
 	if err == nil && check.Failure(attempt.Checks) == nil {
 		err = j.test(ctx, attempt, tree)
 	}
-	if failed := check.Failure(attempt.Checks); failed != nil {
+	if attempt.Tests != nil && attempt.Tests.Refusal != "" {
+		attempt.Status, attempt.Cause, attempt.Refusal = audit.StatusRefused, audit.CauseBadEdit, attempt.Tests.Refusal
+	} else if failed := check.Failure(attempt.Checks); failed != nil {
 		attempt.Status, attempt.Error = cmp.Or(attempt.Status, audit.StatusFailed), failed.Detail
 		attempt.Known = known.IDs(j.bench.Known.Match(attempt.Error))
 	} else {
@@ -48,6 +50,7 @@ func (j *job) test(ctx context.Context, attempt *audit.Attempt, tree *gitops.Sna
 	attempt.Tests = tests
 	verdict := audit.Check{Name: "tests", Status: audit.StatusFailed, Detail: explanation}
 	switch {
+	case tests.Refusal != "":
 	case j.task.Kind == audit.KindTest:
 		verdict = j.failsFirst(tests, explanation)
 	case tests.Holds() && tests.Result == audit.TestsPassed:
@@ -92,9 +95,6 @@ func (j *job) later() []audit.Task {
 func (j *job) finishes() bool { return len(j.later()) == 0 && j.noneFailed() }
 
 var (
-	missingName = regexp.MustCompile(`(?:undefined: (?:\w+\.)?|has no field or method |unknown field |cannot import name '|No module named '(?:\w+\.)*|` +
-		`has no attribute '|name '|unexpected keyword argument '|Cannot find module '(?:[\w.-]*/)*|export named '|` +
-		"cannot find \\w+ `|unresolved import `(?:\\w+::)*|no method named `|symbol: +\\w+ )(\\w+)|(\\w+) is not (?:defined|a function)")
 	changedSignature = regexp.MustCompile(`too many arguments|not enough arguments|assignment mismatch`)
 	compileFailure   = regexp.MustCompile(`build failed|SyntaxError|\.go:\d+:\d+: |error\[E\d+\]|COMPILATION ERROR`)
 )
@@ -102,7 +102,7 @@ var (
 // canWait reports whether a failure in mid-plan may be the work of a later task, or was there before this one.
 func (j *job) canWait(tests *audit.TestRun, explanation string) bool {
 	ownError := (len(tests.Broken) > 0 || compileFailure.MatchString(explanation)) && mentions(explanation, j.task.Files)
-	if j.finishes() || ownError && !missingName.MatchString(explanation) {
+	if j.finishes() || ownError && len(suite.MissingNames(explanation)) == 0 {
 		return false
 	}
 	var waiting, broken []string
@@ -121,7 +121,8 @@ func (j *job) canWait(tests *audit.TestRun, explanation string) bool {
 }
 
 func within(items, set []string) bool {
-	return !slices.ContainsFunc(items, func(item string) bool { return !slices.Contains(set, item) })
+	slices.Sort(set)
+	return !slices.ContainsFunc(items, func(item string) bool { _, found := slices.BinarySearch(set, item); return !found })
 }
 
 // failsFirst judges a test that was written before its code: it must fail, and because the work is not done yet.
@@ -131,8 +132,8 @@ func (j *job) failsFirst(tests *audit.TestRun, explanation string) audit.Check {
 	for _, task := range j.later() {
 		planned += fmt.Sprint("\n", task.Title, task.Description, task.Files)
 	}
-	missing := missingName.FindAllStringSubmatch(explanation, -1)
-	unplanned := slices.ContainsFunc(missing, func(m []string) bool { return !strings.Contains(planned, m[1]+m[2]) })
+	missing := suite.MissingNames(explanation)
+	unplanned := slices.ContainsFunc(missing, func(name string) bool { return !strings.Contains(planned, name) })
 	explained := len(missing) > 0 || changedSignature.MatchString(explanation)
 	switch {
 	case tests.Holds() && len(tests.Added) == 0:
@@ -145,17 +146,4 @@ func (j *job) failsFirst(tests *audit.TestRun, explanation string) audit.Check {
 		verdict.Status, verdict.Detail = audit.StatusPassed, explanation
 	}
 	return verdict
-}
-
-// permitTests refuses an edit that would get a test to pass by weakening it.
-func (j *job) permitTests(change repofs.Change) error {
-	before, _ := j.run.Base.Read(change.Path) // nil for a new file
-	after := append([]byte{}, change.Data...)
-	if change.Delete {
-		after = nil
-	}
-	if reasons := testguard.Forbidden(j.run.Asked(), change.Path, before, after); len(reasons) > 0 {
-		return fmt.Errorf("existing tests may not be weakened (%s): change the code instead", strings.Join(reasons, "; "))
-	}
-	return nil
 }

@@ -60,7 +60,7 @@ func Update(ctx context.Context, r *run.Run, bench *check.Bench, onto string) (f
 	if err := b.rewriteTo(rewrite, tip); err != nil {
 		return "", err
 	}
-	if failure, err = b.Finish(ctx); failure != "" && b.noneFailed() {
+	if failure, err = b.Finish(ctx); fault != "" && b.noneFailed() {
 		failure = "On the new base, the checks fail: " + text.Line(fault, 1000)
 	}
 	return failure, err
@@ -232,7 +232,7 @@ func (b *Builder) recheck(ctx context.Context, rewrite *audit.Rewrite, tip strin
 	if err != nil {
 		return "", "", err
 	}
-	final, fault, err := b.bench.Tests(ctx, tree, check.Demand{Whole: true, Finished: true})
+	final, fault, err := b.bench.Verify(ctx, tree)
 	if err != nil {
 		return "", "", err
 	}

@@ -11,7 +11,7 @@ import (
 var expectationWords = map[string]string{
 	audit.ExpectationChanged:  "the old form fails on this code",
 	audit.ExpectationLoosened: "loosened or rewritten, and no proof",
-	audit.ExpectationRemoved:  "deleted with a definition that it used",
+	audit.ExpectationRemoved:  "deleted",
 }
 
 // expectations shows what the existing tests demanded, and what they demand now. The first few are never folded.

@@ -73,7 +73,12 @@ func review(p *page, review *audit.Review) {
 		return
 	}
 	p.paragraph("**Review** by a model. Nothing here was checked.")
-	var lines []string
+	if c := review.Correction; c != nil {
+		outcome := map[bool]string{true: "It was kept, and what follows is the review after it", false: "None that passed the checks came of it"}
+		p.paragraph("It asked for a correction. %s.", outcome[c.Kept])
+		p.fold(noOutput, "What it asked for", func() { p.fence("text", c.Problem) })
+	}
+	lines := each(review.Unmet(), plain)
 	for _, f := range review.Findings {
 		lines = append(lines, fmt.Sprintf("**%s**, %s: %s %s Fix: %s", plain(f.Severity), code(fmt.Sprintf("%s:%d", f.File, f.Line)), code(f.Quote), plain(f.Problem), plain(f.Suggestion)))
 	}
@@ -81,7 +86,7 @@ func review(p *page, review *audit.Review) {
 		lines = append(lines, "No findings.")
 	}
 	if review.Dropped > 0 {
-		lines = append(lines, fmt.Sprintf("Left out: %s that named no changed line.", text.Count(review.Dropped, "finding")))
+		lines = append(lines, fmt.Sprintf("Left out: %s that named no changed line, or only the old code.", text.Count(review.Dropped, "finding")))
 	}
 	p.bullets(append(lines, each(review.Gaps, plain)...))
 	p.labelled("Suggested follow-ups", review.FollowUps)

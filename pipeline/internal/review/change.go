@@ -80,6 +80,34 @@ func (c change) parts(tokens int) (parts []string) {
 	return parts
 }
 
+var codeWord = regexp.MustCompile(`[\pL\pN_]+`)
+
+// rewrites reports whether a line is removed and added lines take its place: one of them has at least half of its
+// words, or it is the only line removed there.
+func (c change) rewrites(l line) bool {
+	if l.mark != '-' {
+		return false
+	}
+	words, removed, added := codeWord.FindAllString(l.text, -1), 0, 0
+	for _, other := range c {
+		if other.file != l.file {
+			continue
+		}
+		if other.mark == '-' && other.number == l.number {
+			removed++
+		}
+		if other.mark != '+' || other.number < l.number || other.number > l.number+added {
+			continue
+		}
+		added++
+		others := codeWord.FindAllString(other.text, -1)
+		if shared := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return !slices.Contains(others, w) }); 2*len(shared) >= len(words) {
+			return true
+		}
+	}
+	return removed == 1 && added > 0
+}
+
 var numbering = regexp.MustCompile(`^(\d+ ?)?[+-]`)
 
 // find returns the changed line that a finding quotes, nearest to its line number. Models miscount lines,

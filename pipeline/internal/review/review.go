@@ -1,4 +1,5 @@
-// Package review has a model read the run's net change, and keeps the findings that point at a changed line.
+// Package review has a model read the run's net change against the request. It keeps the findings that point at a
+// changed line, the missing parts that quote the request, and the objections to changed expectations.
 package review
 
 import (
@@ -15,36 +16,56 @@ import (
 )
 
 const (
-	mostFindings  = 7
-	mostFollowUps = 3
+	mostFindings     = 7
+	mostFollowUps    = 3
+	mostChecked      = 8
+	mostMissing      = 5
+	mostExpectations = 10
 )
 
 // severities are in the report's order.
 var severities = []string{"critical", "security", "performance", "improvement"}
 
 type reply struct {
-	Findings  []audit.Finding `json:"findings"`
-	FollowUps ask.Lines       `json:"follow_ups"`
+	Missing    []claim         `json:"missing_requirements"`
+	Objections []claim         `json:"objections"`
+	Findings   []audit.Finding `json:"findings"`
+	FollowUps  ask.Lines       `json:"follow_ups"`
 }
 
-// Advance adds the review to the record, unless it is there, turned off, or spared with stage 1.
+// Advance adds the review to the record, unless it is there, turned off, or spared with stage 1. After a correction
+// that was kept, it reviews the change again.
 func Advance(ctx context.Context, r *run.Run, asker *ask.Asker) error {
-	if !r.Settings.Review || r.Record.Stage1().Direct || r.Record.Review != nil || len(r.Record.Files) == 0 {
+	review, key := &audit.Review{}, fmt.Sprintf("reviewer/round%d", len(r.Record.Revisions)+1)
+	if earlier := r.Record.Review; earlier != nil {
+		if c := earlier.Correction; c == nil || !c.Kept || c.Reviewed {
+			return nil
+		}
+		review.Correction, key = new(*earlier.Correction), key+"/corrected"
+		review.Correction.Reviewed = true
+	} else if !r.Settings.Review || r.Record.Stage1().Direct || len(r.Record.Files) == 0 {
 		return nil
 	}
 	change, err := readChange(r)
 	if err != nil {
 		return err
 	}
-	job := ask.Section("Your job", r.Instructions("verification.code_reviewer"))
-	q := ask.Question{What: "reviewing the change", Role: settings.RoleReviewer, Prompt: job, Schema: schema(change)}
+	expectations := r.Record.Proof().Expectations
+	expectations = expectations[:min(len(expectations), mostExpectations)]
+	job := demands(r, expectations) + ask.Section("Your job", r.Instructions("verification.code_reviewer"))
+	q := ask.Question{Key: key + "/part1/1", What: "reviewing the change", Role: settings.RoleReviewer, Prompt: job, Schema: schema(change, expectations)}
 	room, _, err := asker.Room(ctx, q)
 	if err != nil {
 		return err
 	}
-	review := &audit.Review{}
-	for i, part := range change.parts(max(room-100, 200)) {
-		q.Key, q.Prompt = fmt.Sprintf("reviewer/round%d/part%d", len(r.Record.Revisions)+1, i+1), ask.Section("Diff, with line numbers", text.Fence("", part))+job
+	parts := change.parts(max(room-200, 200))
+	var replies []reply
+	for i, part := range parts {
+		heading := "Diff, with line numbers"
+		if len(parts) > 1 {
+			heading = fmt.Sprintf("Part %d of %d of the diff, with line numbers", i+1, len(parts))
+		}
+		q.Key, q.Prompt = fmt.Sprintf("%s/part%d", key, i+1), ask.Section(heading, text.Fence("", part))+job
 		got, err := ask.Data[reply](ctx, asker, q, nil)
 		if errors.Is(err, ask.ErrUnusable) {
 			review.Gaps = append(review.Gaps, fmt.Sprintf("Part %d of the diff was not reviewed: %v.", i+1, err))
@@ -53,6 +74,13 @@ func Advance(ctx context.Context, r *run.Run, asker *ask.Asker) error {
 			return err
 		}
 		keep(review, got, change)
+		replies = append(replies, got)
+	}
+	if len(replies) == len(parts) { // a part that was not read may do what the others lack
+		review.Missing = missing(replies, r.Asked())
+	}
+	if len(replies) > 0 {
+		review.Objections, review.Accepted = objections(replies, r.Record.Proof().Expectations)
 	}
 	slices.SortStableFunc(review.Findings, func(a, b audit.Finding) int {
 		return slices.Index(severities, a.Severity) - slices.Index(severities, b.Severity)
@@ -61,6 +89,24 @@ func Advance(ctx context.Context, r *run.Run, asker *ask.Asker) error {
 	review.FollowUps = review.FollowUps[:min(len(review.FollowUps), mostFollowUps)]
 	r.Record.Review = review
 	return r.Save("Review")
+}
+
+// Problem is what the review's correction is to mend, or "" if it has had one or needs none.
+func Problem(record *audit.Record) string {
+	review := record.Review
+	if review == nil || review.Correction != nil {
+		return ""
+	}
+	problems := review.Unmet()
+	for _, s := range record.Proof().Suspects {
+		problems = append(problems, fmt.Sprintf("%s:%d: `%s`: %s Make the code right for every input, and for users.", s.File, s.Line, s.Quote, s.Problem))
+	}
+	for _, f := range review.Findings {
+		if f.Severity == severities[0] {
+			problems = append(problems, fmt.Sprintf("%s:%d: `%s`: %s %s", f.File, f.Line, f.Quote, f.Problem, f.Suggestion))
+		}
+	}
+	return ask.List(problems)
 }
 
 func keep(review *audit.Review, got reply, change change) {
@@ -73,10 +119,10 @@ func keep(review *audit.Review, got reply, change change) {
 			f.Severity = severities[len(severities)-1]
 		}
 		switch {
-		case !found || f.Problem == "":
+		case !found || f.Problem == "" || change.rewrites(line): // a small model often reports the very fault that the change mends
 			review.Dropped++
 			continue
-		case line.mark == '-': // a small model often reports the very fault that the change mends
+		case line.mark == '-':
 			f.Problem = "On a line that this change removes: " + f.Problem
 		}
 		if !slices.Contains(review.Findings, f) {
@@ -86,7 +132,7 @@ func keep(review *audit.Review, got reply, change change) {
 }
 
 // schema offers a short diff fewer findings: a small model fills every place that it is given.
-func schema(c change) []byte {
+func schema(c change, expectations []audit.Expectation) []byte {
 	finding := ask.Object(
 		ask.Field{Name: "file", Schema: ask.Enum(c.paths()...)},
 		ask.Field{Name: "line", Schema: ask.Integer(1, 999999)},
@@ -95,8 +141,21 @@ func schema(c change) []byte {
 		ask.Field{Name: "suggestion", Schema: ask.String()},
 		ask.Field{Name: "severity", Schema: ask.Enum(severities...)},
 	)
-	return ask.Object(
+	fields := []ask.Field{
+		// Writing these first makes a model look for each part of the request. Code does not read them.
+		{Name: "walkthrough", Schema: ask.Array(ask.String(), 0, mostChecked)},
+		{Name: "missing_requirements", Schema: ask.Array(ask.Object(ask.Field{Name: "quote", Schema: ask.String()}, ask.Field{Name: "problem", Schema: ask.String()}), 0, mostMissing)},
+	}
+	if len(expectations) > 0 {
+		var tests []string
+		for _, e := range expectations {
+			tests = append(tests, e.Test)
+		}
+		objection := ask.Object(ask.Field{Name: "test", Schema: ask.Enum(tests...)}, ask.Field{Name: "problem", Schema: ask.String()})
+		fields = append(fields, ask.Field{Name: "objections", Schema: ask.Array(objection, 0, min(len(tests), mostMissing))})
+	}
+	return ask.Object(append(fields,
 		ask.Field{Name: "findings", Schema: ask.Array(finding, 0, min(mostFindings, 2+len(c)/20))},
 		ask.Field{Name: "follow_ups", Schema: ask.Array(ask.String(), 0, mostFollowUps)},
-	)
+	)...)
 }

@@ -106,7 +106,7 @@ func (r *Run) Words() string {
 	return words
 }
 
-// Asked is Words and the follow-up requests. Only this can permit a change to existing tests.
+// Asked is Words and the follow-up requests.
 func (r *Run) Asked() string {
 	said := r.Words()
 	for _, task := range r.Record.Tasks() {

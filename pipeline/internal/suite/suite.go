@@ -76,14 +76,20 @@ func Commands(tree repofs.Tree, cfg Config) []string {
 	return commands
 }
 
-// Linted reports whether the repository's own linters cover a source file, or the user has turned linting off.
-func Linted(tree repofs.Tree, cfg Config, file string) bool {
-	repo, err := detect(tree, cfg)
-	if err != nil || cfg.Lint != "" {
-		return true
+// Unlinted keeps the files that no linter of the repository covers, unless the user has turned linting off.
+func Unlinted(tree repofs.Tree, cfg Config, files []string) []string {
+	if len(files) == 0 || cfg.Lint != "" {
+		return nil
 	}
-	pl, owner := planner{repo: repo, cfg: cfg}, repo.Owner(project.KindOf(file), file)
-	return owner != nil && (pl.override(owner.Dir).Lint != "" || len(pl.linters([]*project.Project{owner})) > 0)
+	repo, err := detect(tree, cfg)
+	if err != nil {
+		return nil
+	}
+	pl := planner{repo: repo, cfg: cfg}
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		owner := repo.Owner(project.KindOf(file), file)
+		return owner != nil && (pl.override(owner.Dir).Lint != "" || len(pl.linters([]*project.Project{owner})) > 0)
+	})
 }
 
 func detect(tree repofs.Tree, cfg Config) (*project.Repo, error) {

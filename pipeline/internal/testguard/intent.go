@@ -1,7 +1,9 @@
+// Package testguard reads the renames, moves and removals that a request orders.
 package testguard
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -163,3 +165,43 @@ func (in Intent) Drops(file, definition string) bool {
 func means(name, definition string) bool {
 	return !sourceFile.MatchString(name) && (strings.HasSuffix("."+definition, "."+name) || strings.HasSuffix(name, "."+definition))
 }
+
+// renames are the identifiers that change. A file that moves may change its module's name.
+func (in Intent) renames() []Rename {
+	var all []Rename
+	files := slices.DeleteFunc(slices.Clone(in.Moved), func(r Rename) bool { return !sourceFile.MatchString(r.From) || path.Ext(r.To) == "" })
+	for _, r := range slices.Concat(in.Renamed, files) {
+		if r = (Rename{identifier(r.From), identifier(r.To)}); r.From != "" && r.To != "" && r.From != r.To {
+			all = append(all, r)
+		}
+	}
+	return all
+}
+
+// renameWithin renames a word of a title such as "calc sums", test_calc or TestCalc.
+func renameWithin(title string, r Rename) string {
+	capital := func(s string) string { return strings.ToUpper(s[:1]) + s[1:] }
+	snake := func(s string) string { return strings.ToLower(hump.ReplaceAllString(s, "${1}_$2")) }
+	camel := func(s string) string {
+		return capital(underscore.ReplaceAllStringFunc(s, func(m string) string { return strings.ToUpper(m[1:]) }))
+	}
+	for _, style := range []func(string) string{strings.Clone, camel, snake} {
+		from, to := style(r.From), style(r.To)
+		lead := `(^|[^a-zA-Z0-9])`
+		if from == capital(from) {
+			lead = `(^|[^A-Z])`
+		}
+		// A new name that holds the old one, as calc_total does, is not renamed again.
+		if !strings.Contains(to, from) || !strings.Contains(title, to) {
+			title = regexp.MustCompile(lead+regexp.QuoteMeta(from)+`([^a-z0-9]|$)`).ReplaceAllString(title, "${1}"+strings.ReplaceAll(to, "$", "$$")+"${2}")
+		}
+	}
+	return title
+}
+
+var (
+	hump       = lazy.MustCompile(`([a-z0-9])([A-Z])`)
+	underscore = lazy.MustCompile(`_[a-z]`)
+	fenced     = lazy.MustCompile("(?s)```.*?(```|$)")
+	negation   = lazy.MustCompile(`(?i)\b(not|never|without|no|avoid|cannot|instead of|rather than|stop)\b|n['’]t\b`)
+)
