@@ -112,6 +112,7 @@ func (found *Replayed) redo(ctx context.Context, job Job) (err error) {
 		found.Notes = append(found.Notes, fmt.Sprintf("The test command was %q here, and %q in the record.", again.Settings.Test, recorded.Settings.Test))
 	}
 	again.Outcome, err = s.redoRounds(ctx, recorded)
+	again.Decide()
 	found.Tests = again.Tests
 	conflict, _ := errors.AsType[*NotUpdated](err)
 	switch {

@@ -32,6 +32,7 @@ type Bench struct {
 	installed bool
 	// judged has the trees on which the checks hold, by their hashes.
 	judged map[string]*judged
+	blamed map[string]*blame // by test
 	aids
 }
 

@@ -61,6 +61,9 @@ func (b *Bench) Tests(ctx context.Context, tree *gitops.Snapshot, demand Demand)
 		return nil, "", err
 	}
 	refusal, err := known.trial.Guard(ctx, &c, demand.Finished)
+	if err == nil && refusal == "" {
+		err = b.clearBlame(ctx, known.trial, &c)
+	}
 	if err != nil {
 		return nil, "", err
 	}

@@ -118,7 +118,7 @@ func ending(r *audit.Record) []claim {
 	return []claim{
 		{step: "the tasks' results", value: strings.Join(statuses, ", ")}, {step: "the whole suite", value: tests(r.Final)},
 		{step: "the base", value: r.Base}, {step: "the tested tree", value: tested}, {step: "the changed files", value: show(r.Files)}, {step: "the review", value: show(findings)},
-		{step: "the outcome", value: fmt.Sprintf("%s, tests %s", r.Outcome, r.Tests)},
+		{step: "the outcome", value: fmt.Sprintf("%s, tests %s", r.Outcome, r.Tests)}, {step: "the verdict", value: string(r.Verdict)},
 	}
 }
 

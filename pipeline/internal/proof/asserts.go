@@ -3,14 +3,16 @@ package proof
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // This file reads what a test checks. Its patterns match the result of joined.
 
 var (
-	assertion = lazy.MustCompile(`(^| )(assert |(?i:_?(debug_)?(assert|expect|check|verify|must))\w* [(.!]|require \. |(raises|warns) \(|\. should [.(]|(?i)// (unordered )?output:)|\bt \. (is|not|true|false|ok|(deep|strict)?[eE]qual|throws\w*) \(`)
+	assertion = lazy.MustCompile(`(^| )(assert |(?i:_?(debug_)?(assert|expect|check|verify))\w* [(.!]|require \. |(raises|warns) \(|\. should [.(]|(?i)// (unordered )?output:)|\bt \. (is|not|true|false|ok|(deep|strict)?[eE]qual|throws\w*) \(`)
 	goFailure = lazy.MustCompile(`\b(t|tb|tt|b|f) \. (Error|Fatal|Fail)(f|Now)? \(`)
 	condition = lazy.MustCompile(`(^|\} else |\{ )(if|case|switch) `)
 	// An assertion of this kind passes whatever a function computes.
@@ -33,8 +35,8 @@ type step struct {
 func (t *test) steps() (steps []step) {
 	for _, tokens := range statements(t.code) {
 		s := step{tokens: tokens, text: joined(tokens)}
-		s.checks = assertion.MatchString(s.text)
-		if steps = append(steps, s); !goFailure.MatchString(s.text) {
+		s.checks = tokens[0].is("assert") || assertion.MatchString(s.text)
+		if steps = append(steps, s); !strings.Contains(s.text, " . ") || !goFailure.MatchString(s.text) {
 			continue
 		}
 		// In Go the check is the condition that leads to the failure.
@@ -81,6 +83,10 @@ func (t *test) assertsOn(n names) bool {
 		for i, tok := range s.tokens {
 			reached = reached || n.uses(s.tokens, i) || derived.has(tok.text) || !s.checks && n.called.has(tok.text) && i > 0 && s.tokens[i-1].is(":", ",", "=", ":=")
 		}
+		// A new function may itself be named like an assertion, as check_password is.
+		if others := slices.DeleteFunc(slices.Clone(s.tokens), func(tok token) bool { return n.called.has(tok.text) }); len(others) < len(s.tokens) && assertion.MatchString(s.text) {
+			s.checks = assertion.MatchString(joined(others)) || condition.MatchString(s.text)
+		}
 		expects := expectsError.MatchString(s.text)
 		if s.checks && !s.onlyExistence() && !constantCheck.MatchString(s.text) && (reached || called && expects) || reached && errorExpected {
 			return true
@@ -91,8 +97,9 @@ func (t *test) assertsOn(n names) bool {
 		}
 		called = true
 		derived.add("capsys", "capfd", "caplog", "tmp_path") // pytest's ways to see side effects
-		for _, tok := range s.tokens {
-			if local.has(tok.text) {
+		for i, tok := range s.tokens {
+			receiver := i == 0 && len(s.tokens) > 1 && s.tokens[1].is(".") && !tok.is("self", "this", "t") && !n.modules.has(tok.text) && !t.imports(tok.text)
+			if local.has(tok.text) || receiver {
 				derived.add(tok.text)
 			}
 		}
@@ -125,11 +132,20 @@ func variables(steps []step) set {
 	return local
 }
 
-// withHelpers adds the functions of the test's own file that use what was added or changed.
+func (s *source) imports(name string) bool {
+	return slices.ContainsFunc(s.nodes, func(n lang.Node) bool { return n.Kind == lang.Import && hasWord(s.text[n.Start:n.End], name) })
+}
+
+// withHelpers adds the functions of the test's own file that use what was added or changed, and takes out the names
+// that the file defines for itself.
 func (t *test) withHelpers(n names) names {
 	with := n
 	with.called, with.values = maps.Clone(n.called), maps.Clone(n.values)
 	for _, d := range t.helpers() {
+		if n.called.has(d.word) && d.Kind == lang.Function {
+			delete(with.called, d.word)
+			continue
+		}
 		for i := range d.code {
 			if n.uses(d.code, i) {
 				with.values.add(d.word) // a fixture is named, and not called

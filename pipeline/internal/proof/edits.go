@@ -138,7 +138,8 @@ func difference(old, edited []line) (lost, gained []line) {
 	lost, gained = minus(old, edited), minus(edited, old)
 	some := gained[:min(len(gained), mostCompared)]
 	return slices.DeleteFunc(lost, func(l line) bool {
-		return slices.ContainsFunc(some, func(g line) bool { return grew(l.key, g.key) || onlyFails(l) && onlyFails(g) })
+		fails := onlyFails(l)
+		return slices.ContainsFunc(some, func(g line) bool { return grew(l.key, g.key) || fails && onlyFails(g) })
 	}), gained
 }
 
@@ -149,6 +150,9 @@ func onlyFails(l line) bool {
 
 // grew reports whether edited is old with more items in a list or an object, or with more rows in a table.
 func grew(old, edited string) bool {
+	if strings.Count(edited, ",") <= strings.Count(old, ",") {
+		return false
+	}
 	was, is := strings.Fields(old), strings.Fields(edited)
 	same := 0
 	for same < min(len(was), len(is)) && was[same] == is[same] {

@@ -280,3 +280,11 @@ func (c *Change) MustLoad(group suite.Test) bool {
 	return group.File == "" || slices.Contains(c.in.Changed, group.File) || c.blamesCode(group.Output) ||
 		slices.ContainsFunc(suite.MissingNames(group.Output), func(name string) bool { return hasWord(c.in.Request, name) })
 }
+
+// FileOnBase is the base's file that has the test of a result in the same form, or "".
+func (c *Change) FileOnBase(result suite.Test) string {
+	if t := c.head.find(result); result.Kind != "" || t != nil && c.isNewOrEdited(t) {
+		return ""
+	}
+	return c.base.fileOf(result)
+}

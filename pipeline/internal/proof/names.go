@@ -15,6 +15,7 @@ type names struct {
 	values  set // variables and constants that are added or changed
 	members set // new parameters and fields
 	added   set // all that the base lacks, with modules and what was only renamed
+	modules set // the changed files' own names
 	removed set // definitions, parameters and modules that the head lacks
 }
 
@@ -61,11 +62,11 @@ func (d definition) inputs() []string {
 }
 
 func (c *Change) compareNames() names {
-	n := names{set{}, set{}, set{}, set{}, set{}}
+	n := names{set{}, set{}, set{}, set{}, set{}, set{}}
 	var before, after []definition
 	for _, e := range c.code {
 		before, after = append(before, definitions(e.old)...), append(after, definitions(e.new)...)
-		if !c.base.has(e.path()) {
+		if n.modules.add(stem(e.path())); !c.base.has(e.path()) {
 			n.added.add(moduleNames(e.path())...)
 		} else if !c.head.has(e.path()) {
 			n.removed.add(stem(e.path()))

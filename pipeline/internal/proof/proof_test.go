@@ -23,6 +23,7 @@ func TestRules(t *testing.T) {
 	}{
 		"a fix":                   {fix, "passed [test_calc.py::test_add] []"},
 		"a comment":               {[]string{code, "    return a % b", "    # a note\n    return a % b"}, "unproven [] [] Only comments"},
+		"an upgrade":              {[]string{"requirements.txt", "", "six==2\n"}, "unproven [] [] Only comments, docs or dependencies"},
 		"only a new test":         {[]string{tests, "", "def test_more():\n    assert calc.add(2, 3) == 2\n"}, "unproven [] [] Only tests changed"},
 		"a new function":          {and(mul, tests, "", "def test_mul():\n    assert calc.mul(2, 3) == 6\n"), "passed [test_calc.py::test_mul] []"},
 		"a test that passes too":  {and(mul, tests, "", "def test_more():\n    assert calc.sub(2, 1) == 1\n"), "unproven [] [] The same tests pass"},
@@ -58,7 +59,7 @@ func TestRules(t *testing.T) {
 }
 
 var codeWithMul = map[string][3]string{
-	"py": {"calc.py", "def add(a, b):\n    return a + b\n", "def mul(a, b):\n    return 0\n\nclass Cart:\n    def put(self, n):\n        pass\n"},
+	"py": {"calc.py", "def add(a, b):\n    return a + b\n", "def mul(a, b):\n    return 0\n\ndef check_sum(n):\n    pass\n\nclass Cart:\n    def put(self, n):\n        pass\n"},
 	"go": {"calc.go", "package calc\n\nfunc Add(a, b int) int { return a + b }\n", "func Mul(a, b int) int { return 0 }\n"},
 	"js": {"calc.js", "exports.add = (a, b) => a + b;\n", "exports.mul = (a, b) => 0;\n"},
 }
@@ -84,11 +85,11 @@ func TestAssertsOn(t *testing.T) {
 			"py assert calc.mul(2, 3) == 6", "py got = mul(2, 3)\nself.assertEqual(\n    got,\n    6,\n)", "py cart = Cart()\ncart.put(2)\nassert cart.total() == 2",
 			"py with pytest.raises(TypeError):\n    mul('a', None)", "py mul(2, 3)\nassert capsys.readouterr().out == '6'",
 			"go if got := Mul(2, 3); got != 6 {\nt.Errorf(\"%d\", got)\n}", "go got := Mul(2, 3)\nif got != 6 {\nt.Fatal(got)\n}", "go require.Equal(t, 6, Mul(2, 3))",
-			"js expect(mul(2, 3)).toBe(6);", "js const got = calc.mul(2, 3);\nassert.strictEqual(got, 6);", "js expect(() => mul())\n  .toThrow();",
+			"js expect(mul(2, 3)).toBe(6);", "js shared.mul(2);\nexpect(shared.total).toBe(6);", "js const got = calc.mul(2, 3);\nassert.strictEqual(got, 6);", "js expect(() => mul())\n  .toThrow();",
 		},
 		false: {
 			"py assert hasattr(calc, 'mul')", "py calc.mul(2, 3)", "py calc.mul(2, 3)\nassert True", "py calc.mul(2, 3)\nassert calc.add(1, 1) == 2",
-			"py got = mul(2, 3)\nassert got is not None", "py assert isinstance(mul(2, 3), int)", "py assert callable(mul)", "py assert calc.mul", "py # assert mul(2, 3) == 6\npass",
+			"py got = mul(2, 3)\nassert got is not None", "py assert isinstance(mul(2, 3), int)", "py assert callable(mul)", "py assert calc.mul", "py check_sum(2)", "py # assert mul(2, 3) == 6\npass",
 			"go _ = Mul(2, 3)", "go t.Log(Mul(2, 3))", "go Mul(2, 3)\nif Add(1, 1) != 2 {\nt.Fatal()\n}",
 			"js expect(mul).toBeDefined();", "js assert.equal(typeof mul(2, 3), 'number');", "js mul(2, 3); assert.ok(true);",
 		},
@@ -99,6 +100,13 @@ func TestAssertsOn(t *testing.T) {
 				t.Errorf("%q: got %v", body, got)
 			}
 		}
+	}
+}
+
+func TestAStandInIsNotTheNewFunction(t *testing.T) {
+	c := examine(files{}, files{"calc.py": "def mul(a, b):\n    return 0\n", "test_calc.py": "import calc\n\ndef mul(a, b):\n    return a * b\n\ndef test_mul():\n    assert mul(2, 3) == 6\n"}, "")
+	if c.tests[0].new.tests[0].assertsOn(c.names) {
+		t.Error("a test of its own function counts as one of the code's")
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 // Why a change has no proof.
 const (
 	lackOnlyTests    = "Only tests changed, so they prove no change to the code."
-	lackNoCode       = "Only comments or docs changed, which no test can prove."
+	lackNoCode       = "Only comments, docs or dependencies changed, which no test can prove."
 	lackNoResults    = "It gives no result for each test, so nothing shows that the change does what was asked."
 	lackWaived       = "An existing test was changed to pass, or was taken out, so the tests prove nothing."
 	lackSuspect      = "The code seems written for the tests, so they prove nothing."
@@ -46,10 +46,10 @@ func (t *Trial) Prove(ctx context.Context) (w Weighed, err error) {
 	for _, f := range failing {
 		failsOnBase[f.test] = true
 	}
+	w.NotMended = t.notMended(onBase, failing)
 	if w.Expectations, err = t.expectations(ctx, failsOnBase); err != nil || w.Lack != "" {
 		return w, err
 	}
-	w.NotMended = t.notMended(onBase, failing)
 	candidates, lack, err := t.candidates(ctx, failing)
 	switch {
 	case err != nil:
@@ -151,8 +151,12 @@ func (t *Trial) failingOnBase(onBase suite.Result) (all []baseFailure) {
 func (t *Trial) notMended(onBase suite.Result, failing []baseFailure) (ids []string) {
 	find := suite.Align(onBase, t.Head, nil).Lookup()
 	before := suite.Align(t.Baseline, t.Head, t.in.Changed).Lookup()
+	lacking, confirmed := memo(t.lacksDependency), set{}
+	for _, f := range failing {
+		confirmed.add(f.result.ID)
+	}
 	for _, result := range t.mended() {
-		if find(result).Status == suite.Passed || t.lacksDependency(before(result).Output) && !slices.ContainsFunc(failing, func(f baseFailure) bool { return f.result.ID == result.ID }) {
+		if find(result).Status == suite.Passed || lacking(before(result).Output) && !confirmed.has(result.ID) {
 			ids = append(ids, result.ID, before(result).ID)
 		}
 	}

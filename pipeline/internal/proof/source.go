@@ -3,6 +3,8 @@ package proof
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
@@ -30,15 +32,19 @@ type token struct {
 }
 
 var (
-	tokenPattern   = lazy.MustCompile(`"+|\d[\w.]*|[\pL\pN_$]+|[=!]==?|[<>:]=|=>|&&|\|\||[^\s\x01]`)
-	wordPattern    = lazy.MustCompile(`[\pL_$][\pL\pN_$]*`)
-	literalPattern = lazy.MustCompile(`^(\d|"|(true|false|True|False|None|nil|null)$)`)
+	tokenPattern = lazy.MustCompile(`"+|\d[\w.]*|[\pL\pN_$]+|[=!]==?|[<>:]=|=>|&&|\|\||[^\s\x01]`)
+	wordPattern  = lazy.MustCompile(`[\pL_$][\pL\pN_$]*`)
 )
 
 func (t token) is(texts ...string) bool { return slices.Contains(texts, t.text) }
-func (t token) isLiteral() bool         { return literalPattern.MatchString(t.text) }
+
+func (t token) isLiteral() bool {
+	return strings.IndexAny(t.text, `"0123456789`) == 0 || t.is("true", "false", "True", "False", "None", "nil", "null")
+}
+
 func (t token) isName() bool {
-	return !t.isLiteral() && t.text != "" && wordPattern.FindString(t.text) == t.text
+	first, _ := utf8.DecodeRuneInString(t.text)
+	return (unicode.IsLetter(first) || first == '_' || first == '$') && !t.isLiteral()
 }
 
 // read gives an empty source for a file that is absent or cannot be read, and the bytes themselves for binary data.
