@@ -30,7 +30,7 @@ func (o *Ollama) Load(ctx context.Context, name string, window int, mayShrink bo
 			return Loaded{}, o.explain(ctx, err, name)
 		}
 		switch {
-		case statusOf(err) == http.StatusInternalServerError:
+		case statusOf(err) == http.StatusInternalServerError || err != nil && lacksMemory.MatchString(o.quote(err)):
 			why = fmt.Sprintf("the server could not load it with %d (%s)", size, o.quote(err))
 		case err != nil || onGPU == 0 || onGPU >= total:
 			return Loaded{Window: size, Why: why, OnCPU: total > 0 && onGPU == 0}, nil

@@ -42,12 +42,18 @@ func (a *Asker) roomIn(profile model.Profile, q Question) (room, reply int) {
 	return int(float64(window-reply)/a.scale(q)) - a.messages(q).Estimate(), reply
 }
 
-// scale is how many tokens q's model counts for each one of our estimate. It follows the densest prompt so far, with
-// a margin, and moves in steps so that it seldom changes.
+// scale is how many tokens q's model counts for each one of our estimate. It follows the densest of the longer prompts
+// so far, as a short one is mostly the template's own text. It has a margin, and moves in steps so that it seldom changes.
 func (a *Asker) scale(q Question) float64 {
-	name, densest := a.Model(q), 0.0
+	name, longest, densest := a.Model(q), 0, 0.0
 	for _, call := range a.before(q) {
-		if call.Model == name {
+		if call.Model != name || call.TokenRatio == 0 {
+			continue
+		}
+		if call.Tokens.Read > 2*longest {
+			densest = 0
+		}
+		if longest = max(longest, call.Tokens.Read); 2*call.Tokens.Read >= longest {
 			densest = max(densest, call.TokenRatio)
 		}
 	}
