@@ -15,24 +15,24 @@ import (
 	"time"
 
 	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/internal/llm"
+	"github.com/pullwright/pullwright/internal/model"
 )
 
 // waiting holds each call back until a file has a line, and then calls `then`.
 type waiting struct {
-	llm.Server
+	model.Server
 	file string
 	then func()
 }
 
-func (w waiting) Chat(ctx context.Context, req llm.Request, onText func(llm.Piece)) (llm.Reply, error) {
+func (w waiting) Chat(ctx context.Context, req model.Request, onText func(model.Piece)) (model.Reply, error) {
 	for start := time.Now(); time.Since(start) < patience; time.Sleep(5 * time.Millisecond) {
 		if data, _ := os.ReadFile(w.file); strings.HasSuffix(string(data), "\n") {
 			w.then()
 			return w.Server.Chat(ctx, req, onText)
 		}
 	}
-	return llm.Reply{}, errors.New("the base's checks did not start before the model answered")
+	return model.Reply{}, errors.New("the base's checks did not start before the model answered")
 }
 
 func TestBaselineEndsWithTheRun(t *testing.T) {

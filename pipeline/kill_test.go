@@ -17,8 +17,7 @@ import (
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/fakeollama"
-	"github.com/pullwright/pullwright/internal/llm"
-	"github.com/pullwright/pullwright/internal/ollama"
+	"github.com/pullwright/pullwright/internal/model"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/skills"
 )
@@ -44,12 +43,12 @@ var stories = rapid.Custom(func(t *rapid.T) string {
 
 // memory answers as a model with a fixed seed does: the same prompt gets the same reply. The script answers new ones.
 type memory struct {
-	llm.Server
-	replies map[string]llm.Reply
+	model.Server
+	replies map[string]model.Reply
 	calls   int
 }
 
-func (m *memory) Chat(ctx context.Context, req llm.Request, onText func(llm.Piece)) (reply llm.Reply, err error) {
+func (m *memory) Chat(ctx context.Context, req model.Request, onText func(model.Piece)) (reply model.Reply, err error) {
 	m.calls++
 	key := fmt.Sprint(req)
 	reply, known := m.replies[key]
@@ -135,11 +134,11 @@ func TestKilledAnywhere(t *testing.T) {
 			job := Job{Settings: settings.Default(), Skills: library}
 			s := &job.Settings
 			s.Ollama.Host, s.Sandbox.Mode, s.WriteTests, s.Limits.Corrections = server.URL, settings.Off, settings.Never, 1
-			client, err := ollama.New(*s)
+			client, err := model.New(*s)
 			if err != nil {
 				t.Fatal(err)
 			}
-			model := &memory{Server: client, replies: map[string]llm.Reply{}}
+			model := &memory{Server: client, replies: map[string]model.Reply{}}
 			want, points := killedRun(t, job, model, 0)
 			t.Logf("%d points in\n%s", points, want)
 			for n := 1; n <= points; n++ {

@@ -20,8 +20,7 @@ import (
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/fakeollama"
-	"github.com/pullwright/pullwright/internal/llm"
-	"github.com/pullwright/pullwright/internal/ollama"
+	"github.com/pullwright/pullwright/internal/model"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/skills"
 )
@@ -62,7 +61,7 @@ func workshopOn(t *testing.T, server *fakeollama.Server) (Job, Order) {
 	var errs [3]error
 	job.Repo, errs[0] = gitops.Open(dir)
 	job.Skills, _, errs[1] = skills.Load(nil)
-	job.Server, errs[2] = ollama.New(*s)
+	job.Server, errs[2] = model.New(*s)
 	if err := errors.Join(errs[:]...); err != nil {
 		t.Fatal(err)
 	}
@@ -76,7 +75,7 @@ func workshopOn(t *testing.T, server *fakeollama.Server) (Job, Order) {
 // coder writes code that holds the hash of its request, so equal trees come only from equal requests.
 // Its code for the task `slips` is wrong at first, and that for `fails` always.
 type coder struct {
-	llm.Server
+	model.Server
 	slips, fails string
 	// together holds every reply back until so many calls are in flight.
 	together int
@@ -88,7 +87,7 @@ type coder struct {
 
 var taskName = regexp.MustCompile(`Finish (part\d)`)
 
-func (c *coder) Chat(ctx context.Context, req llm.Request, onText func(llm.Piece)) (llm.Reply, error) {
+func (c *coder) Chat(ctx context.Context, req model.Request, onText func(model.Piece)) (model.Reply, error) {
 	c.mu.Lock()
 	c.calls, c.flying = c.calls+1, c.flying+1
 	if c.flying > c.peak {
@@ -108,9 +107,9 @@ func (c *coder) Chat(ctx context.Context, req llm.Request, onText func(llm.Piece
 	select {
 	case <-c.gathered:
 	case <-ctx.Done():
-		return llm.Reply{}, ctx.Err()
+		return model.Reply{}, ctx.Err()
 	case <-time.After(patience):
-		return llm.Reply{}, fmt.Errorf("%d calls were never in flight together", c.together)
+		return model.Reply{}, fmt.Errorf("%d calls were never in flight together", c.together)
 	}
 	name, value := taskName.FindStringSubmatch(req.User)[1], fmt.Sprintf("%.4x", sha256.Sum256(fmt.Append(nil, req)))
 	if name == c.fails || name == c.slips && !strings.Contains(req.User, "'BROKEN ") {
@@ -118,9 +117,9 @@ func (c *coder) Chat(ctx context.Context, req llm.Request, onText func(llm.Piece
 	}
 	reply := fmt.Sprintf("%[1]s.py\n```python\ndef %[1]s():\n    return '%[2]s'\n```\n", name, value)
 	for line := range strings.Lines(reply) {
-		onText(llm.Piece{Text: line})
+		onText(model.Piece{Text: line})
 	}
-	return llm.Reply{Text: reply, Ending: llm.Complete, Read: 100, Written: 10}, nil
+	return model.Reply{Text: reply, Ending: model.Complete, Read: 100, Written: 10}, nil
 }
 
 func withCoder(job *Job, parallel, together int) *coder {
@@ -300,14 +299,14 @@ func TestWrongGuessIsNotApplied(t *testing.T) {
 
 // refusing writes no code for one task.
 type refusing struct {
-	llm.Server
+	model.Server
 	task string
 }
 
-func (r refusing) Chat(ctx context.Context, req llm.Request, onText func(llm.Piece)) (llm.Reply, error) {
+func (r refusing) Chat(ctx context.Context, req model.Request, onText func(model.Piece)) (model.Reply, error) {
 	reply, err := r.Server.Chat(ctx, req, onText)
 	if req.Schema == nil && strings.Contains(req.User, r.task) {
-		reply.Ending = llm.CutOff
+		reply.Ending = model.CutOff
 	}
 	return reply, err
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
-	"github.com/pullwright/pullwright/internal/llm"
+	"github.com/pullwright/pullwright/internal/model"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/check"
@@ -30,7 +30,7 @@ type Job struct {
 	Repo     *gitops.Repo
 	Settings settings.Settings
 	Skills   *skills.Library
-	Server   llm.Server
+	Server   model.Server
 	Emit     func(event.Event)
 	// Approve is nil where there is nobody to ask; the run then saves and waits.
 	Approve Approver

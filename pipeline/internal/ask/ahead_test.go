@@ -11,7 +11,7 @@ import (
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
-	"github.com/pullwright/pullwright/internal/llm"
+	"github.com/pullwright/pullwright/internal/model"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 )
@@ -24,32 +24,32 @@ type echo struct {
 	calls, tokens    atomic.Int64
 }
 
-func (*echo) Describe(context.Context, string) (llm.Facts, error) {
-	return llm.Facts{MaxWindow: 8192}, nil
+func (*echo) Describe(context.Context, string) (model.Facts, error) {
+	return model.Facts{MaxWindow: 8192}, nil
 }
 
-func (*echo) Load(_ context.Context, _ string, window int, _ bool) (llm.Loaded, error) {
-	return llm.Loaded{Window: window}, nil
+func (*echo) Load(_ context.Context, _ string, window int, _ bool) (model.Loaded, error) {
+	return model.Loaded{Window: window}, nil
 }
 
 func (e *echo) Take() error      { e.calls.Add(1); return nil }
 func (*echo) Stop(error)         {}
 func (e *echo) Spend(tokens int) { e.tokens.Add(int64(tokens)) }
 
-func (e *echo) Chat(ctx context.Context, req llm.Request, onText func(llm.Piece)) (llm.Reply, error) {
+func (e *echo) Chat(ctx context.Context, req model.Request, onText func(model.Piece)) (model.Reply, error) {
 	word := req.User[strings.LastIndexByte(req.User, '\n')+1:]
-	onText(llm.Piece{Text: word})
+	onText(model.Piece{Text: word})
 	fails := word == "flaky" && !e.failed.Swap(true)
 	e.begun <- word
 	switch {
 	case word == "hang":
 		<-ctx.Done()
 		e.cancelled <- word
-		return llm.Reply{}, ctx.Err()
+		return model.Reply{}, ctx.Err()
 	case fails:
-		return llm.Reply{Read: 10}, errors.New("out of memory")
+		return model.Reply{Read: 10}, errors.New("out of memory")
 	}
-	return llm.Reply{Text: word, Ending: llm.Complete, Read: 10, Written: 1}, nil
+	return model.Reply{Text: word, Ending: model.Complete, Read: 10, Written: 1}, nil
 }
 
 // await returns the next n calls, sorted.

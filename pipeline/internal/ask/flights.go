@@ -8,13 +8,13 @@ import (
 	"time"
 
 	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/internal/llm"
+	"github.com/pullwright/pullwright/internal/model"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 )
 
 // flights are the calls made ahead. They get all slots but one, so the run never waits behind a guess.
 type flights struct {
-	server llm.Server
+	server model.Server
 	budget Budget
 
 	// Only the run's goroutine uses these. open holds, by key, those that Text may still take.
@@ -29,26 +29,26 @@ type flights struct {
 
 // flight is one call made ahead.
 type flight struct {
-	req    llm.Request
+	req    model.Request
 	ctx    context.Context
 	cancel context.CancelFunc
 	// holdsSlot is guarded by flights.mu; used is for the run's goroutine.
 	holdsSlot, used bool
 
 	mu      sync.Mutex
-	unshown []llm.Piece
+	unshown []model.Piece
 	news    chan struct{}
 
 	// These are set when done is closed.
 	done    chan struct{}
-	reply   llm.Reply
+	reply   model.Reply
 	err     error
 	cost    audit.Tokens
 	seconds float64
 }
 
 // add announces a call. It replaces another guess for the same key.
-func (fs *flights) add(ctx context.Context, key string, req llm.Request) {
+func (fs *flights) add(ctx context.Context, key string, req model.Request) {
 	if old := fs.open[key]; old != nil {
 		if old.ctx.Err() == nil && reflect.DeepEqual(old.req, req) {
 			return
@@ -93,7 +93,7 @@ func (fs *flights) vacate(f *flight) {
 func (fs *flights) send(f *flight) {
 	defer close(f.done)
 	start := time.Now()
-	f.reply, f.err = fs.server.Chat(f.ctx, f.req, func(piece llm.Piece) {
+	f.reply, f.err = fs.server.Chat(f.ctx, f.req, func(piece model.Piece) {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.unshown = append(f.unshown, piece)
@@ -112,7 +112,7 @@ func (fs *flights) send(f *flight) {
 
 // claim returns the call that was sent with this key and request, if any, which from now on has the run's own slot.
 // Any other guess for the key is cancelled.
-func (fs *flights) claim(key string, req llm.Request) *flight {
+func (fs *flights) claim(key string, req model.Request) *flight {
 	f := fs.open[key]
 	if f == nil {
 		return nil
@@ -129,7 +129,7 @@ func (fs *flights) claim(key string, req llm.Request) *flight {
 }
 
 // follow shows the reply so far, then the rest as it comes, until the call has ended.
-func (f *flight) follow(ctx context.Context, show func(llm.Piece)) {
+func (f *flight) follow(ctx context.Context, show func(model.Piece)) {
 	defer context.AfterFunc(ctx, f.cancel)()
 	for ended := false; !ended; {
 		select {

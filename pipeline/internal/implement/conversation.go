@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/internal/llm"
+	"github.com/pullwright/pullwright/internal/model"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
@@ -25,7 +25,7 @@ const cutOffBytes = 400
 type conversation struct {
 	number  int
 	opening string
-	turns   []llm.Turn
+	turns   []model.Turn
 	// reply is the model's latest, which the next message answers.
 	reply  string
 	reader view.Reader
@@ -34,7 +34,7 @@ type conversation struct {
 }
 
 func (c *conversation) holds(section string) bool {
-	return strings.Contains(c.opening, section) || slices.ContainsFunc(c.turns, func(t llm.Turn) bool { return strings.Contains(t.Answer, section) })
+	return strings.Contains(c.opening, section) || slices.ContainsFunc(c.turns, func(t model.Turn) bool { return strings.Contains(t.Answer, section) })
 }
 
 // question is a call for code, without its text.
@@ -77,7 +77,7 @@ func (d *draft) compose(ctx context.Context, what string, message prompt.Fill) (
 	d.talk.reader.Tree = d.tree
 	if d.talk.opening != "" {
 		next := q
-		next.Prompt, next.Turns = d.talk.opening, append(slices.Clip(d.talk.turns), llm.Turn{Reply: d.talk.reply})
+		next.Prompt, next.Turns = d.talk.opening, append(slices.Clip(d.talk.turns), model.Turn{Reply: d.talk.reply})
 		room, advice, err := d.room(ctx, next)
 		if err != nil {
 			return q, err
@@ -129,7 +129,7 @@ func (d *draft) say(ctx context.Context, what string, message prompt.Fill) (audi
 	}
 	call, err := d.asker.Text(ctx, q)
 	d.calls, d.talk.reply = d.calls+1, call.Reply
-	if call.Ending != llm.Complete {
+	if call.Ending != model.Complete {
 		d.talk.reply = text.Shorten(call.Reply, cutOffBytes)
 	}
 	return call, err

@@ -11,7 +11,7 @@ import (
 
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
-	"github.com/pullwright/pullwright/internal/llm"
+	"github.com/pullwright/pullwright/internal/model"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
@@ -66,7 +66,7 @@ func (p *planner) propose(ctx context.Context, key string, rejected [][]string) 
 		if err != nil {
 			return nil, err
 		}
-		p.talk.Turns = append(slices.Clip(p.talk.Turns), llm.Turn{Reply: said})
+		p.talk.Turns = append(slices.Clip(p.talk.Turns), model.Turn{Reply: said})
 		looks := slices.DeleteFunc(reply.Looks, func(l view.Look) bool {
 			return !slices.Contains(view.Actions, l.Action) || len(reply.Tasks) > 0 && !p.reader.IsNews(l, p.share())
 		})
@@ -95,7 +95,7 @@ func (p *planner) lookTurns() int {
 func (p *planner) tell(ctx context.Context, message func(room int) string) error {
 	room, _, err := p.asker.Room(ctx, p.talk)
 	if last := p.talk.Turns[len(p.talk.Turns)-1]; err == nil && room < replyBytes {
-		p.talk.Turns = []llm.Turn{{Reply: text.Shorten(last.Reply, replyBytes)}}
+		p.talk.Turns = []model.Turn{{Reply: text.Shorten(last.Reply, replyBytes)}}
 		room, _, err = p.asker.Room(ctx, p.talk)
 	}
 	p.talk.Turns[len(p.talk.Turns)-1].Answer = text.Shorten(message(room), max(3*room-replyBytes, replyBytes))
