@@ -126,7 +126,7 @@ type Plan struct {
 // Look is one thing that a model asked to see, such as "READ cart.py total", and a few words on what was found.
 type Look struct {
 	// By is "planner" or a task's id.
-	By string `json:"by"`
+	By      string `json:"by"`
 	Request string `json:"request"`
 	Found   string `json:"found"`
 }

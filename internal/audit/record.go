@@ -118,16 +118,6 @@ func (c *Context) Paths() (paths []string) {
 	return paths
 }
 
-// Best returns the best located file that is not to be skipped, or "".
-func (c *Context) Best(skip func(path string) bool) string {
-	for _, file := range c.Located {
-		if !skip(file.Path) {
-			return file.Path
-		}
-	}
-	return ""
-}
-
 // Located is a file that the request is probably about.
 type Located struct {
 	Path    string   `json:"path"`

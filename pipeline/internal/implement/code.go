@@ -72,7 +72,7 @@ func (d *draft) code(trouble prompt.Trouble, small bool) prompt.Code {
 	files = slices.DeleteFunc(files, func(file string) bool { return !d.exists(file) })
 	request, plan := view.NewQuery(d.requestText()), view.NewQuery(planned)
 	both := view.NewQuery(planned + "\n" + d.requestText())
-	sources := slices.DeleteFunc(slices.Clone(files), lang.IsTest)
+	sources := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !isSource(file) })
 	return prompt.Code{
 		Files: func(room int) string { return d.showFiles(files, request, both, prompt.FileShare(share, small), room) },
 		Named: func(room int) string {
@@ -98,16 +98,18 @@ func (d *draft) code(trouble prompt.Trouble, small bool) prompt.Code {
 			if d.subject != nil {
 				return ""
 			}
-			return reader.Callers(reader.NamedIn(sources, both), files, min(room, share*(1+len(sources))/20))
+			return reader.Callers(reader.NamedIn(sources, both), files, min(room, share*(1+len(sources))/24))
 		},
 		TestSample: func(room int) string {
-			if len(sources) == 0 || len(sources) < len(files) || d.subject != nil && d.subject.Stub {
-				return d.sampleFor(d.unwritten(), both, room)
+			if slices.ContainsFunc(d.task.Files, lang.IsTest) || d.subject != nil && d.subject.Stub {
+				return d.sampleFor(slices.DeleteFunc(d.unwritten(), func(file string) bool { return !lang.IsTest(file) }), both, room)
 			}
 			return d.sampleFor(sources, both, room)
 		},
 	}
 }
+
+func isSource(file string) bool { return lang.Language(file) != "" && !lang.IsTest(file) }
 
 // showFiles shows the task's files. The first is shown as the planner saw it, so the server has it in its cache.
 func (d *draft) showFiles(files []string, request, both view.Query, share, room int) string {
@@ -115,22 +117,30 @@ func (d *draft) showFiles(files []string, request, both view.Query, share, room 
 	if d.subject != nil && d.subject.Stub && (d.failed == nil || d.move.Redraw) { // a small model copies the stub that it is shown
 		return reader.Without(d.subject.file, d.subject.Name, request, min(share/2, room-100))
 	}
-	sources := slices.DeleteFunc(slices.Clone(files), lang.IsTest)
-	if at := slices.Index(sources, d.run.Record.Context.Best(lang.IsTest)); at > 0 {
-		sources = slices.Insert(slices.Delete(slices.Clone(sources), at, at+1), 0, sources[at])
+	if len(files) == 0 {
+		return ""
 	}
-	first := sources[:min(len(sources), 1)]
-	others, tests := sources[len(first):], slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !lang.IsTest(file) })
-	if len(files) > 1 {
-		room = room * 7 / 8
+	at := slices.Index(files, view.Main(d.run.Record.Context.Located))
+	if at < 0 || !isSource(files[at]) && slices.ContainsFunc(files, isSource) {
+		at = max(slices.IndexFunc(files, isSource), 0)
 	}
-	return prompt.InTurn(room,
-		func(left int) string { return reader.Files(first, request, share, left-min(len(files)-1, 3)*room/8) },
-		func(left int) string {
-			return reader.Files(others, both, max(share/max(len(others), 1), share/8), left-min(len(tests), 1)*room/8)
-		},
-		func(left int) string { return reader.Files(tests, both, share/2, left) },
-	)
+	fills := []prompt.Fill{func(left int) string {
+		return reader.Files(files[at:at+1], request, share, left-min(len(files)-1, 3)*room/8)
+	}}
+	for _, file := range slices.Delete(slices.Clone(files), at, at+1) {
+		// Of tests and docs, a little shows where the new lines go.
+		short, tokens := share/3, share/6
+		if isSource(file) {
+			short, tokens = max(2*share/len(files), share/8), max(share/len(files), share/8)
+		}
+		fills = append(fills, func(left int) string {
+			if whole := reader.Whole(file, min(short, left/2)); whole != "" {
+				return whole
+			}
+			return reader.Files([]string{file}, both, tokens, left)
+		})
+	}
+	return prompt.InTurn(room, fills...)
 }
 
 // showEarlier shows what the tasks that this one builds on wrote: a new file as any other, and of an old one what changed.

@@ -12,6 +12,7 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/prompt"
+	"github.com/pullwright/pullwright/pipeline/internal/view"
 )
 
 // This file is the planner's first message.
@@ -33,7 +34,7 @@ func (p *planner) open(ctx context.Context) error {
 		return err
 	}
 	p.small = profile.Small
-	statement, best := "", p.run.Record.Context.Best(lang.IsTest)
+	statement, best := "", view.Main(p.run.Record.Context.Located)
 	if pass := p.run.Record.Stage1(); !pass.Direct {
 		statement = ask.Statement(*pass.Refinement)
 	}
@@ -91,7 +92,7 @@ func (p *planner) otherFiles(best string, room int) string {
 // callers lists the code, tests and docs that use what the request names or, if it names nothing, what it matches best.
 func (p *planner) callers(best string, room int) string {
 	defs := p.reader.NamedIn(p.reader.Homes(p.query, []string{best}), p.query)
-	tokens := p.run.Settings.Limits.FileTokens / 5
+	tokens := p.run.Settings.Limits.FileTokens / 6
 	if len(defs) == 0 {
 		defs, tokens = p.reader.BestIn(best, p.query), tokens/2
 	}

@@ -27,21 +27,25 @@ func (f *file) choose(q Query, tokens, most int) *selection {
 	}
 	for i, p := range f.pieces {
 		if p.imports || len(f.defs) == 0 && i < 2 { // the top of a document shows its style
-			s.addWhole(tokens/5, p)
+			s.addWhole(max(tokens/5, min(tokens/2, 400)), p)
 		}
 	}
-	ranked := f.rank(q)
-	named := s.addNamed(q, tokens, most, "")
-	for i, p := range ranked {
-		switch {
-		case p.score == 0 && i > 0 || p.score < ranked[0].score*leastShare:
-		case i == 0 && !named:
-			s.addWhole(min(tokens*3/2, most), p.piece)
-		default:
-			s.addWhole(tokens*7/8, p.piece)
+	ranked, least := f.rank(q), leastShare
+	// A long class or table shares words with any text, and is seldom where a change goes.
+	matching := slices.DeleteFunc(slices.Clone(ranked), func(p scored) bool {
+		return p.score == 0 || !p.function && text.Tokens(f.text(p.span)) > max(tokens/4, 300)
+	})
+	if s.addNamed(q, tokens, most, "") {
+		least *= 2
+	} else if len(matching) > 0 {
+		s.addWhole(min(tokens*3/2, most), matching[0].piece)
+	}
+	for _, p := range matching {
+		if p.score >= matching[0].score*least {
+			s.addWhole(tokens-tokens/signatureShare, p.piece)
 		}
 	}
-	limit := min(s.tokens+tokens/8, most)
+	limit := min(s.tokens+tokens/signatureShare, most)
 	for _, p := range ranked {
 		if p.name != "" {
 			s.addSignature(limit, p.piece)
@@ -50,11 +54,15 @@ func (f *file) choose(q Query, tokens, most int) *selection {
 	return s
 }
 
-// leastShare is how well a piece must match, as a share of the best one's score, to be shown whole.
-const leastShare = 0.2
+const (
+	// leastShare is how well a piece must match, as a share of the best one's score, to be shown whole.
+	leastShare = 0.2
+	// Signatures get one part in so many of a file's tokens.
+	signatureShare = 12
+)
 
 // addNamed adds the definitions that q names or points into, but for those that seen holds, and reports whether it added
-// any. A function may take up to most tokens, and a class up to half of tokens.
+// a function or a line. A function may take up to most tokens, and a class up to half of tokens.
 func (s *selection) addNamed(q Query, tokens, most int, seen string) (added bool) {
 	for _, def := range s.namedBy(q) {
 		limit := most
@@ -64,7 +72,7 @@ func (s *selection) addNamed(q Query, tokens, most int, seen string) (added bool
 		switch {
 		case strings.Contains(seen, s.text(def.span)):
 		case s.addWhole(limit, def):
-			added = true
+			added = added || def.function
 		case !strings.Contains(seen, s.text(def.signature)):
 			s.addSignature(most, def)
 		}
@@ -147,7 +155,7 @@ const (
 	nameWeight    = 3.0
 	classWeight   = 2.0
 	shortPiece    = 100
-	lengthPenalty = 0.2
+	lengthPenalty = 0.3
 )
 
 // terms returns the words and the whole identifiers that code shares with q. known spares splitting an identifier twice.

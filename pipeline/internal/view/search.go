@@ -117,7 +117,7 @@ func (r *Reader) definers(name string, matches []match) (files []*file, defs [][
 
 // listMatches writes matching lines, each with the definition around it, while there is room. Then it names the other files.
 func (r *Reader) listMatches(matches []match, more bool, tokens int) string {
-	const mostFiles, leastLines, allLines = 24, 3, 48
+	const mostFiles, leastLines, allLines = 24, 2, 48
 	var b strings.Builder
 	perFile, left := max(allLines/max(len(matches), 1), leastLines), tokens
 	for _, m := range matches[:min(len(matches), 60)] {

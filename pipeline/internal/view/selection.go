@@ -10,7 +10,7 @@ import (
 
 const (
 	// gapTokens is about what the note for left-out lines costs, and labelTokens a block's path and fences.
-	gapTokens   = 16
+	gapTokens   = 14
 	labelTokens = 50
 )
 
@@ -79,7 +79,7 @@ func (s *selection) render() (code string, whole bool) {
 		if lines := s.text(span{i, end}); s.shown[i] || strings.TrimSpace(lines) == "" {
 			b.WriteString(lines)
 		} else {
-			fmt.Fprintf(&b, "... %s omitted (%d-%d)\n", text.Count(end-i, "line"), i+1, end)
+			fmt.Fprintf(&b, "... lines %d-%d omitted\n", i+1, end)
 			whole = false
 		}
 		i = end

@@ -45,7 +45,7 @@ func shop() Reader {
 func TestAnswers(t *testing.T) {
 	for line, want := range map[string]string{
 		"READ shop/cart.py":                      `(?s)shop/cart.py\n.*def add.*return sum`,
-		"- `READ ./shop/cart.py total`":          `(?s)in part.*class Cart:\n\.\.\. 3 lines omitted \(2-4\)\n    def total\(self\):\n        return sum`,
+		"- `READ ./shop/cart.py total`":          `(?s)in part.*class Cart:\n\.\.\. lines 2-4 omitted\n    def total\(self\):\n        return sum`,
 		"**READ** cart.py:Cart.total":            `return sum`,
 		"READ shop/cart.py 2-3":                  `(?s)def add.*append\(item\)\n\.\.\.`,
 		"READ shop/cart.py 90-99":                `has 6 lines`,
