@@ -25,3 +25,12 @@ func (r *Repo) Uncommitted(ctx context.Context) (bool, error) {
 	changes, err := r.localGit(ctx, localCall{}, "diff-files", "--patch", "--unified=0", "--no-ext-diff", "--no-textconv")
 	return changes != "", err
 }
+
+// IgnoredFiles lists what the work tree has and Git ignores. A folder that is ignored as a whole is one entry, with a final slash.
+func (r *Repo) IgnoredFiles(ctx context.Context) ([]string, error) {
+	if r.root == "" {
+		return nil, nil
+	}
+	out, err := r.original().localGit(ctx, localCall{}, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 }), err
+}

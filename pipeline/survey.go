@@ -68,13 +68,18 @@ func latestRequest(r *run.Run) string {
 }
 
 // baseline records how the base's tests do, for the planner and the report.
-func (s *session) baseline(ctx context.Context) (err error) {
+func (s *session) baseline(ctx context.Context) error {
 	if s.run.Record.Baseline != nil {
 		return nil
 	}
-	if s.run.Record.Baseline, err = s.bench.Baseline(ctx); err != nil {
+	baseline, err := s.bench.Baseline(ctx)
+	if err == nil && !s.run.Record.PlanOnly && !s.run.Replaying {
+		err = s.bench.CheckEnvironment(ctx)
+	}
+	if err != nil {
 		return err
 	}
+	s.run.Record.Baseline = baseline
 	if len(s.bench.Denied()) > 0 { // the details name local paths, which a record may not hold
 		s.run.Notice("The sandbox may be why checks fail on the base: `pullwright doctor --checks` says what it denied.")
 	}

@@ -164,6 +164,9 @@ type TestRun struct {
 	Untested      []string  `json:"untested,omitempty"`
 	// Refusal says how the change gets round an existing test, if it does.
 	Refusal string `json:"refusal,omitempty"`
+	// NotRunCount is how many test files of a large suite did not run, and NotRun names the most related of them.
+	NotRunCount int      `json:"not_run_count,omitempty"`
+	NotRun      []string `json:"not_run,omitempty"`
 	// Proof is set in Record.Final, once the checks hold.
 	Proof *Proof `json:"proof,omitempty"`
 }

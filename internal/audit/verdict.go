@@ -126,6 +126,8 @@ func (r *Record) Summary() (headline, detail string) {
 
 func (r *Record) evidence() string {
 	switch {
+	case r.Tests != TestsPassed && r.Final != nil && r.Final.NotRunCount > 0:
+		return fmt.Sprintf("No test passed, and for lack of time %s did not run, so nothing shows that the change works.", text.Count(r.Final.NotRunCount, "test file"))
 	case r.Tests == TestsFailed:
 		return "No test passes, here or on the base, so nothing shows that the change works."
 	case r.Tests != TestsPassed || r.Final == nil:
@@ -142,6 +144,9 @@ func (r *Record) evidence() string {
 	}
 	if n := len(proof.Expectations); n > 0 {
 		said = append(said, "It changes "+text.Count(n, "expectation")+" of the existing tests.")
+	}
+	if n := r.Final.NotRunCount; n > 0 {
+		said = append(said, fmt.Sprintf("Of a suite that is too long to run whole, %s did not run.", text.Count(n, "test file")))
 	}
 	if len(r.Final.Untested) > 0 {
 		said = append(said, "Changed but untested: "+strings.Join(r.Final.Untested, ", ")+".")

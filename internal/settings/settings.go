@@ -183,6 +183,8 @@ type Timeouts struct {
 	Idle       time.Duration `yaml:"idle"`
 	Reply      time.Duration `yaml:"reply"`
 	Check      time.Duration `yaml:"check"`
+	// Rest is for the tests of a large suite that do not bear on the change.
+	Rest time.Duration `yaml:"rest"`
 }
 
 // Temperature is sent with every call. Fresh is for a new draw after a stall. Think is the least for a call that
@@ -220,7 +222,7 @@ func Default() Settings {
 		},
 		Budget:      Budget{Time: 12 * time.Hour, Tokens: 2_000_000, Calls: 400},
 		Lessons:     true,
-		Timeouts:    Timeouts{FirstToken: 40 * time.Minute, Idle: 3 * time.Minute, Reply: 90 * time.Minute, Check: 10 * time.Minute},
+		Timeouts:    Timeouts{FirstToken: 40 * time.Minute, Idle: 3 * time.Minute, Reply: 90 * time.Minute, Check: 10 * time.Minute, Rest: 2 * time.Minute},
 		Temperature: Temperature{Critic: 0, Data: 0.1, Code: 0.2, Fresh: 0.7, Think: 0.6},
 	}
 }

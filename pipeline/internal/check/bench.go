@@ -34,6 +34,11 @@ type Bench struct {
 	judged map[string]*judged
 	blamed map[string]*blame // by test
 	aids
+	// parts is nil unless the suite is too large to run whole.
+	parts *parts
+	// fetched is set once dependencies have been downloaded, and unfetched says how each download that failed ended.
+	fetched   bool
+	unfetched []string
 }
 
 // Open makes the folder and the sandbox, and runs nothing.
@@ -54,8 +59,12 @@ func Open(r *run.Run) (*Bench, error) {
 	if b.box, err = r.OpenSandbox(b.scratch.Dir()); err != nil {
 		return nil, errors.Join(err, b.Close())
 	}
-	cfg := suiteConfig(r.Settings)
+	cfg, base := suiteConfig(r.Settings), r.Base
 	cfg.Scratch, cfg.Origin, cfg.Cache = b.scratch.Dir(), r.Repo.Root(), run.CacheDir(r.Repo, "tools")
+	cfg.Granted, cfg.Declares = r.Settings.Sandbox.Read, func(language, module string) bool {
+		index := libraries.NewIndex(base)
+		return !index.Own(language, module) && index.Declared(language, module) != ""
+	}
 	b.suite = suite.New(b.box, cfg)
 	return b, nil
 }

@@ -37,17 +37,17 @@ except m.PackageNotFoundError:
     sys.exit(0)
 sys.exit(1)`
 
-// failure is the output of something that failed, and the folder in which it ran.
-type failure struct{ dir, output string }
+// failure is the output of something that failed, with its step and the folder in which that ran.
+type failure struct{ step, dir, output string }
 
 // failures lists the steps and the failing tests for which counts is true.
 func failures(r suite.Result, steps []suite.Step, counts func(id string) bool) (all []failure) {
 	for _, step := range steps {
-		all = append(all, failure{step.Project, step.Output})
+		all = append(all, failure{step.Name, step.Project, step.Output})
 	}
 	for _, test := range r.Failing() {
 		if i := slices.IndexFunc(r.Steps, func(s suite.Step) bool { return s.Name == test.Step }); i >= 0 && counts(test.ID) {
-			all = append(all, failure{r.Steps[i].Project, test.Output})
+			all = append(all, failure{test.Step, r.Steps[i].Project, test.Output})
 		}
 	}
 	return all
@@ -60,34 +60,67 @@ type inquiry struct {
 	changed []string
 	// again is a new run on the base, as the environment may have broken since the baseline.
 	again *suite.Result
+	// cleared are the suspects that were not proven, and advice what a proof adds to its known issue's own.
+	cleared []known.Match
+	advice  []string
+	// onlyIgnored leaves out all suspects but a file that Git ignores.
+	onlyIgnored bool
 }
 
 // blameEnvironment returns an error if the environment is proven to cause one of the failures.
 // No attempt is recorded then, so a resumed run checks the same reply again.
 func (b *Bench) blameEnvironment(ctx context.Context, tree *gitops.Snapshot, changed []string, failed []failure) error {
 	q := &inquiry{Bench: b, tree: tree, changed: changed}
-	var cleared []known.Match
 	for _, f := range failed {
-		for _, m := range b.Known.Suspects(f.output) {
-			if slices.ContainsFunc(cleared, m.Same) {
-				continue
-			}
-			if proven, err := q.proves(ctx, m, f.dir); err != nil {
-				return err
-			} else if proven {
-				return b.stop(m)
-			}
-			cleared = append(cleared, m)
+		if err := q.weigh(ctx, f); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (b *Bench) stop(m known.Match) error {
-	line := text.Line(b.run.Scrub(m.Line), 300)
-	b.run.Record.Faults = append(b.run.Record.Faults, audit.Fault{Issue: m.ID, Line: line, At: run.Now()})
+// CheckEnvironment returns an error if the environment is proven to keep the base's tests from running: those of a whole
+// step, or of a file that cannot load. One test that fails for it is only a test that failed before. Call it after Baseline.
+func (b *Bench) CheckEnvironment(ctx context.Context) error {
+	passes, loadFails := map[string]bool{}, map[string]bool{}
+	for _, t := range b.baseline.Tests {
+		passes[t.Step] = passes[t.Step] || t.Status == suite.Passed
+	}
+	for _, t := range b.baseline.Failing() {
+		loadFails[t.ID] = t.Kind != "" || !passes[t.Step]
+	}
+	q := &inquiry{Bench: b, tree: b.run.Base, again: b.baseline}
+	for _, f := range failures(*b.baseline, nil, func(id string) bool { return loadFails[id] }) {
+		// Where other tests pass, an optional library may be absent on purpose.
+		q.onlyIgnored = passes[f.step]
+		if err := q.weigh(ctx, f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// weigh returns an error if the environment is proven to cause a failure.
+func (q *inquiry) weigh(ctx context.Context, f failure) error {
+	for _, m := range q.Known.Suspects(f.output) {
+		if slices.ContainsFunc(q.cleared, m.Same) || q.onlyIgnored && m.Proof != known.ProofIgnoredFile {
+			continue
+		}
+		if proven, err := q.proves(ctx, m, f.dir); err != nil {
+			return err
+		} else if proven {
+			return q.stop(m)
+		}
+		q.cleared = append(q.cleared, m)
+	}
+	return nil
+}
+
+func (q *inquiry) stop(m known.Match) error {
+	line := text.Line(q.run.Scrub(m.Line), 300)
+	q.run.Record.Faults = append(q.run.Record.Faults, audit.Fault{Issue: m.ID, Line: line, At: run.Now()})
 	return fmt.Errorf("the environment is at fault, so no correction was spent. %s Then resume the run.\n"+
-		"The checks said: %s\nIf the code is at fault after all, resume with --set known_issues.ignore=%s", m.Explain(), line, m.ID)
+		"The checks said: %s\nIf the code is at fault after all, resume with --set known_issues.ignore=%s", strings.Join(slices.Concat([]string{m.Explain()}, q.advice), " "), strings.Join(append([]string{line}, q.unfetched...), "\n"), m.ID)
 }
 
 func (q *inquiry) proves(ctx context.Context, m known.Match, dir string) (bool, error) {
@@ -107,6 +140,13 @@ func (q *inquiry) proves(ctx context.Context, m known.Match, dir string) (bool, 
 		}
 		has, err := q.suite.HasNodePackage(q.run.Base, dir, m.Name())
 		return !has, err
+	case known.ProofIgnoredFile:
+		advice := q.needsIgnored(ctx, m.Name())
+		if advice == "" || !q.shownBy(*q.baseline, m) {
+			return false, nil
+		}
+		q.advice = []string{advice}
+		return true, nil
 	case known.ProofProgram:
 		return q.programMissing(ctx, m, dir)
 	}
@@ -174,15 +214,16 @@ func holding(tree *gitops.Snapshot, phrase string) (files []string) {
 	return files
 }
 
+func (q *inquiry) shownBy(r suite.Result, m known.Match) bool {
+	steps := slices.DeleteFunc(slices.Clone(r.Steps), func(s suite.Step) bool { return s.ExitCode == 0 || s.Kind == "test" })
+	return slices.ContainsFunc(failures(r, steps, func(string) bool { return true }), func(f failure) bool {
+		return slices.ContainsFunc(q.Known.Suspects(f.output), m.Same)
+	})
+}
+
 // onBase reports whether the checks show the same fault without the change.
 func (q *inquiry) onBase(ctx context.Context, m known.Match) (bool, error) {
-	shows := func(r suite.Result) bool {
-		steps := slices.DeleteFunc(slices.Clone(r.Steps), func(s suite.Step) bool { return s.ExitCode == 0 || s.Kind == "test" })
-		return slices.ContainsFunc(failures(r, steps, func(string) bool { return true }), func(f failure) bool {
-			return slices.ContainsFunc(q.Known.Suspects(f.output), m.Same)
-		})
-	}
-	if shows(*q.baseline) {
+	if q.shownBy(*q.baseline, m) {
 		return true, nil
 	}
 	if q.again == nil {
@@ -190,13 +231,20 @@ func (q *inquiry) onBase(ctx context.Context, m known.Match) (bool, error) {
 		if err := q.scratch.Sync(q.run.Base); err != nil {
 			return false, err
 		}
-		result, err := q.suite.Run(ctx, q.run.Base, suite.Scope{All: true})
+		result, err := q.runOnBase(ctx)
 		if err != nil {
 			return false, err
 		}
 		q.again = &result
 	}
-	return shows(*q.again), nil
+	return q.shownBy(*q.again, m), nil
+}
+
+func (q *inquiry) runOnBase(ctx context.Context) (suite.Result, error) {
+	if q.parts != nil {
+		return q.suite.RunPart(ctx, q.run.Base, q.parts.Part)
+	}
+	return q.suite.Run(ctx, q.run.Base, suite.Scope{All: true})
 }
 
 // diskFull tries to write where the checks do, once what they left there is gone.

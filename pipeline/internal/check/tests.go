@@ -45,10 +45,7 @@ func (b *Bench) Tests(ctx context.Context, tree *gitops.Snapshot, demand Demand)
 		return nil, "", err
 	}
 	b.run.Emit(event.Working{What: "running the tests"})
-	if err := b.scratch.Sync(tree); err != nil {
-		return nil, "", err
-	}
-	now, err := b.suite.Run(ctx, tree, suite.Scope{Changed: changed, All: demand.Whole})
+	now, err := b.runChecks(ctx, tree, changed, demand.Whole)
 	if err != nil {
 		return nil, "", err
 	}
@@ -78,6 +75,7 @@ func (b *Bench) Tests(ctx context.Context, tree *gitops.Snapshot, demand Demand)
 	}
 	result = b.summarise(tree, now, c, required, refusal)
 	result.Whole = now.Covers(*b.baseline) || b.run.Settings.Test != ""
+	b.addRest(result)
 	if result.Holds() {
 		if b.judged[tree.Hash()] = known; result.Whole && demand.Finished {
 			known.final = result

@@ -107,11 +107,33 @@ func (b *Builder) freeBranch() (string, error) {
 // moveBranch brings the branch to the record's head, but only from one of the run's own commits.
 func (b *Builder) moveBranch() error {
 	record := b.run.Record
+	for {
+		err := b.moveOwnBranch()
+		// Another run with the same title may have taken the name since it was chosen, before this one had the branch.
+		if !errors.Is(err, fs.ErrExist) || record.Request.Branch != "" || len(record.Commits()) > 1 || len(record.Adopted) > 0 {
+			return err
+		}
+		free, freeErr := b.freeBranch()
+		if freeErr != nil || free == record.Branch {
+			return err
+		}
+		record.Branch = free
+		if err := b.run.Save("Take another branch"); err != nil {
+			return err
+		}
+	}
+}
+
+func (b *Builder) moveOwnBranch() error {
+	record := b.run.Record
 	at, _, err := b.run.Repo.Resolve("refs/heads/" + record.Branch)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	if at != "" && !slices.Contains(slices.Concat(record.Commits(), record.Adopted), at) {
+		if holds, err := b.run.Repo.IsAncestor(record.Head, at); err == nil && !holds && len(record.Commits()) == 1 && record.Request.Branch == "" {
+			return fmt.Errorf("the branch %s is another's: %w", record.Branch, fs.ErrExist)
+		}
 		return fmt.Errorf("the branch %s has commits that are not this run's, and they must not be lost: "+
 			"rename it with `git branch -m`, then resume", record.Branch)
 	}

@@ -31,9 +31,10 @@ const (
 	ProofPythonPackage = "python_package"
 	ProofNodePackage   = "node_package"
 	ProofDisk          = "disk"
+	ProofIgnoredFile   = "ignored_file"
 )
 
-var proofs = []string{ProofBase, ProofProgram, ProofPythonPackage, ProofNodePackage, ProofDisk}
+var proofs = []string{ProofBase, ProofProgram, ProofPythonPackage, ProofNodePackage, ProofDisk, ProofIgnoredFile}
 
 //go:embed patterns/*.yml
 var builtIn embed.FS

@@ -73,7 +73,9 @@ func TestPatternsOnRealOutput(t *testing.T) {
 		for _, output := range []string{c.output, explained} {
 			var got []string
 			for _, m := range append(l.Match(output), l.Suspects(c.output)...) {
-				got = append(got, strings.TrimSpace(m.ID+" "+m.Name()))
+				if m.Proof != ProofIgnoredFile || strings.HasPrefix(c.name, m.ID) { // any missing name may be an ignored file's
+					got = append(got, strings.TrimSpace(m.ID+" "+m.Name()))
+				}
 			}
 			if got = slices.Compact(slices.Sorted(slices.Values(got))); !slices.Equal(got, c.want) {
 				t.Errorf("%s: got %q, want %q in\n%s", c.name, got, c.want, output)

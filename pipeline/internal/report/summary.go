@@ -101,6 +101,7 @@ func concerns(r *audit.Record) []string {
 	if final := r.Final; final != nil {
 		lines = append(lines, listed([]listing{
 			{"Failing before, and still", final.FailingBefore}, {"Flaky", final.Flaky}, {"Changed, and no test passed there", final.Untested},
+			{"Test files that did not run, the most related first", final.NotRun},
 		})...)
 	}
 	for _, check := range lastChecks(r) {

@@ -32,6 +32,7 @@ func stores() []store {
 		{"cargo", "Cargo.toml", filepath.Join(cargo, "git", "db"), "cargo/git/db"},
 		{"mvn", "pom.xml", userMavenSettings().Repository, "m2/repository"},
 		{"mvn", "pom.xml", inHome(".m2/wrapper"), "m2/wrapper"},
+		{"gradle", "gradlew", filepath.Join(gradleHome(), "wrapper", "dists"), "gradle/wrapper/dists"},
 		{"corepack", "package.json", corepack, "corepack"},
 	}
 }
@@ -47,6 +48,10 @@ func (b *Box) offerDependencies() error {
 		_, ok := b.view.open(s.from)
 		return !ok
 	})
+	if _, ok := b.view.open(filepath.Join(gradleHome(), "caches", "modules-2")); ok {
+		b.env["GRADLE_RO_DEP_CACHE"] = filepath.Join(gradleHome(), "caches")
+	}
+	b.offerGems()
 	b.view.hideAll(cargoHome(), "credentials*", "config*")
 
 	// Commands write to the cache, so no link in it may be followed out of it.
@@ -67,11 +72,23 @@ func (b *Box) offerDependencies() error {
 	b.env["PYENV_HOOK_PATH"] = filepath.Join(b.home(), ".pyenv.d")
 	return errors.Join(
 		put(home, ".pyenv.d/exec/no-rehash.bash", []byte(pyenvHook)),
+		home.MkdirAll(".cache", 0o700),
 		put(home, ".npmrc", npmSettings()),
 		put(home, ".tool-versions", contents(inHome(".tool-versions"))),
 		put(home, ".config/mise/config.toml", miseSettings()),
 		put(home, ".m2/settings.xml", userMavenSettings().withRepository(filepath.Join(b.policy.Cache, "m2", "repository"))),
 	)
+}
+
+func gradleHome() string { return userFolder("GRADLE_USER_HOME", ".gradle") }
+
+// offerGems shows the gems that the user has installed, and not the credentials beside them.
+func (b *Box) offerGems() {
+	folders := slices.Concat([]string{os.Getenv("GEM_HOME")}, filepath.SplitList(os.Getenv("GEM_PATH")), glob(userHome(), ".gem/ruby/*", ".local/share/gem/ruby/*"))
+	folders = slices.DeleteFunc(folders, func(folder string) bool { _, ok := b.view.open(folder); return !ok })
+	if len(folders) > 0 { // the empty entry at the end keeps Ruby's own folders
+		b.env["GEM_PATH"] = strings.Join(append(folders, ""), string(filepath.ListSeparator))
+	}
 }
 
 // cargoTarget names a build folder for one scratch folder, and drops those unused for a day. Cargo
@@ -163,9 +180,10 @@ func mirrorFiles(from string, to *os.Root, place string) error {
 	return nil
 }
 
-// bookkeeping files tie Maven's downloads to repositories in settings that the sandbox leaves out.
+// bookkeeping files tie Maven's downloads to repositories in settings that the sandbox leaves out,
+// or are locks that Gradle's wrapper must write to.
 func bookkeeping(name string) bool {
-	return name == "_remote.repositories" || name == "resolver-status.properties" || strings.HasSuffix(name, ".lastUpdated")
+	return strings.HasSuffix(name, ".zip.lck") || name == "_remote.repositories" || name == "resolver-status.properties" || strings.HasSuffix(name, ".lastUpdated")
 }
 
 // rewritten tells the files that a tool updates in place, which a link would not allow.

@@ -70,6 +70,7 @@ func unconfinedEnvironment(granted []string) variables {
 func (b *Box) allowedEnvironment() variables {
 	env := matching(passed)
 	env["HOME"], env["USERPROFILE"], env["TERM"] = b.home(), b.home(), "dumb"
+	env["XDG_CACHE_HOME"], env["XDG_DATA_HOME"] = filepath.Join(b.home(), ".cache"), filepath.Join(b.home(), ".local", "share")
 	// Only toolchains' caches outlive a check. What the code under test caches goes into its home, which is cleared.
 	for name, folder := range map[string]string{
 		"GOCACHE": "go-build", "GOPATH": "go", "GOMODCACHE": "go/pkg/mod",

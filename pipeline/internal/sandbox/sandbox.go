@@ -79,18 +79,20 @@ func newBox(p Policy, options []means) (*Box, error) {
 		return nil, err
 	}
 	b := &Box{policy: p}
-	if p.Off {
-		b.env = inheritedEnvironment()
-		return b, nil
-	}
-	if len(options) == 0 {
-		b.env = unconfinedEnvironment(p.Env)
-		return b, nil
-	}
 	if b.folder, err = tempdir.Make(); err != nil {
 		return nil, err
 	}
 	b.temp = b.folder.Path
+	switch err := os.Mkdir(b.Shared(), 0o700); {
+	case err != nil:
+		return nil, errors.Join(err, b.Close())
+	case p.Off:
+		b.env = inheritedEnvironment()
+		return b, nil
+	case len(options) == 0:
+		b.env = unconfinedEnvironment(p.Env)
+		return b, nil
+	}
 	if err := b.furnish(); err != nil {
 		return nil, errors.Join(fmt.Errorf("prepare the sandbox: %w", err), b.Close())
 	}
@@ -104,7 +106,7 @@ func newBox(p Policy, options []means) (*Box, error) {
 func (b *Box) furnish() error {
 	b.policy.Cache = cmp.Or(b.policy.Cache, filepath.Join(b.temp, "cache"))
 	b.view = systemView(b.policy.Hidden)
-	for _, folder := range []string{b.policy.Scratch, b.policy.Cache, b.home()} {
+	for _, folder := range []string{b.policy.Scratch, b.policy.Cache, b.home(), b.Shared()} {
 		if err := os.MkdirAll(folder, 0o700); err != nil {
 			return err
 		}
@@ -122,6 +124,9 @@ func (b *Box) furnish() error {
 }
 
 func (b *Box) home() string { return filepath.Join(b.temp, "home") }
+
+// Shared is a folder outside the checkout that all commands may write to, for their reports. Close removes it.
+func (b *Box) Shared() string { return filepath.Join(b.temp, "shared") }
 
 // Close removes the Box's home and temporary files. Scratch and Cache stay.
 func (b *Box) Close() error { return b.folder.Remove() }

@@ -31,7 +31,7 @@ var managers = []struct {
 // toolchainMarks tell the folder of a toolchain from any other that has a bin folder.
 var toolchainMarks = []string{
 	"pkg/tool", "lib/python[23]*", "lib/pypy*", "pyvenv.cfg", "conda-meta", "lib/node_modules", "include/node",
-	"lib/rustlib", "lib/modules", "lib/tools.jar", "boot/plexus-classworlds*", "lib/gradle-*", "lib/gcc",
+	"lib/rustlib", "lib/modules", "lib/tools.jar", "boot/plexus-classworlds*", "lib/gradle-*", "share/gradle-*", "lib/gcc",
 	"lib/clang", "lib/ruby", "share/cmake-*", "libexec/git-core", "bin/yarn.js", "bin/npm-cli.js", "bin/pnpm.*js",
 }
 

@@ -37,7 +37,7 @@ var systemFolders = map[string][]string{
 		"/bin", "/sbin", "/lib*", "/etc", "/etc/hosts", "/etc/resolv.conf", "/etc/localtime", "/etc/static",
 		"/usr/*bin", "/usr/lib*", "/usr/include", "/usr/share", "/usr/*-linux-*",
 		"/usr/local/*bin", "/usr/local/lib*", "/usr/local/include", "/usr/local/share", "/usr/local/etc",
-		"/var/lib/ca-certificates", "/var/cache/fontconfig", "/nix/store", "/gnu/store",
+		"/var/lib/ca-certificates", "/var/lib/gems", "/var/cache/fontconfig", "/nix/store", "/gnu/store",
 		"/home/linuxbrew/.linuxbrew/[A-Zb-u]*",
 		"/sys/devices/system", "/sys/fs/cgroup", "/sys/kernel/mm",
 	},

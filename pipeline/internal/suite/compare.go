@@ -47,6 +47,9 @@ func (s *Suite) Compare(ctx context.Context, tree repofs.Tree, base, now Result,
 	if command := shellChecks(test, ".", s.cfg.Test); command != nil {
 		step, _ := now.step(command[0].stepName())
 		c.CommandFailed = step.failed() || slices.ContainsFunc(now.Failing(), func(t Test) bool { return t.Step == step.Name && t.Kind == Group })
+		if before, _ := base.step(step.Name); before.TimedOut && step.TimedOut {
+			c.CommandFailed = false
+		}
 	}
 	return c, nil
 }
@@ -220,7 +223,7 @@ func (s *Suite) findFlaky(ctx context.Context, repo *project.Repo, d diff, resto
 		if err := restore(); err != nil {
 			return nil, err
 		}
-		_, again, err := s.perform(ctx, repo, Scope{All: true}, c)
+		_, again, err := s.perform(ctx, repo, Scope{All: true, Only: d.now.only}, c)
 		if err != nil {
 			return nil, err
 		}
@@ -239,7 +242,7 @@ func (d diff) unloaded(repo *project.Repo) []string {
 			continue
 		}
 		step, _ := d.now.step(t.Step)
-		if slices.ContainsFunc(d.changed, func(file string) bool {
+		if !step.TimedOut && slices.ContainsFunc(d.changed, func(file string) bool {
 			return (project.KindOf(file) != "" || t.Kind == Command) && (path.Dir(file) == t.File || file == t.File || mentions(t.Output, path.Base(file)) ||
 				t.File == "" && slices.ContainsFunc(repo.Touched(file), func(p *project.Project) bool { return p.Dir == step.Project }))
 		}) {
@@ -255,6 +258,8 @@ func untested(repo *project.Repo, now Result, changed []string) []string {
 		kind := project.KindOf(file)
 		if owner := repo.Owner(kind, file); owner != nil && kind != project.Go {
 			return owner.Dir
+		} else if around := repo.Touched(file); owner == nil && kind == project.Maven && len(around) > 0 { // Gradle's
+			return around[0].Dir
 		}
 		return path.Dir(file)
 	}

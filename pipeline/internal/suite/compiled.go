@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -38,10 +39,15 @@ func (pl planner) cargoTests(p *project.Project) []check {
 	}}}
 }
 
-// useCompilers keeps a shell command from using what Cargo or Maven built from other code.
+// useCompilers keeps a shell command from using what Cargo, Gradle or Maven built from other code.
 func (j *job) useCompilers(ctx context.Context) (unlock func(), err error) {
 	if j.holds(project.Maven) {
 		if err := j.cleanMaven(); err != nil {
+			return nil, err
+		}
+	}
+	if gradleCall.MatchString(j.command) {
+		if _, err := j.gradleReports(true); err != nil {
 			return nil, err
 		}
 	}
@@ -91,6 +97,8 @@ func (j *job) touch() error {
 	return nil
 }
 
+const mavenDependency = "a Maven plugin or dependency"
+
 func mavenTests(p *project.Project) []check {
 	return []check{{kind: test, dir: p.Dir, command: "mvn test", project: p, run: func(ctx context.Context, j *job) (results.Report, error) {
 		if err := j.cleanMaven(); err != nil {
@@ -99,8 +107,8 @@ func mavenTests(p *project.Project) []check {
 		// Without failure.ignore, one failing test hides those of every module that depends on its own.
 		args := []string{"mvn", "--batch-mode", "--offline", "--fail-at-end", "-Dmaven.test.failure.ignore=true", "-DtrimStackTrace=false", "test"}
 		err := j.exec(ctx, append(args, j.onlyMaven()...)...)
-		if strings.Contains(j.step.Output, "in offline mode") && j.step.failed() && !j.pomsChanged() {
-			return results.Report{}, missingTool{"a Maven plugin or dependency", "run `mvn test` once in the repository, or set `setup` in .pullwright.yml"}
+		if strings.Contains(j.step.Output, "in offline mode") && j.step.failed() && !j.buildFilesChanged("pom.xml") {
+			return results.Report{}, missingTool{mavenDependency, "run `mvn test` once in the repository, or set `setup` in .pullwright.yml"}
 		}
 		return j.surefireReports(), err
 	}}}
@@ -116,16 +124,15 @@ func (j *job) poms() []repofs.Entry {
 	return poms
 }
 
-func (j *job) pomsChanged() bool {
-	for _, pom := range j.poms() {
-		if j.base == nil {
+// buildFilesChanged reports whether the change touches a file of one of these names, and so may be why a dependency is missing.
+func (j *job) buildFilesChanged(names ...string) bool {
+	return j.base != nil && slices.ContainsFunc(j.repo.Under(j.dir), func(e repofs.Entry) bool {
+		if !slices.Contains(names, path.Base(e.Path)) {
 			return false
 		}
-		if before, _ := j.base.Stat(pom.Path); before.Hash != pom.Hash {
-			return true
-		}
-	}
-	return false
+		before, _ := j.base.Stat(e.Path)
+		return before.Hash != e.Hash
+	})
 }
 
 // cleanMaven removes the classes and reports that setup or an earlier step left.

@@ -81,7 +81,7 @@ func (d diff) broken(step Step) (string, bool) {
 	case !step.failed():
 		return "", false
 	case step.TimedOut:
-		return cmp.Or(d.now.byKey[key{step.Name, step.Name}].Output, step.Output), !before.TimedOut
+		return cmp.Or(d.now.byKey[key{step.Name, step.Name}].Output, step.Output) + "; look for an endless loop or a wait that never ends", !before.TimedOut
 	case len(step.Findings) > 0:
 		news := fresh(before.Findings, step.Findings)
 		if before.Skipped != "" || before.failed() && len(before.Findings) == 0 {

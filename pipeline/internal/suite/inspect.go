@@ -69,7 +69,7 @@ func (s *Suite) inspector(tree repofs.Tree, near string) (*job, error) {
 	} else if len(repo.Under(near)) > 0 {
 		j.dir = near
 	}
-	if j.reports, err = os.MkdirTemp(s.cache(), "report-"); err != nil {
+	if j.reports, err = os.MkdirTemp(s.box.Shared(), "report-"); err != nil {
 		return nil, fmt.Errorf("make a folder for test reports: %w", err)
 	}
 	j.usePython(slices.DeleteFunc(slices.Clone(repo.Projects), func(p *project.Project) bool {

@@ -49,7 +49,7 @@ func (s *Suite) perform(ctx context.Context, repo *project.Repo, scope Scope, c 
 		return j.step, nil, nil
 	}
 	var err error
-	if j.reports, err = os.MkdirTemp(s.cache(), "report-"); err != nil {
+	if j.reports, err = os.MkdirTemp(s.box.Shared(), "report-"); err != nil {
 		return Step{}, nil, fmt.Errorf("make a folder for test reports: %w", err)
 	}
 	defer os.RemoveAll(j.reports)
@@ -62,7 +62,7 @@ func (s *Suite) perform(ctx context.Context, repo *project.Repo, scope Scope, c 
 		return Step{Kind: c.kind, Project: c.dir, Command: c.command, Name: j.step.Name, Skipped: missing.name + " is not installed"}, nil, nil
 	}
 	if err != nil {
-		return Step{}, nil, fmt.Errorf("run `%s`: %w", c.command, err)
+		return Step{}, nil, stepError{c, err}
 	}
 	step := j.step
 	step.Seconds, step.Output = time.Since(start).Seconds(), cmp.Or(report.Text, step.Output)
@@ -95,8 +95,7 @@ func (j *job) installed(name string) bool {
 			return true
 		}
 	}
-	_, ok := proc.Find(name)
-	return ok
+	return installed(name)
 }
 
 // exec runs a program, and makes its ending and output the step's. Both streams share one pipe,

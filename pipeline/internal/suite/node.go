@@ -15,7 +15,8 @@ var (
 	// A root script that only hands over to the workspace's packages, which are tested one by one.
 	delegating  = lazy.MustCompile(`--workspaces\b|\s-ws\b|\bpnpm .*(-r\b|--recursive|--filter)|\byarn workspaces|\b(turbo|lerna|nx) `)
 	placeholder = lazy.MustCompile(`^\s*(echo ("[^"]*"|'[^']*'|[^&;|]*)(\s*&&\s*exit \d)?|true|exit 0)?\s*$`)
-	scriptCall  = lazy.MustCompile(`^(npm|pnpm|yarn) (?:run )?([\w:.-]+)$`)
+	scriptCall  = lazy.MustCompile(`^(npm|pnpm|yarn|bun run) (?:run )?([\w:.-]+)$`)
+	bunTest     = lazy.MustCompile(`[._](test|spec)\.[cm]?[jt]sx?$`)
 	builtEntry  = lazy.MustCompile(`"(\./[^"*]+\.[cm]?[jt]s)"`)
 )
 
@@ -23,7 +24,7 @@ var (
 func packageManager(repo *project.Repo, dir string) string {
 	for _, d := range project.Up(dir) {
 		if p := repo.Owner(project.Node, path.Join(d, "package.json")); p != nil && p.Dir == d {
-			if name, _, _ := strings.Cut(p.Node.PackageManager, "@"); name == "pnpm" || name == "yarn" || name == "npm" {
+			if name, _, _ := strings.Cut(p.Node.PackageManager, "@"); name == "pnpm" || name == "yarn" || name == "npm" || name == "bun" && installed(name) {
 				return name
 			}
 		}
@@ -32,6 +33,8 @@ func packageManager(repo *project.Repo, dir string) string {
 			return "pnpm"
 		case repo.Has(d, "yarn.lock"):
 			return "yarn"
+		case repo.Has(d, "bun.lock", "bun.lockb") && installed("bun"):
+			return "bun"
 		case repo.Has(d, "package-lock.json"):
 			return "npm"
 		}
@@ -43,12 +46,15 @@ func hasTestScript(p *project.Project) bool { return !placeholder.MatchString(p.
 
 func (pl planner) nodeTests(p *project.Project) []check {
 	if !hasTestScript(p) && !p.Node.Invalid {
+		if pl.repo.FindUp(p.Dir, "bun.lock", "bun.lockb", "bunfig.toml") != "" && slices.ContainsFunc(p.Files, bunTest.MatchString) {
+			return shellChecks(test, p.Dir, "bun test")
+		}
 		return nil
 	}
 	if delegating.MatchString(p.Node.Scripts["test"]) && slices.ContainsFunc(pl.repo.Nested(p), hasTestScript) {
 		return nil
 	}
-	return shellChecks(test, p.Dir, packageManager(pl.repo, p.Dir)+" test")
+	return shellChecks(test, p.Dir, strings.Replace(packageManager(pl.repo, p.Dir), "bun", "bun run", 1)+" test") // `bun test` is its own runner
 }
 
 // nodeBuilds builds the packages that are imported through files that only a build makes.

@@ -22,11 +22,11 @@ var (
 )
 
 // holding lists the projects whose folder holds one of the files.
-func holding(projects []*project.Project, files []string) []*project.Project {
+func holding(repo *project.Repo, projects []*project.Project, files []string) []*project.Project {
 	return slices.DeleteFunc(slices.Clone(projects), func(p *project.Project) bool {
 		return !slices.ContainsFunc(files, func(file string) bool {
 			kind := project.KindOf(file)
-			return project.Within(file, p.Dir) && (kind == p.Kind || kind == "" || p.Kind == project.Make || p.Kind == project.Custom)
+			return project.Within(file, p.Dir) && (kind == p.Kind || repo.Owner(kind, file) == nil || p.Kind == project.Make || p.Kind == project.Custom)
 		})
 	})
 }

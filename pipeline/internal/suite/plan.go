@@ -77,7 +77,7 @@ func (pl planner) detectedTests(p *project.Project) []check {
 	if len(checks) == 0 && pl.repo.HasMakeTest(p.Dir) {
 		return shellChecks(test, p.Dir, "make test")
 	}
-	return checks
+	return append(checks, pl.otherTests(p, checks)...)
 }
 
 func (pl planner) linters(projects []*project.Project) []check {

@@ -46,6 +46,8 @@ func (pl planner) pythonTests(p *project.Project) []check {
 	switch {
 	case len(files) == 0 && !strings.Contains(settings, "python_files") && !strings.Contains(settings, "--doctest"):
 		return nil
+	case djangoScript(pl.repo, p.Dir) != "":
+		c.command, c.run = "python "+djangoScript(pl.repo, p.Dir), runDjangoScript
 	case pl.usesPytest(p, settings, files):
 		c.command, c.run = "python -m pytest", runPytest
 	case pl.repo.Has(p.Dir, "manage.py"):
@@ -180,6 +182,38 @@ func runPytest(ctx context.Context, j *job) (results.Report, error) {
 func runDjango(ctx context.Context, j *job) (results.Report, error) {
 	err := j.python(ctx, append([]string{"manage.py", "test", "--noinput", "-v", "2"}, j.onlyUnittest()...)...)
 	report := results.Unittest(j.place(), j.step.Output)
+	report.Cut = !report.Known || j.truncated
+	return report, err
+}
+
+// djangoScript finds Django's own runner, of which projects that extend Django keep copies.
+func djangoScript(repo *project.Repo, dir string) string {
+	for _, name := range []string{"tests/runtests.py", "runtests.py"} {
+		if text := repo.Text(dir, name); strings.Contains(text, "django") && !slices.ContainsFunc([]string{"--noinput", "--parallel", "--verbosity"},
+			func(flag string) bool { return !strings.Contains(text, flag) }) {
+			return name
+		}
+	}
+	return ""
+}
+
+// runDjangoScript uses one process, as several would need tblib to report a failure. It names the modules to run, because
+// the script sets up every app for any other filter.
+func runDjangoScript(ctx context.Context, j *job) (results.Report, error) {
+	script := djangoScript(j.repo, j.dir)
+	args, folder := []string{script, "--noinput", "--parallel=1", "--verbosity=2"}, path.Join(j.dir, path.Dir(script))
+	var modules []string
+	for _, file := range j.only(project.Python) {
+		if project.Within(file, folder) && project.IsPythonTest(file) {
+			modules = append(modules, strings.ReplaceAll(strings.TrimSuffix(strings.TrimPrefix(file, folder+"/"), ".py"), "/", "."))
+		}
+	}
+	if len(j.scope.Only) > 0 && len(modules) == 0 {
+		j.step.NoTests = true
+		return results.Report{Known: true}, nil
+	}
+	err := j.python(ctx, append(args, modules...)...)
+	report := results.Unittest(results.Place{Repo: j.repo, Dir: folder}, j.step.Output)
 	report.Cut = !report.Known || j.truncated
 	return report, err
 }

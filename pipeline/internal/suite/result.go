@@ -43,7 +43,8 @@ type Result struct {
 	Tests []Test `json:"tests,omitempty"`
 	All   bool   `json:"all,omitempty"` // the whole suite was asked for
 
-	everyProject bool // the change affected each project
+	everyProject bool     // the change affected each project
+	only         []string // the files of the Parts that it is of
 }
 
 // Covers reports whether a run of the whole suite would add nothing to r, which ran each step of base in full.
@@ -137,7 +138,7 @@ func testsOf(step Step, report results.Report) []Test {
 	whole := Test{ID: step.Name, Status: Failed, Kind: Group, Step: step.Name, Output: text.Shorten(step.Output, maxTestOutput)}
 	switch {
 	case step.TimedOut:
-		whole.Output += "\nerror: the tests ran out of time; look for an endless loop or a wait that never ends"
+		whole.Output += "\nerror: the tests ran out of time"
 	case report.Cut && step.ExitCode == 0:
 		whole.Output += "\nerror: the test runner stopped before it had reported every test; look for a call that exits the process"
 	case report.Cut, report.Known && step.failed() && !report.Failed():

@@ -47,11 +47,17 @@ func runShell(ctx context.Context, j *job) (results.Report, error) {
 		return results.Report{}, j.shell(ctx, j.command)
 	}
 
+	j.watchRSpec()
 	script, err := j.watchNode(j.command)
 	if err = errors.Join(err, j.watchPytest()); err != nil {
 		return results.Report{}, err
 	}
 	script = unittestCall.ReplaceAllStringFunc(script, func(call string) string { return call + " -v" + quoteAll(j.onlyUnittest()) })
+	if files := j.only(project.Node); script == "bun test" && len(files) <= maxArguments {
+		for _, file := range files {
+			script += " " + quote(j.abs(file))
+		}
+	}
 	if hasShell() && j.holds(project.Go) { // only go test knows these flags
 		flags := "-test.v"
 		if len(j.scope.Only) > 0 {
@@ -112,6 +118,15 @@ func (j *job) recognise() results.Report {
 		}
 	}
 	report.Add(results.Cargo(at, output))
+	report.Add(results.CTest(output))
+	report.Add(results.Bun(at, output))
+	if text, ok := j.report("rspec.json"); ok {
+		report.Add(results.RSpec(at, text))
+	}
+	if gradleCall.MatchString(j.command) {
+		gradle, _ := j.gradleReports(false) // without them, the command is judged by its exit code
+		report.Add(gradle)
+	}
 	node := j.nodeReports()
 	if !node.Known {
 		report.Add(results.TAP(at, output))

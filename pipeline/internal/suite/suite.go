@@ -4,6 +4,7 @@ package suite
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -30,8 +31,12 @@ type Config struct {
 	Cache     string // the sandbox's writable cache
 	Test      string // a shell command that replaces the detected tests
 	Lint      string // a shell command that replaces the detected linters, or "off"
-	Setup     string // a shell command that installs dependencies
+	Setup     string // a shell command that installs dependencies, or "off" for no download at all
 	Overrides []Override
+	// Granted are the paths that the user lets the checks read. Those in Origin are put into the checkout.
+	Granted []string
+	// Declares reports whether the base's manifests name the library that provides a module. It may be nil.
+	Declares func(language, module string) bool
 }
 
 // Scope says which tests to run: those that the changed files can affect, or all.
@@ -53,11 +58,12 @@ type Suite struct {
 	base    repofs.Tree
 	loan    borrow.Loan
 	aliases []alias
+	tried   map[Download]bool
 }
 
 // New makes a Suite. Call Prepare before Run.
 func New(box *sandbox.Box, cfg Config) *Suite {
-	return &Suite{box: box, cfg: cfg, aliases: aliases(cfg)}
+	return &Suite{box: box, cfg: cfg, aliases: aliases(cfg), tried: map[Download]bool{}}
 }
 
 // Commands lists the test commands that a whole run would use. It runs nothing.
@@ -93,7 +99,7 @@ func Unlinted(tree repofs.Tree, cfg Config, files []string) []string {
 }
 
 func detect(tree repofs.Tree, cfg Config) (*project.Repo, error) {
-	var folders []string
+	folders := otherRoots(tree)
 	for _, o := range cfg.Overrides {
 		if !filepath.IsLocal(o.folder()) {
 			return nil, fmt.Errorf("projects: path %q is outside the repository; give a folder relative to its root", o.Path)
@@ -113,7 +119,10 @@ func (s *Suite) Prepare(ctx context.Context, base repofs.Tree) error {
 	if err != nil {
 		return err
 	}
-	if s.cfg.Setup != "" {
+	if err := errors.Join(s.makeBuildFolders(repo), borrow.Granted(repo, s.cfg.Origin, s.cfg.Scratch, s.cfg.Granted)); err != nil {
+		return fmt.Errorf("prepare the checkout: %w", err)
+	}
+	if s.cfg.Setup != "" && s.cfg.Setup != off {
 		return s.setup(ctx, repo)
 	}
 	if s.loan, err = borrow.Dependencies(repo, s.cfg.Origin, s.cfg.Scratch); err != nil {
@@ -137,18 +146,15 @@ func (s *Suite) setup(ctx context.Context, repo *project.Repo) error {
 // Run checks the scratch checkout, which must hold tree. Whatever the code does wrong is in the
 // Result; an error is a fault of the environment.
 func (s *Suite) Run(ctx context.Context, tree repofs.Tree, scope Scope) (Result, error) {
-	repo, err := detect(tree, s.cfg)
+	repo, err := s.ready(tree)
 	if err != nil {
 		return Result{}, err
 	}
 	projects := repo.Projects
 	if len(scope.Only) > 0 {
-		projects = holding(repo.Affected(scope.Only), scope.Only)
+		projects = holding(repo, repo.Affected(scope.Only), scope.Only)
 	} else if !scope.All {
 		projects = repo.Affected(scope.Changed)
-	}
-	if err := borrow.LinkWorkspaces(repo, s.cfg.Scratch); err != nil {
-		return Result{}, fmt.Errorf("link the workspace's packages: %w", err)
 	}
 	pl := planner{repo: repo, cfg: s.cfg}
 	result := Result{All: scope.All, everyProject: len(projects) == len(repo.Projects) && len(scope.Only) == 0}
@@ -156,12 +162,29 @@ func (s *Suite) Run(ctx context.Context, tree repofs.Tree, scope Scope) (Result,
 	if !scope.TestsOnly {
 		before = slices.Concat(pl.builds(projects), pl.linters(projects))
 	}
-	for _, c := range append(before, pl.tests(projects)...) {
+	err = s.performAll(ctx, repo, scope, append(before, pl.tests(projects)...), &result)
+	return result, err
+}
+
+// ready finds the projects of the tree that the scratch checkout holds, and links them to each other.
+func (s *Suite) ready(tree repofs.Tree) (*project.Repo, error) {
+	repo, err := detect(tree, s.cfg)
+	if err != nil {
+		return nil, err
+	}
+	if err := borrow.LinkWorkspaces(repo, s.cfg.Scratch); err != nil {
+		return nil, fmt.Errorf("link the workspace's packages: %w", err)
+	}
+	return repo, nil
+}
+
+func (s *Suite) performAll(ctx context.Context, repo *project.Repo, scope Scope, checks []check, result *Result) error {
+	for _, c := range checks {
 		step, tests, err := s.perform(ctx, repo, scope, c)
 		if err != nil {
-			return Result{}, err
+			return err
 		}
 		result.Steps, result.Tests = append(result.Steps, step), append(result.Tests, tests...)
 	}
-	return result, nil
+	return nil
 }

@@ -24,6 +24,16 @@ issues:
     match: 'Cannot find (?:module|package) ''(?P<name>(?:@[\w.-]+/)?\w[\w.-]*)[''/]'
     cause: The project declares the package ${name}, and it is not installed.
     advice: Install the project's dependencies in your checkout, or set `setup` in .pullwright.yml.
+  - id: env.ignored-file
+    severity: environment
+    proof: ignored_file
+    match:
+      - '(?:[Nn]o such file or directory|Cannot find module|No module named|cannot load such file)\b.{0,16}?[''"](?P<name>[^''"\s]+)[''"]'
+      - '(?:open|stat|cat:) (?P<name>[^\s:]+): [Nn]o such file or directory'
+      - '(?:KeyError: |UndefinedValueError: |Set the |key not found: |[Ee]nvironment variable )[''"]?(?P<name>[A-Z][A-Z0-9_]+)\b'
+      - '\b(?P<name>[A-Z][A-Z0-9_]{2,})[''"]? (?:environment variable )?(?:is not set|must be set|is required|is missing)'
+    cause: The checks lack ${name}.
+    advice: They see only what is committed.
   - id: env.go-download
     severity: environment
     proof: base

@@ -45,7 +45,7 @@ func Dependencies(repo *project.Repo, origin, scratch string) (Loan, error) {
 	}
 	slices.Sort(dirs)
 	for _, dir := range slices.Compact(dirs) {
-		err = errors.Join(err, l.nodeModules(dir), l.venvs(dir))
+		err = errors.Join(err, l.nodeModules(dir), l.venvs(dir), l.gems(dir))
 	}
 	if err == nil {
 		err = l.activeVenv()

@@ -21,6 +21,9 @@ func (l *lender) venvs(dir string) error {
 			return l.mirrorVenv(source, path.Join(dir, name))
 		}
 	}
+	if source := l.otherVenv(dir); source != "" {
+		return l.mirrorVenv(source, path.Join(dir, VenvNames[0]))
+	}
 	return nil
 }
 

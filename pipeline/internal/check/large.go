@@ -1,0 +1,276 @@
+package check
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/pullwright/pullwright/gitops"
+	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/pipeline/internal/related"
+	"github.com/pullwright/pullwright/pipeline/internal/suite"
+)
+
+// This file runs a suite that is too large to run whole on the base and on every attempt. The tests that bear on the
+// change run on both. The rest run once, on the finished change, for as long as time allows.
+
+const (
+	// largeSuite is the number of test files above which the whole suite is not even tried on the base.
+	largeSuite = 200
+	// Before planning, only so many test files run, for so many of the located files.
+	plannedTests, plannedBytes, plannedFiles = 4, 100_000, 3
+	// mostSuspects is how many files that fail among the rest are run on the base too.
+	mostSuspects = 20
+	// The rest run in batches that grow from firstBatch files to lastBatch.
+	firstBatch, lastBatch = 4, 300
+)
+
+// parts is the part of a large suite that has been chosen so far. It only grows, and the baseline covers it.
+type parts struct {
+	suite.Part
+	// dropped are the files that time out on the base, or stop its runner.
+	dropped []string
+	// head is the last result on a changed tree, and ran what that covers.
+	tree string
+	head suite.Result
+	ran  suite.Part
+	// rest is set once the rest of the suite has been tried on that tree.
+	rest *rest
+}
+
+// rest is how the tests outside the chosen part did. notRun has test files, and the commands of projects without any.
+type rest struct {
+	passed int
+	notRun []string
+}
+
+// mayRunInParts is false for `doctor`, which has no request to choose tests by.
+func (b *Bench) mayRunInParts() bool {
+	return b.run.Record.Request.Text != "" && len(suite.TestFiles(b.run.Base)) > 1
+}
+
+// isLarge leaves a test command of the user's alone, as that has chosen its tests already.
+func (b *Bench) isLarge() bool {
+	return b.mayRunInParts() && b.run.Settings.Test == "" && len(suite.TestFiles(b.run.Base)) > largeSuite
+}
+
+// planningPart is the tests that bear on the request, whose failures the planner should see.
+func (b *Bench) planningPart() suite.Part {
+	var files []string
+	if found := b.run.Record.Context; found != nil {
+		for _, located := range found.Located[:min(len(found.Located), plannedFiles)] {
+			files = append(files, located.Path)
+		}
+	}
+	ranked := related.Rank(b.run.Base, suite.TestFiles(b.run.Base), related.Asked(files, b.run.Words()))
+	return suite.Part{Files: related.Choose(ranked, plannedTests, plannedBytes)}
+}
+
+func (b *Bench) runPart(ctx context.Context, tree *gitops.Snapshot, part suite.Part) (suite.Result, error) {
+	if len(part.Files)+len(part.Steps) == 0 {
+		return suite.Result{}, nil
+	}
+	if err := b.scratch.Sync(tree); err != nil {
+		return suite.Result{}, err
+	}
+	return b.suite.RunPart(ctx, tree, part)
+}
+
+func without(part, other suite.Part) suite.Part {
+	return suite.Part{Files: minus(part.Files, other.Files), Steps: minus(part.Steps, other.Steps)}
+}
+
+// choose adds to the chosen part, and runs what is new on the base. A changed file is never dropped.
+func (b *Bench) choose(ctx context.Context, part suite.Part, changed []string) error {
+	p := b.parts
+	part = without(part, p.Part)
+	if part.Files = minus(part.Files, minus(p.dropped, changed)); len(part.Files)+len(part.Steps) == 0 {
+		return nil
+	}
+	b.run.Emit(event.Working{What: "running the related tests on the base"})
+	result, err := b.runPart(ctx, b.run.Base, part)
+	if err == nil && len(part.Files) > 1 && (result.TimedOut() || result.Stopped()) {
+		result, err = b.oneByOne(ctx, &part, changed, result)
+	}
+	if err != nil {
+		return err
+	}
+	*b.baseline = b.baseline.Join(result)
+	p.Files, p.Steps = append(p.Files, part.Files...), append(p.Steps, part.Steps...)
+	return nil
+}
+
+// oneByOne takes out of a part the files that keep the others from giving results on the base, and returns the result
+// without them. If every file does so, the part and its result stay as they were.
+func (b *Bench) oneByOne(ctx context.Context, part *suite.Part, changed []string, together suite.Result) (suite.Result, error) {
+	joined, err := b.runPart(ctx, b.run.Base, suite.Part{Steps: part.Steps})
+	if err != nil {
+		return joined, err
+	}
+	var dropped []string
+	limit := b.run.Settings.Timeouts.Check
+	limit = max(limit/time.Duration(len(part.Files)), min(limit, time.Minute))
+	for _, file := range part.Files {
+		result, err := b.runPart(ctx, b.run.Base, suite.Part{Files: []string{file}, Timeout: limit})
+		if err != nil {
+			return result, err
+		}
+		if (result.TimedOut() || result.Stopped()) && !slices.Contains(changed, file) {
+			dropped = append(dropped, file)
+		} else {
+			joined = joined.Join(result)
+		}
+	}
+	if len(dropped) == len(part.Files) {
+		return together, nil
+	}
+	part.Files, b.parts.dropped = minus(part.Files, dropped), append(b.parts.dropped, dropped...)
+	return joined, nil
+}
+
+// runChecks runs on tree the checks that the changed files affect or, with whole, all of them. Afterwards the
+// baseline covers the same tests, and the scratch folder holds tree.
+func (b *Bench) runChecks(ctx context.Context, tree *gitops.Snapshot, changed []string, whole bool) (suite.Result, error) {
+	if b.parts == nil {
+		if err := b.scratch.Sync(tree); err != nil {
+			return suite.Result{}, err
+		}
+		return b.suite.Run(ctx, tree, suite.Scope{Changed: changed, All: whole})
+	}
+	p, base := b.parts, b.run.Base
+	tests := slices.Concat(suite.TestFiles(tree), minus(suite.TestFiles(base), suite.TestFiles(tree)))
+	ranked := related.Rank(tree, tests, related.Between(base, tree, changed))
+	steps, err := b.suite.WholeSteps(tree, suite.Scope{Changed: changed})
+	if err == nil {
+		err = b.choose(ctx, suite.Part{Files: related.Choose(ranked, related.MostFiles, related.MostBytes), Steps: steps}, changed)
+	}
+	if err == nil {
+		err = b.runChosen(ctx, tree, changed)
+	}
+	if err == nil && whole && p.rest == nil {
+		if err = b.runRest(ctx, tree, ranked); err == nil {
+			err = b.runChosen(ctx, tree, changed)
+		}
+	}
+	if err != nil {
+		return suite.Result{}, err
+	}
+	return p.head, b.scratch.Sync(tree)
+}
+
+// runChosen brings parts.head up to the chosen part on tree.
+func (b *Bench) runChosen(ctx context.Context, tree *gitops.Snapshot, changed []string) (err error) {
+	p := b.parts
+	b.run.Emit(event.Working{What: "running the related tests"})
+	if p.tree != tree.Hash() {
+		p.tree, p.ran, p.rest = "", suite.Part{}, nil
+		if err := b.scratch.Sync(tree); err != nil {
+			return err
+		}
+		if p.head, err = b.suite.Lint(ctx, tree, suite.Scope{Changed: changed}); err != nil {
+			return err
+		}
+	}
+	result, err := b.runPart(ctx, tree, without(p.Part, p.ran))
+	if err == nil {
+		p.tree, p.head, p.ran = tree.Hash(), p.head.Join(result), p.Part
+	}
+	return err
+}
+
+// runRest runs the tests outside the chosen part, the most related first, and stops once they cannot all be done in time.
+// Whatever fails joins the chosen part, so that it is compared with the base.
+func (b *Bench) runRest(ctx context.Context, tree *gitops.Snapshot, ranked []related.Test) error {
+	var left suite.Part
+	for _, test := range ranked {
+		left.Files = append(left.Files, test.Path)
+	}
+	var err error
+	if left.Steps, err = b.suite.WholeSteps(tree, suite.Scope{All: true}); err != nil {
+		return err
+	}
+	left = without(left, b.parts.Part)
+	all, done, suspects, passed := slices.Concat(left.Files, left.Steps), []string{}, suite.Part{}, 0
+	left.Files = append(minus(left.Files, b.parts.dropped), minus(b.parts.dropped, b.parts.Files)...) // they may take all the time
+	b.run.Emit(event.Working{What: "running the other tests"})
+	for pace := newPace(min(b.run.Settings.Timeouts.Rest, b.run.Settings.Timeouts.Check)); len(left.Files)+len(left.Steps) > 0; {
+		batch := pace.next(left, b.parts.dropped)
+		result, err := b.runPart(ctx, tree, batch)
+		if err != nil {
+			return err
+		}
+		if result.TimedOut() {
+			break
+		}
+		good, bad := result.Ran(batch)
+		done, left, passed = slices.Concat(done, good.Files, good.Steps), without(left, batch), passed+result.PassedOutside(bad)
+		suspects.Files, suspects.Steps = append(suspects.Files, bad.Files...), append(suspects.Steps, bad.Steps...)
+		if !pace.fits(len(batch.Files), len(left.Files)) {
+			break
+		}
+	}
+	suspects.Files = suspects.Files[:min(len(suspects.Files), mostSuspects)]
+	if err := b.choose(ctx, suspects, nil); err != nil {
+		return err
+	}
+	b.parts.rest = &rest{passed, minus(all, slices.Concat(done, b.parts.Files, b.parts.Steps))}
+	return nil
+}
+
+// pace sizes the batches of the rest, and tells from their times whether all can be done by the deadline.
+type pace struct {
+	budget      time.Duration
+	start, last time.Time
+	// files and took are of the batch before.
+	files int
+	took  time.Duration
+}
+
+func newPace(budget time.Duration) *pace { return &pace{budget: budget, start: time.Now()} }
+
+func (p *pace) left() time.Duration { return p.budget - time.Since(p.start) }
+
+// next takes files before steps. Each of the risky files, which come last, is a batch of its own.
+func (p *pace) next(left suite.Part, risky []string) suite.Part {
+	batch := suite.Part{Optional: true, Timeout: max(p.left(), time.Millisecond)}
+	switch safe := minus(left.Files, risky); {
+	case len(safe) > 0:
+		batch.Files = safe[:min(len(safe), max(firstBatch, 3*p.files), lastBatch)]
+	case len(left.Steps) > 0:
+		batch.Steps = left.Steps[:1]
+	default:
+		batch.Files = left.Files[:1]
+	}
+	p.last = time.Now()
+	return batch
+}
+
+// fits is called after a batch of so many files. A runner takes a while to start, so the time for a file is read from
+// how much longer this batch took than the one before. Small batches say too little to go by.
+func (p *pace) fits(files, left int) bool {
+	took, perFile := time.Since(p.last), time.Duration(0)
+	if p.files > 0 && files > p.files && time.Since(p.start) > p.budget/8 {
+		perFile = (took - p.took) / time.Duration(files-p.files)
+	}
+	p.files, p.took = files, took
+	return p.left() > 0 && perFile*time.Duration(left) < p.left()
+}
+
+// namedNotRun is how many of the tests that did not run a record names.
+const namedNotRun = 50
+
+// addRest says in a result what became of the tests outside the chosen part.
+func (b *Bench) addRest(result *audit.TestRun) {
+	if b.parts == nil {
+		return
+	}
+	if result.Whole = b.parts.rest != nil; result.Whole {
+		notRun := b.parts.rest.notRun
+		result.Passed += b.parts.rest.passed
+		result.NotRun, result.NotRunCount = notRun[:min(len(notRun), namedNotRun)], len(notRun)
+		if result.Result == audit.TestsNone && result.Passed > 0 {
+			result.Result = audit.TestsPassed
+		}
+	}
+}
