@@ -13,14 +13,18 @@ import (
 )
 
 // Decode reads a file that a person saved: UTF-8, or UTF-16 with a byte order mark, with any line ends.
-// It reports false for binary data and for other encodings.
+// It reports false for binary data, which gives "", and for other encodings, whose bad bytes become U+FFFD.
 func Decode(data []byte) (string, bool) {
 	decoded, _, err := transform.Bytes(encunicode.BOMOverride(transform.Nop), data)
 	s := string(decoded)
-	if err != nil || !utf8.ValidString(s) || strings.ContainsRune(s, 0) {
+	if err != nil || strings.ContainsRune(s, 0) {
 		return "", false
 	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(s), true
+	s = strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
+	if !utf8.ValidString(s) {
+		return strings.ToValidUTF8(s, "\uFFFD"), false
+	}
+	return s, true
 }
 
 var escapeSequence = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\))`)

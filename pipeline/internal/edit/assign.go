@@ -2,7 +2,6 @@ package edit
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -21,12 +20,12 @@ func (w *workspace) assign(ops []op) ([]op, error) {
 		if o.path == "" {
 			continue
 		}
-		if o.form == formRename {
+		if o.form == formRename && o.name == "" {
 			if err := CheckPath(o.to); err != nil {
 				return nil, err
 			}
 		}
-		if slices.ContainsFunc(ops, func(r op) bool { return r.to == o.path }) {
+		if slices.ContainsFunc(ops, func(r op) bool { return r.to == o.path && r.name == "" }) {
 			continue
 		}
 		var err error
@@ -45,12 +44,16 @@ func (w *workspace) assign(ops []op) ([]op, error) {
 			kept = append(kept, o)
 		}
 	}
-	return kept, nil
+	// Definitions are deleted and renamed first, so that a block may use the new names wherever it stands.
+	early := func(o op) bool {
+		return o.name != "" && !slices.ContainsFunc(kept, func(r op) bool { return r.to == o.path })
+	}
+	return append(filter(kept, early), filter(kept, func(o op) bool { return !early(o) })...), nil
 }
 
 func (o op) repeats(earlier op) bool {
 	return o.form == earlier.form && o.path == earlier.path && o.body == earlier.body && o.search == earlier.search &&
-		o.to == earlier.to && o.mode == earlier.mode && slices.EqualFunc(o.hunks, earlier.hunks, hunk.equal)
+		o.to == earlier.to && o.name == earlier.name && o.mode == earlier.mode && slices.EqualFunc(o.hunks, earlier.hunks, hunk.equal)
 }
 
 // peek is a file's text before the reply, or "" if it has none.
@@ -106,7 +109,7 @@ func (w *workspace) fitting(o op, before []op) []string {
 }
 
 var (
-	shellLine     = lazy.MustCompile(`^(?:\$ |>>> |(?:python3?|pip3?|pytest|node|npm|npx|go|cd|git|bash|sh|chmod|make)(?: +[\w./-]|$)|\./)`)
+	shellLine     = lazy.MustCompile(`^(?:\$ |>>> |(?:python3?|pip3?|pytest|node|npm|npx|go|cargo|mvn|gradle|dotnet|bundle|ruby|javac?|gcc|cd|git|bash|sh|chmod|make)(?: +[\w./-]|$)|\./)`)
 	packageClause = lazy.MustCompile(`(?m)^package \w+`)
 	testName      = lazy.MustCompile(`^(?:test_|Test|Example|main$)`)
 )
@@ -119,7 +122,7 @@ func (w *workspace) isAside(o op, name string, before, after []op) bool {
 			(other.form != formWhole || lang.Language(name) != "" && parseCode(name, other.body).defines())
 	}
 	alone := !slices.ContainsFunc(before, func(other op) bool { return other.path == name }) && !slices.ContainsFunc(after, rival)
-	if shellLine.MatchString(o.body) && (fileExt(name) != ".sh" || o.example || !alone) {
+	if isFolderTree(lines(o.body)) && (o.path == "" || !isProse(name)) || shellLine.MatchString(o.body) && (fileExt(name) != ".sh" || o.example || !alone) {
 		return true
 	}
 	if lang.Language(name) == "" {
@@ -141,21 +144,21 @@ func (w *workspace) isAside(o op, name string, before, after []op) bool {
 
 // demonstrates reports whether a block beside the real one defines no more than an example would.
 func demonstrates(o op, old, code *code, otherPackage bool) bool {
-	return !slices.ContainsFunc(code.items, func(it item) bool {
+	return !slices.ContainsFunc(code.items, func(it *item) bool {
 		if it.Kind == lang.Import {
-			return !o.example && !slices.ContainsFunc(code.items, func(it item) bool { return it.Kind != lang.Import })
+			return !o.example && !slices.ContainsFunc(code.items, func(it *item) bool { return it.Kind != lang.Import })
 		}
 		known := old.has(it.Name)
-		driver := testName.MatchString(it.Name) && !testFile.MatchString(code.path) && (it.Name != "main" || o.example || !known && (old.text != "" || otherPackage))
+		driver := testName.MatchString(it.Name) && !lang.IsTest(code.Path) && (it.Name != "main" || o.example || !known && (old.Text != "" || otherPackage))
 		if it.Kind == lang.Var || it.Kind == lang.Const {
-			return !o.example && (known || !printing.MatchString(code.mask))
+			return !o.example && (known || !printing.MatchString(code.Mask))
 		}
-		return (it.isDefinition() || it.isOrphan()) && !driver && (!o.example || known && it.Name != "main")
+		return it.isDefinition() && !driver && (!o.example || known && it.Name != "main")
 	})
 }
 
 func looksLikeCode(line string) bool {
-	return codeStart.MatchString(line) || strings.ContainsAny(line, "(=")
+	return startsCode(line) || strings.ContainsAny(line, "(=")
 }
 
 // closest narrows several files down by the definitions that they share with a block.
@@ -166,15 +169,15 @@ func (w *workspace) closest(o op, fits []string, others []op) []string {
 		code, old := parseCode(name, o.body), parseCode(name, w.peek(name))
 		tests := false
 		for _, it := range code.items {
-			tests = tests || strings.HasPrefix(strings.ToLower(it.Name), "test") || testCall.MatchString(it.source())
-			if it.Name != "" && (old.has(it.Name) || len(old.classesWith(it.Name)) > 0) {
+			tests = tests || it.isTest()
+			if it.Name != "" && slices.ContainsFunc(old.flat, func(o *item) bool { return o.Own == it.Own }) {
 				score[name] += 8
 			}
 		}
 		if introduces(name, o.body) {
 			score[name] += 4
 		}
-		if code.defines() && tests == testFile.MatchString(name) {
+		if code.defines() && tests == lang.IsTest(name) {
 			score[name] += 2
 		}
 		if !slices.ContainsFunc(others, func(other op) bool { return other.path == name }) {
@@ -185,17 +188,10 @@ func (w *workspace) closest(o op, fits []string, others []op) []string {
 	return slices.DeleteFunc(fits, func(name string) bool { return score[name] < best })
 }
 
-var telltales = map[string]*lazy.Regexp{
-	".go": lazy.MustCompile(`(?m)^(?:package \w+$|func )`),
-	".py": lazy.MustCompile(`(?m)^\s*(?:async )?def \w+\(`),
-	".js": lazy.MustCompile(`(?m)^(?:export |function |const \w+ = )`),
-	".ts": lazy.MustCompile(`(?m)^(?:export |function |const \w+ = )`),
-}
-
 // introduces reports whether untagged code is plainly in the language of a file.
 func introduces(name, code string) bool {
-	telltale := telltales[fileExt(name)]
-	return telltale != nil && telltale.MatchString(code)
+	start := lang.Of(name).CodeStart
+	return start != nil && slices.ContainsFunc(lines(code), start.MatchString)
 }
 
 // placeChange finds the one file that holds the text that a search block or a hunk expects.
@@ -221,17 +217,9 @@ func (w *workspace) placeChange(o op) (string, error) {
 
 // importsItself reports code that imports the very file that it would go into, as examples do.
 func (c *code) importsItself() bool {
-	module := strings.TrimSuffix(c.path, path.Ext(c.path))
-	return slices.ContainsFunc(c.imports(), func(i imported) bool {
-		switch c.language {
-		case lang.Python:
-			from := strings.ReplaceAll(i.module, ".", "/")
-			return (from == module || strings.HasSuffix(module, "/"+from) && (strings.Contains(from, "/") || c.mentionsExample())) && !c.defines()
-		case lang.Go:
-			return false
-		}
-		return strings.TrimSuffix(i.module, path.Ext(i.module)) == "./"+path.Base(module) && (path.Ext(i.module) == "" || lang.Language(i.module) != "")
+	return c.Language.IsModule != nil && slices.ContainsFunc(c.imports(nil), func(i imported) bool {
+		// A bare name may as well be a library's.
+		sure := strings.ContainsAny(i.Module, "./") || !strings.Contains(c.Path, "/") || printing.MatchString(c.Mask)
+		return c.Language.IsModule(i.Module, c.Path) && sure && (!c.defines() || strings.HasPrefix(i.Module, "./"))
 	})
 }
-
-func (c *code) mentionsExample() bool { return printing.MatchString(c.mask) }

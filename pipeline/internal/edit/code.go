@@ -1,84 +1,100 @@
 package edit
 
 import (
-	goparser "go/parser"
-	"go/token"
-	"path"
+	"cmp"
 	"slices"
 	"strings"
 
-	"github.com/evanw/esbuild/pkg/api"
-
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
+	"github.com/pullwright/pullwright/pipeline/internal/lang/source"
 )
 
 // code is scanned source: a file, or a block of a reply.
 type code struct {
-	path, language string
-	text, mask     string
-	unit           string // one step of indentation, or "" if it has none
-	items          []item
-	flat           []item // the items and their members
+	*source.File
+	unit  string // one step of indentation, or "" if it has none
+	items []*item
+	flat  []*item // the items and their members
+
+	overloads bool            // some of its functions may have overloads
+	squeezed  map[string]bool // see repeats
 }
 
 // item is a statement, with the code that it is part of.
 type item struct {
 	lang.Node
 	in       *code
-	id       string // see key
-	squeezed string
-	children []item
+	parent   *item
+	children []*item
+	key      string // identifies it among its neighbours, or is "" if nothing does
+	squeezed string // see plain
 }
 
 func parseCode(name, text string) *code {
-	c := &code{path: name, language: lang.Language(name), text: text, mask: string(lang.Mask(name, []byte(text)))}
-	c.unit = indentUnit(blockLines(c.mask, c.language))
-	c.items = c.wrap(lang.Split(name, []byte(text)))
+	c := &code{File: lang.Read(name, text)}
+	c.unit, c.items = blockUnit(c.Mask), c.wrap(c.Nodes(), nil)
 	return c
 }
 
-// blockLines drops the lines that continue a statement, as they may be aligned with anything.
-func blockLines(mask, language string) []string {
+// blockUnit is the step by which masked code indents its blocks. Lines that continue a statement
+// do not count, as they may be aligned with anything.
+func blockUnit(mask string) string {
 	var kept []string
-	depth := 0
+	continued := false
 	for line := range strings.Lines(mask) {
-		if depth <= 0 {
+		code := source.Trim(line)
+		if code == "" || code[0] == source.InDirective {
+			continue
+		}
+		if !continued && !strings.ContainsAny(code[:1], ".?:&|+*") {
 			kept = append(kept, line)
 		}
-		depth += opened(line)
-		if language != lang.Python { // there, blocks nest within brackets
-			last := strings.TrimRight(line, " \t\n\x01")
-			if depth = 0; last != "" && !strings.ContainsAny(last[len(last)-1:], "{}[();") {
-				depth = 1
-			}
-		}
+		continued = strings.ContainsAny(code[len(code)-1:], `,\+-*/&=.(`)
 	}
-	return kept
+	return indentUnit(kept)
 }
 
-func (c *code) wrap(nodes []lang.Node) []item {
-	items := make([]item, len(nodes))
+func (c *code) wrap(nodes []lang.Node, parent *item) []*item {
+	items := make([]*item, len(nodes))
 	for i, n := range nodes {
-		it, at := item{Node: n, in: c}, len(c.flat)
-		c.flat = append(c.flat, it)
-		it.id, it.squeezed, it.children = it.identify(), squeeze(it.source()), c.wrap(n.Members)
-		items[i], c.flat[at] = it, it
+		it := &item{Node: n, in: c, parent: parent, key: cmp.Or(n.Key, strings.TrimSpace(n.Own+" "+n.Variant))}
+		if n.Key == "" && n.Name == "" {
+			it.key = ""
+		}
+		items[i], c.flat, c.overloads = it, append(c.flat, it), c.overloads || n.Overloads
+		it.children = c.wrap(n.Members, it)
 	}
 	return items
 }
 
-// all lists the items and their members. Callers must not change the slice.
-func (c *code) all() []item { return c.flat }
-
-func (c *code) has(name string) bool {
-	return name != "" && slices.ContainsFunc(c.flat, func(it item) bool { return it.Name == name })
+// under lists the members of an item or, for nil, the statements of the file.
+func (c *code) under(parent *item) []*item {
+	if parent == nil {
+		return c.items
+	}
+	return parent.children
 }
 
-// filter is a new slice of the items that pass a test.
-func filter(items []item, keep func(item) bool) []item {
-	var kept []item
-	for _, it := range items {
+func (c *code) has(name string) bool {
+	return name != "" && slices.ContainsFunc(c.flat, func(it *item) bool { return it.Name == name })
+}
+
+// repeats reports whether c has an item with the same code.
+func (c *code) repeats(it *item) bool {
+	if c.squeezed == nil {
+		c.squeezed = map[string]bool{}
+		for _, own := range c.flat {
+			c.squeezed[own.plain()] = true
+		}
+	}
+	return c.squeezed[it.plain()]
+}
+
+// filter is a new slice of the elements that pass a test.
+func filter[T any](all []T, keep func(T) bool) []T {
+	var kept []T
+	for _, it := range all {
 		if keep(it) {
 			kept = append(kept, it)
 		}
@@ -86,120 +102,95 @@ func filter(items []item, keep func(item) bool) []item {
 	return kept
 }
 
+// narrow is filter, unless no element passes.
+func narrow[T any](all []T, keep func(T) bool) []T {
+	if kept := filter(all, keep); len(kept) > 0 {
+		return kept
+	}
+	return all
+}
+
 // defines reports whether c has a function, a class or the like.
-func (c *code) defines() bool {
-	return slices.ContainsFunc(c.items, func(it item) bool { return it.isDefinition() || it.isOrphan() })
-}
-
-// classesWith lists the classes that have a method of this name.
-func (c *code) classesWith(method string) []item {
-	return filter(c.flat, func(class item) bool {
-		return class.Kind == lang.Class && slices.ContainsFunc(class.members(), func(m item) bool { return m.Kind == lang.Method && m.shortName() == method })
-	})
-}
-
-// sound reports whether the code is free of syntax errors, as far as can be told without running a program.
-func (c *code) sound() bool {
-	switch c.language {
-	case lang.Go:
-		text := c.text
-		if len(c.items) == 0 || c.items[0].Kind != lang.Package {
-			text = "package p;" + text
-		}
-		_, err := goparser.ParseFile(token.NewFileSet(), "", text, goparser.SkipObjectResolution)
-		return err == nil
-	case lang.Python:
-		return lang.PlausiblePython([]byte(c.text))
-	}
-	loader := api.LoaderJSX
-	if path.Ext(c.path) == ".tsx" {
-		loader = api.LoaderTSX
-	} else if c.language == lang.TypeScript {
-		loader = api.LoaderTS
-	}
-	return len(api.Transform(c.text, api.TransformOptions{Loader: loader, LogLevel: api.LogLevelSilent}).Errors) == 0
-}
-
-func (it item) members() []item { return it.children }
+func (c *code) defines() bool { return slices.ContainsFunc(c.flat, (*item).isDefinition) }
 
 // source is the item's code, with its decorators but not its doc comment.
-func (it item) source() string { return it.in.text[it.Code:it.End] }
-func (it item) masked() string { return it.in.mask[it.Code:it.End] }
+func (it *item) source() string { return it.in.Text[it.Code:it.End] }
+func (it *item) masked() string { return it.in.Mask[it.Code:it.End] }
 
-func (it item) shortName() string { return it.Name[strings.LastIndexByte(it.Name, '.')+1:] }
+func (it *item) comment() string    { return it.in.Text[it.Start:it.Code] }
+func (it *item) hasComment() bool   { return !blank(it.comment()) }
+func (it *item) decorators() string { return squeeze(it.in.Text[it.Code:it.Head]) }
+
+// head is all that tells a definition from its namesakes, but for its body.
+func (it *item) head() string { return it.decorators() + squeeze(it.Signature) }
+
+func (it *item) shortName() string { return it.Name[strings.LastIndexByte(it.Name, '.')+1:] }
+
+// title is what a message calls the item.
+func (it *item) title() string { return cmp.Or(it.Name, it.Key, it.Signature) }
 
 // indent is that of the line on which the item's code starts.
-func (it item) indent() string {
-	return indentOf(it.in.text[strings.LastIndexByte(it.in.text[:it.Code], '\n')+1 : it.Code])
+func (it *item) indent() string {
+	return indentOf(it.in.Text[strings.LastIndexByte(it.in.Text[:it.Code], '\n')+1 : it.Code])
 }
 
-func (it item) isVariable() bool {
-	return it.Kind == lang.Var || it.Kind == lang.Const || it.Kind == lang.Field
+func (it *item) isDefinition() bool {
+	return it.Name != "" && !it.IsVariable() || it.Kind == lang.Group || it.Kind == lang.Namespace || it.Test
 }
 
-func (it item) isDefinition() bool {
-	return it.Name != "" && !it.isVariable() || it.Kind == lang.Group || testCall.MatchString(it.source())
-}
-
-func (it item) isPreamble() bool {
+func (it *item) isPreamble() bool {
 	return it.Kind == lang.Package || it.Kind == lang.Import || it.Kind == lang.Docstring
 }
 
 // isLoose reports a statement that nothing identifies but its text.
-func (it item) isLoose() bool { return it.Kind == lang.Statement && it.key() == "" }
+func (it *item) isLoose() bool { return it.Kind == lang.Statement && it.key == "" }
 
-const (
-	mainGuard  = "the main block"
-	exportList = "the list of exports"
-)
-
-var (
-	guardStart   = lazy.MustCompile(`^if\s*\(?\s*(?:__name__\s*==|require\.main\s*==|import\.meta\.main)`)
-	exportsStart = lazy.MustCompile(`^(?:module\.exports\s*=|export\s*\{[^}]*\};?$)`)
-	// Tests, routes and handlers: a call that names itself with a string and takes a function.
-	namedCall = lazy.MustCompile(`^([\w$.]+)\(\s*['"` + "`" + `](.*?)['"` + "`" + `]\s*,[^\n]*(?:=>|\bfunction\b)`)
-	testCall  = lazy.MustCompile(`^(?:describe|it|test)\(`)
-	printing  = lazy.MustCompile(`\b(?:print|pprint|console\.\w+|fmt\.Print\w*)\(|\bassert\b`)
-)
-
-// key identifies an item among those of its file or class, or is "" if nothing does.
-func (it item) key() string { return it.id }
-
-func (it item) identify() string {
-	switch {
-	case it.Name != "":
-		return strings.TrimSpace(it.Name + " " + it.Variant)
-	case it.Kind == lang.Docstring && it.in.language == lang.Python:
-		return "the docstring"
-	case it.Kind != lang.Statement:
-		return ""
-	case guardStart.MatchString(it.masked()):
-		return mainGuard
-	case exportsStart.MatchString(it.masked()):
-		return exportList
-	}
-	if call := namedCall.FindStringSubmatch(it.source()); call != nil {
-		return call[1] + "(" + call[2] + ")"
-	}
-	return ""
+// isFiller reports a statement that only stands where a body must have one.
+func (it *item) isFiller() bool {
+	word := source.Trim(it.masked())
+	return word == "pass" || word == "..." || word == ";"
 }
 
-func (it item) sameCode(other item) bool { return it.squeezed == other.squeezed }
+var testFunction = lazy.MustCompile(`^(?:[tT]est(?:$|[^a-z])|Benchmark|Fuzz|Example)`)
+
+func (it *item) isTest() bool {
+	return it.Test || it.isDefinition() && testFunction.MatchString(it.shortName())
+}
+
+// within reports whether the item lies inside one that passes a test.
+func (it *item) within(test func(*item) bool) bool {
+	for it = it.parent; it != nil; it = it.parent {
+		if test(it) {
+			return true
+		}
+	}
+	return false
+}
+
+// plain is the item's code without spacing.
+func (it *item) plain() string {
+	if it.squeezed == "" {
+		it.squeezed = squeeze(it.source())
+	}
+	return it.squeezed
+}
+
+func (it *item) sameCode(other *item) bool { return it.plain() == other.plain() }
 
 // uses reports whether code, outside comments and strings, has a name as a whole word.
 func uses(mask, name string) bool { return name != "" && len(findPart(mask, name)) > 0 }
 
 // reindented is the text between two offsets of an item, moved to another indentation and unit. Its
 // first line has no indentation. Lines inside strings are data and stay, except in docstrings.
-func (it item) reindented(from, to int, indent, unit string) string {
+func (it *item) reindented(from, to int, indent, unit string) string {
 	var b strings.Builder
 	c, own, at := it.in, it.indent(), from
-	for line := range strings.Lines(c.text[from:to]) {
+	for line := range strings.Lines(c.Text[from:to]) {
 		rest, ok := strings.CutPrefix(line, own)
 		switch {
 		case at == from:
 			b.WriteString(strings.TrimLeft(line, " \t"))
-		case !ok || blank(line) || c.mask[at-1] == lang.InString && !c.inDocstring(at-1):
+		case !ok || blank(line) || c.Mask[at] == source.InDirective || c.Mask[at-1] == lang.InString && !it.inDocstring(at):
 			b.WriteString(line)
 		default:
 			b.WriteString(indent + convertIndent(indentOf(rest), c.unit, unit) + strings.TrimLeft(rest, " \t"))
@@ -209,8 +200,36 @@ func (it item) reindented(from, to int, indent, unit string) string {
 	return b.String()
 }
 
-func (c *code) inDocstring(at int) bool {
-	before := strings.TrimRight(strings.TrimRight(c.mask[:at], `"`), "rRuU")
-	code := strings.TrimRight(before, " \t\n\x01")
-	return c.language == lang.Python && strings.HasSuffix(code, ":") && strings.Contains(before[len(code):], "\n")
+func (it *item) inDocstring(at int) bool {
+	return it.Doc[0] < at && at < it.Doc[1] || it.Kind == lang.Docstring ||
+		slices.ContainsFunc(it.children, func(child *item) bool { return child.Code <= at && at < child.End && child.inDocstring(at) })
+}
+
+// splice replaces the text between two offsets.
+type splice struct {
+	from, to int
+	text     string
+}
+
+// applySplices reports false if two of them overlap.
+func applySplices(s string, splices []splice) (string, bool) {
+	slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Or(a.from-b.from, a.to-b.to) })
+	var b strings.Builder
+	at := 0
+	for _, sp := range splices {
+		if sp.from < at {
+			return s, false
+		}
+		b.WriteString(s[at:sp.from] + sp.text)
+		at = sp.to
+	}
+	return b.String() + s[at:], true
+}
+
+func (c *code) spliced(splices ...splice) *code {
+	if len(splices) == 0 {
+		return c
+	}
+	text, _ := applySplices(c.Text, splices)
+	return parseCode(c.Path, text)
 }

@@ -97,7 +97,7 @@ func (d *fileDiff) detail(m []string) error {
 
 func (d *fileDiff) add(line string) {
 	if m := hunkHeader.FindStringSubmatch(line); m != nil {
-		h := hunk{line: -1, within: strings.TrimSpace(m[2])}
+		h := hunk{line: -1, within: []string{strings.TrimSpace(m[2])}}
 		if m[1] != "" {
 			h.line, _ = strconv.Atoi(m[1]) // at most nine digits
 		}

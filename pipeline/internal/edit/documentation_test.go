@@ -27,8 +27,7 @@ func TestDocstringStays(t *testing.T) {
 		change("the reply's own", alone+other, "def double(x):\n    'Twice.'\n    return x + 2\n", doc, "    'Twice.'\n"),
 		edits("stub", "m.py", "def double(x):\n"+doc, double, with(alone, "x + 2", "x * 2")),
 		edits("a stub's reminder goes", "m.py", "def double(x):\n    \"\"\"TODO: write it.\"\"\"\n", double, double),
-		edits("renamed", "m.py", alone+other, "def twice(x):\n    return x + 2\n", with(alone, "def double", "def twice")+other).
-			with(Target{Request: "Rename double to twice."}),
+		commanded("renamed", "m.py", alone+other, "RENAME m.py double -> twice", "def twice(x):\n    return x + 2\n", with(alone, "def double", "def twice")+other),
 		edits("CRLF", "m.py", "def double(x):\r\n    'Doubles.'\r\n    return 1\r\n", double, "def double(x):\r\n    'Doubles.'\r\n    return x * 2\r\n"),
 		refuses("only left out", "m.py", alone+other, with(alone, doc, ""), "to remove code, use search/replace"),
 		change("removed by search/replace", alone, sr("def double(x):\n"+doc+"    return x + 2", "def double(x):\n    return x + 2"), doc, ""),

@@ -13,12 +13,10 @@ import (
 )
 
 // Instructions tells a model how to answer.
-const Instructions = "For each file, write its path on a line, then one fenced code block with the whole new file or, " +
-	"for existing Go, Python, JavaScript or TypeScript, only the changed definitions, complete: " +
-	"omitted ones are kept. " +
-	"To edit other files or remove code, the block holds:\n" +
+const Instructions = "For each file, write its path on a line, then a fenced block with a whole new file, or only the " +
+	"changed definitions, complete (omitted ones are kept), or, for any file:\n" +
 	"<<<<<<< SEARCH\nold lines\n=======\nnew lines\n>>>>>>> REPLACE\n" +
-	"To delete or move a file, write a line `DELETE path` or `RENAME old -> new`."
+	"To delete or rename a file or a definition, write a line: `DELETE path`, `DELETE path name`, `RENAME old -> new` or `RENAME path old -> new`."
 
 // The forms that an edit can take.
 const (
@@ -47,9 +45,6 @@ type Target struct {
 	AllowStubs bool
 	// Only names definitions that must now have real bodies. If it is set, other stubs are ignored.
 	Only []string
-	// Request is the text of the request and the task. Definitions that it asks to rename or remove
-	// may be left out of a reply, and then go.
-	Request string
 }
 
 // Result is what a reply changes.
@@ -91,16 +86,17 @@ func Apply(reply string, t Target) (Result, error) {
 		return Result{}, err
 	}
 	if len(changes) == 0 {
-		return Result{}, fmt.Errorf("%w: send the changed code after its path, in a fenced block; to remove code, use search/replace", ErrNoChange)
+		return Result{}, fmt.Errorf("%w: send the changed code after its path, in a fenced block; to remove code, use search/replace or `DELETE path name`", ErrNoChange)
 	}
 	return Result{Changes: changes, Forms: w.forms}, nil
 }
 
 func (w *workspace) apply(o op) error {
-	switch o.form {
-	case formDelete:
+	switch {
+	case o.name != "":
+	case o.form == formDelete:
 		return w.remove(o.path)
-	case formRename:
+	case o.form == formRename:
 		return w.rename(o.path, o.to)
 	}
 	f, err := w.open(o.path)
@@ -128,6 +124,9 @@ func (w *workspace) edited(f *file, o op) (text, form string, err error) {
 		return "", "", f.unreadable
 	}
 	switch form = o.form; {
+	case o.name != "":
+		text, err = f.redefine(o)
+		return text, form, err
 	case form == formDiff:
 		text, err = patch(f, o.hunks)
 	case form == formReplace && !blank(o.search):
@@ -139,7 +138,7 @@ func (w *workspace) edited(f *file, o op) (text, form string, err error) {
 		return "", "", err
 	}
 	if form == formDiff || form == formReplace {
-		if err := w.checkElision(f, text); err != nil {
+		if err := cmp.Or(checkMarkers(f, text), w.checkElision(f, text)); err != nil {
 			return "", "", err
 		}
 	}

@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"bytes"
 	"errors"
 	"path"
 	"slices"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
+	"github.com/pullwright/pullwright/pipeline/internal/lang/source"
 )
 
 // fence is a line that opens or closes a code block.
@@ -131,45 +131,38 @@ func inLiteral(ext string, code []string) bool {
 	if lang.Language(ext) == "" || len(code) == 0 {
 		return false
 	}
-	mask := lang.Mask(ext, []byte(join(code)))
-	if lang.Language(ext) == lang.Python {
-		return bytes.Contains(mask, []byte("'''"))
-	}
-	return mask[len(mask)-1] == lang.InComment
+	mask := lang.Read(ext, join(code)).Mask
+	return strings.Contains(mask, "'''") || mask[len(mask)-1] == lang.InComment
 }
 
-func isProse(ext string) bool {
-	return slices.Contains([]string{".md", ".mdx", ".markdown", ".rst", ".adoc"}, ext)
-}
+// isProse reports a document, by its path or its extension.
+func isProse(name string) bool { return lang.Of(name).Use == source.Prose }
 
-// tags maps a fence's language, or an extension, to the usual extension where they differ.
-var tags = map[string]string{
-	"python": "py", "python3": "py", "py3": "py", "pyi": "py", "pyw": "py", "golang": "go",
-	"javascript": "js", "node": "js", "jsx": "js", "mjs": "js", "cjs": "js",
-	"typescript": "ts", "tsx": "ts", "mts": "ts", "cts": "ts",
-	"bash": "sh", "shell": "sh", "zsh": "sh", "markdown": "md", "mdx": "md", "yml": "yaml", "rust": "rs", "ruby": "rb",
-	"c++": "c", "cpp": "c", "cc": "c", "h": "c", "hpp": "c", "csharp": "cs", "kotlin": "kt", "perl": "pl", "htm": "html",
-	"make": "mk", "makefile": "mk", "docker": "dockerfile", "patch": "diff", "udiff": "diff", "jsonc": "json", "sqlite": "sql",
-	"cfg": "ini", "conf": "ini", "powershell": "ps1", "text": "txt", "plaintext": "txt", "plain": "txt",
-	"console": "output", "terminal": "output", "shell-session": "output", "pycon": "output", "log": "output",
-}
+// outputTags mark a block that shows what a program prints.
+var outputTags = set("console terminal shell-session pycon log output")
 
 // tagExt is the usual extension, with its dot, for a fence's language.
 func tagExt(tag string) string {
-	tag = strings.ToLower(tag)
-	if usual, ok := tags[tag]; ok {
-		tag = usual
-	}
-	if tag == "" {
+	switch l := lang.Tagged(tag); {
+	case tag == "":
 		return ""
+	case outputTags[strings.ToLower(tag)]:
+		return ".output"
+	case len(l.Extensions) > 0:
+		return l.Extensions[0]
+	case l.Name != "":
+		return "." + l.Name
 	}
-	return "." + tag
+	return "." + strings.ToLower(tag)
 }
 
 // fileExt is the same for a file. One without an extension, such as a Makefile, goes by its name.
 func fileExt(name string) string {
 	if name == "" {
 		return ""
+	}
+	if l := lang.Of(name); l.Name != "" {
+		return tagExt(l.Name)
 	}
 	base := path.Base(name)
 	return tagExt(base[strings.LastIndexByte(base, '.')+1:])
@@ -178,7 +171,8 @@ func fileExt(name string) string {
 // fitsFile reports whether a block tagged ext could be the content of a file.
 func fitsFile(ext, name string) bool {
 	own := fileExt(name)
-	return ext == "" || ext == own || ext == ".js" && own == ".ts" || ext == ".ts" && own == ".js" ||
+	return ext == "" || ext == own || lang.Language(ext) != "" && lang.Of(ext).Family == lang.Of(name).Family ||
+		ext == ".html" && lang.Of(name).Family == lang.JavaScript && lang.Of(name).Sound == nil || lang.Of(name).Use == source.List && ext != ".output" ||
 		ext == ".go" && own == ".mod" || ext == ".txt" && lang.Language(name) == "" ||
 		!strings.Contains(path.Base(name), ".") && own != ".mk" && own != ".dockerfile" && ext != ".output"
 }

@@ -34,7 +34,7 @@ var (
 
 // checkElision refuses new lines that stand for code which the model did not write out.
 func (w *workspace) checkElision(f *file, body string) error {
-	if isProse(fileExt(f.path)) && (f.text == "" || !lostLines(f.text, body)) {
+	if isProse(f.path) && (f.text == "" || !lostLines(f.text, body)) {
 		return nil
 	}
 	had := map[string]int{}
@@ -67,13 +67,13 @@ func lostLines(old, body string) bool {
 // elides judges the trimmed line that starts at an offset.
 func elides(c *code, start int, line string, existing bool) bool {
 	comment := commentStart.MatchString(line)
-	if c.language != "" {
-		if c.mask[start] == lang.InString {
+	if c.Language.HasDefinitions() {
+		if c.Mask[start] == lang.InString {
 			return false
 		}
 		// A comment after code counts only if the code itself is a placeholder.
-		end := min(start+len(line), len(c.mask))
-		if i := strings.IndexByte(c.mask[start:end], lang.InComment); i > 0 {
+		end := min(start+len(line), len(c.Mask))
+		if i := strings.IndexByte(c.Mask[start:end], lang.InComment); i > 0 {
 			code := strings.TrimSpace(line[:i])
 			if comment = code == "..." || code == "pass" || strings.HasSuffix(code, "{"); comment {
 				line = strings.TrimSuffix(line[i:], " }")
@@ -82,14 +82,14 @@ func elides(c *code, start int, line string, existing bool) bool {
 	}
 	words := strings.TrimSpace(commentEnd.ReplaceAllString(commentStart.ReplaceAllString(line, ""), ""))
 	bracketed := strings.Trim(words, "[]()<> ")
-	if ellipsis.MatchString(bracketed) && (comment || c.language == "" || bracketed == words) {
+	if ellipsis.MatchString(bracketed) && (comment || !c.Language.HasDefinitions() || bracketed == words) {
 		return bareEllipsis(c, start, comment, existing)
 	}
 	if comment && isRemark(c, start, line, bracketed, existing) {
 		return false
 	}
 	dotted := strings.HasPrefix(bracketed, "... ") || strings.HasPrefix(bracketed, "…")
-	return (comment || dotted || c.language == "" && bracketed != words) && (elisionHint.MatchString(bracketed) || elisionPhrase.MatchString(bracketed))
+	return (comment || dotted || !c.Language.HasDefinitions() && bracketed != words) && (elisionHint.MatchString(bracketed) || elisionPhrase.MatchString(bracketed))
 }
 
 var (
@@ -103,34 +103,34 @@ func isRemark(c *code, start int, line, words string, existing bool) bool {
 	if clauseStart.MatchString(words) && !keptWord.MatchString(words) {
 		return true
 	}
-	if existing || c.language == "" || c.mask[start] != lang.InComment {
+	if existing || !c.Language.HasDefinitions() || c.Mask[start] != lang.InComment {
 		return false
 	}
-	before, after := strings.TrimRight(c.mask[:start], " \t"), strings.TrimLeft(c.mask[min(start+len(line), len(c.mask)):], " \t\n")
+	before, after := strings.TrimRight(c.Mask[:start], " \t"), strings.TrimLeft(c.Mask[min(start+len(line), len(c.Mask)):], " \t\n")
 	return strings.HasSuffix(before, "\x01\n") && strings.HasPrefix(after, "\x01")
 }
 
 // bareEllipsis judges a line that is only "...". As all of a Python body, it is a matter for checkStubs.
 func bareEllipsis(c *code, start int, comment, existing bool) bool {
 	switch {
-	case c.language == "":
-		return existing && (comment || fileExt(c.path) != ".yaml" || start > 0 && c.text[start-1] != '\n')
+	case !c.Language.HasDefinitions():
+		return existing && (comment || fileExt(c.Path) != ".yaml" || start > 0 && c.Text[start-1] != '\n')
 	case comment:
-		return !c.inStub(start) && !strings.HasSuffix(strings.TrimRight(c.mask[:start], " \t\n"), "\x01")
-	case c.language != lang.Python:
-		return true
+		return !c.inStub(start) && !strings.HasSuffix(strings.TrimRight(c.Mask[:start], " \t\n"), "\x01")
+	case !c.Language.Indented: // it may be the last parameter of a function
+		return !strings.HasSuffix(strings.TrimRight(c.Mask[:start], " \t\n\x01"), ",") || !strings.HasPrefix(strings.TrimLeft(c.Mask[start:], ". \t\n\x01"), ")")
 	}
-	before := strings.TrimRight(c.mask[:start], " \t\n\x01\"")
+	before := strings.TrimRight(c.Mask[:start], " \t\n\x01\"")
 	if opened(before) > 0 {
 		return false
 	}
-	next := firstOf(trimBlankLines(lines(c.text[start:])[1:]))
-	indent := start - strings.LastIndexByte(c.text[:start], '\n') - 1
+	next := firstOf(trimBlankLines(lines(c.Text[start:])[1:]))
+	indent := start - strings.LastIndexByte(c.Text[:start], '\n') - 1
 	return !strings.HasSuffix(before, ":") || len(indentOf(next)) >= indent && !commentLine.MatchString(next)
 }
 
 func (c *code) inStub(at int) bool {
-	return slices.ContainsFunc(c.all(), func(it item) bool { return it.Stub && it.Code <= at && at < it.End })
+	return slices.ContainsFunc(c.flat, func(it *item) bool { return it.Stub && it.Code <= at && at < it.End })
 }
 
 // lenient reports whether the reply is one of the steps that write a long file.
@@ -138,8 +138,8 @@ func (t Target) lenient() bool { return t.AllowStubs || len(t.Only) > 0 }
 
 // ignoresStubs reports whether a block has stubs that must not reach the file.
 func (t Target) ignoresStubs(old, reply *code) bool {
-	return t.lenient() && slices.ContainsFunc(reply.all(), func(it item) bool {
-		return it.Stub && (len(t.Only) > 0 || slices.ContainsFunc(old.all(), func(o item) bool { return o.key() == it.key() && !o.Stub }))
+	return t.lenient() && slices.ContainsFunc(reply.flat, func(it *item) bool {
+		return it.Stub && (len(t.Only) > 0 || slices.ContainsFunc(old.flat, func(o *item) bool { return o.Own == it.Own && !o.Stub }))
 	})
 }
 
@@ -148,14 +148,15 @@ func (w *workspace) checkStubs(f *file, text string) error {
 	if lang.Language(f.path) == "" || text == f.text {
 		return nil
 	}
-	before, after := parseCode(f.path, f.text).all(), parseCode(f.path, text).all()
-	for _, it := range after {
-		bodiless := it.in.language == lang.Go && it.Body == 0 && (it.Kind == lang.Function || it.Kind == lang.Method) && !strings.Contains(it.masked(), "{")
-		if !it.Stub && !bodiless || slices.ContainsFunc(before, it.sameCode) {
+	before, after := f.code(f.text), f.code(text)
+	old := before.byName()
+	for _, it := range after.flat {
+		if !it.Stub && !it.Empty || it.Local || before.repeats(it) {
 			continue
 		}
-		overwrites := slices.ContainsFunc(before, func(old item) bool { return old.key() == it.key() && !old.Stub && old.Body > 0 })
-		if overwrites || !w.lenient() && !emptyByDesign(it, after) {
+		overwrites := slices.ContainsFunc(old[it.fullKey()], func(was *item) bool { return !was.Stub && !was.Empty && was.Body > 0 }) &&
+			!slices.ContainsFunc(old[it.fullKey()], func(was *item) bool { return was.Stub || was.Empty })
+		if overwrites || it.Stub && !w.lenient() && !emptyByDesign(it, after.flat) {
 			return noBody(it.Name)
 		}
 	}
@@ -167,14 +168,14 @@ func noBody(name string) error {
 }
 
 // emptyByDesign reports a test's fake, or a base class's method that another class implements.
-func emptyByDesign(it item, all []item) bool {
-	if testFile.MatchString(it.in.path) {
+func emptyByDesign(it *item, all []*item) bool {
+	if lang.IsTest(it.in.Path) {
 		return !strings.HasPrefix(strings.ToLower(it.shortName()), "test")
 	}
-	return it.Kind == lang.Method && it.in.language != lang.Go && slices.ContainsFunc(all, func(other item) bool {
-		owner, _, _ := strings.Cut(it.Name, ".")
-		return other.Kind == lang.Class && other.Name != owner && uses(other.Signature, owner) &&
-			slices.ContainsFunc(other.members(), func(m item) bool { return m.shortName() == it.shortName() && !m.Stub })
+	return it.Kind == lang.Method && it.parent != nil && slices.ContainsFunc(all, func(other *item) bool {
+		owner := it.parent.Own
+		return other.Kind == lang.Class && other.Own != owner && uses(other.Signature, owner) &&
+			slices.ContainsFunc(other.children, func(m *item) bool { return m.shortName() == it.shortName() && !m.Stub })
 	})
 }
 
@@ -183,22 +184,33 @@ func (w *workspace) checkOnly() error {
 	if len(w.Only) == 0 {
 		return nil
 	}
-	var all []item
+	var all []*item
 	for name, f := range w.files {
 		if f.text != f.original.text || slices.Contains(w.Files, name) {
-			all = append(all, parseCode(name, f.text).all()...)
+			all = append(all, parseCode(name, f.text).flat...)
 		}
 	}
 	for _, name := range w.Files {
 		if _, loaded := w.files[name]; !loaded {
-			all = append(all, parseCode(name, w.peek(name)).all()...)
+			all = append(all, parseCode(name, w.peek(name)).flat...)
 		}
 	}
 	for _, name := range w.Only {
-		named := slices.DeleteFunc(slices.Clone(all), func(it item) bool { return it.Name != name && !strings.HasPrefix(it.Name, name+".") })
-		if len(named) == 0 || slices.ContainsFunc(named, func(it item) bool { return it.Stub }) {
+		named := slices.DeleteFunc(slices.Clone(all), func(it *item) bool { return it.Name != name && !strings.HasPrefix(it.Name, name+".") })
+		// Of several overloads, one step need write only one.
+		stubs := len(filter(named, func(it *item) bool { return it.Stub }))
+		if len(named) == 0 || stubs > 0 && (named[0].Name != name || named[0].IsContainer() || stubs >= w.stubsBefore(name)) {
 			return noBody(name)
 		}
 	}
 	return nil
+}
+
+// stubsBefore counts the stubs with a name that the files had before the reply.
+func (w *workspace) stubsBefore(name string) int {
+	count := 0
+	for path, f := range w.files {
+		count += len(filter(parseCode(path, f.original.text).flat, func(it *item) bool { return it.Stub && it.Name == name }))
+	}
+	return count
 }

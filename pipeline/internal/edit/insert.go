@@ -1,213 +1,164 @@
 package edit
 
 import (
+	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
+	"github.com/pullwright/pullwright/pipeline/internal/lang/source"
 )
 
-// add inserts given[i], which the file lacks. Partners are the file's versions of the given items.
-func (m *merger) add(parent *item, have, given []item, partners []*item, i int) error {
-	it := given[i]
-	if err := m.checkNew(parent, have, given, it); err != nil {
+// placer inserts a block's new items into a file, or into one of its containers.
+type placer struct {
+	*merger
+	parent      *item
+	have, given []*item
+	at          map[*item]int // for each item that is added, how many of have come before it
+}
+
+// add inserts given[i], which the file lacks.
+func (p *placer) add(i int) error {
+	it := p.given[i]
+	if err := p.checkNew(it); err != nil {
 		return err
 	}
-	if parent != nil {
-		have = parent.members()
+	if len(p.have) == 0 {
+		return p.fill(it)
 	}
-	if len(have) == 0 {
-		return m.fill(parent, it)
+	at := p.position(i)
+	p.at[it] = at
+	beside := p.have[max(at-1, 0)]
+	if p.parent != nil && !strings.Contains(p.old.Text[p.parent.Body:beside.Code], "\n") {
+		return fmt.Errorf("%s is on one line, so nothing can be added to it: send all of it", p.parent.Signature)
 	}
-	at := 0
-	for j := range i + 1 { // never before an earlier new item, which it may need
-		if partners[j] == nil && given[j].key() != mainGuard && given[j].key() != exportList || j == i {
-			at = max(at, position(have, given, partners, j))
-		}
+	indent := p.indentFor(it)
+	code := it.reindented(it.Start, it.End, indent, p.old.unit)
+	if it.Keyword != "" && p.parent == nil {
+		code = it.Keyword + " " + it.reindented(it.Code, it.End, indent, p.old.unit)
 	}
-	beside := have[max(at-1, 0)]
-	indent := beside.indent()
-	if parent != nil && beside.Line == parent.Line+strings.Count(m.old.text[parent.Start:parent.Head], "\n") {
-		return fmt.Errorf("%s is on one line, so nothing can be added to it: send all of it", parent.Signature)
-	}
-	code := it.reindented(it.Start, it.End, indent, m.old.unit)
-	if it.grouped() && parent == nil {
-		code = it.Kind + " " + it.reindented(it.Code, it.End, indent, m.old.unit)
-	}
-	_, replaced := m.taken[beside.Code]
 	switch {
-	case parent != nil && len(have) == 1 && beside.isFiller() && !replaced:
-		m.taken[beside.Code] = it
-		m.splices = append(m.splices, splice{beside.Code, beside.End, code})
+	case p.parent != nil && len(p.have) == 1 && beside.isFiller() && p.taken[beside] == nil:
+		p.taken[beside] = it
+		p.splices = append(p.splices, splice{beside.Code, beside.End, code})
 	case at == 0:
-		m.splices = append(m.splices, splice{beside.Start, beside.Start, indent + code + m.gap(parent, it, beside)})
+		p.splices = append(p.splices, splice{beside.Start, beside.Start, indent + code + p.gap(it, beside)})
 	default:
-		if i > 0 && partners[i-1] == nil {
-			beside.Kind = given[i-1].Kind
+		before := beside
+		if i > 0 && p.partners[p.given[i-1]] == nil && p.at[p.given[i-1]] == at {
+			before = p.given[i-1]
 		}
-		m.splices = append(m.splices, splice{beside.End, beside.End, m.gap(parent, beside, it) + indent + code})
+		if beside.Listing && p.parent != nil && !strings.HasSuffix(source.Trim(beside.masked()), ";") {
+			return errUnplaced(it) // the list would need a semicolon
+		}
+		p.splices = append(p.splices, splice{beside.End, beside.End, p.gap(before, it) + indent + code})
 	}
 	return nil
 }
 
-// fill puts the first member into an empty class or group, or the first item into a file.
-func (m *merger) fill(parent *item, it item) error {
-	if parent == nil || parent.Body == 0 {
-		return fmt.Errorf("cannot tell where %q goes: send the whole file", text.Line(it.Signature, 60))
+// indentFor is the indentation of the items that are like a new one.
+func (p *placer) indentFor(it *item) string {
+	alike := narrow(p.have, func(old *item) bool {
+		return (old.Kind == lang.Label) == (it.Kind == lang.Label) && old.masked()[0] != source.InDirective
+	})
+	return alike[0].indent()
+}
+
+// fill puts the first member into an empty container.
+func (p *placer) fill(it *item) error {
+	if p.parent == nil {
+		return errUnplaced(it)
 	}
-	indent := parent.indent() + m.step()
-	code := "\n" + indent + it.reindented(it.Start, it.End, indent, m.old.unit)
-	if m.old.text[parent.Body] != '\n' {
-		code += "\n" + parent.indent()
+	indent := p.parent.indent() + cmp.Or(p.old.unit, p.reply.unit, "    ")
+	code := "\n" + indent + it.reindented(it.Start, it.End, indent, p.old.unit)
+	if it == p.given[len(p.given)-1] && !strings.HasPrefix(p.old.Text[p.parent.Body:], "\n") {
+		code += "\n" + p.parent.indent()
 	}
-	m.splices = append(m.splices, splice{parent.Body, parent.Body, code})
+	p.splices = append(p.splices, splice{p.parent.Body, p.parent.Body, code})
 	return nil
 }
 
-func (m *merger) step() string {
-	for _, unit := range []string{m.old.unit, m.reply.unit} {
-		if unit != "" {
-			return unit
-		}
-	}
-	return "    "
-}
+var innerStatement = lazy.MustCompile(`^(?:(?:return|yield|break|continue|elif|elsif|else|except|end)\b|self\.|this\.|[)}\]+\x02-])`)
 
 // checkNew refuses what may be a piece of some definition, or a new version of some statement.
-func (m *merger) checkNew(parent *item, have, given []item, it item) error {
-	if parent != nil {
-		return nil
-	}
-	unclear := it.indent() != "" && (it.isLoose() || it.isVariable() && !it.grouped())
-	if it.isLoose() {
+func (p *placer) checkNew(it *item) error {
+	unclear := it.isLoose() && (innerStatement.MatchString(it.masked()) || source.Unpaired(it.masked()) >= 0)
+	switch {
+	case it.parent != nil && !it.parent.Transparent:
+	case it.isLoose():
 		// With no definition beside it, or with a statement of the file unaccounted for, it may be either.
-		unclear = unclear || m.old.language == lang.Go || innerStatement.MatchString(it.masked()) ||
-			!slices.ContainsFunc(given, func(g item) bool { return g.key() != "" || slices.ContainsFunc(have, g.sameCode) }) && m.old.sound() ||
-			slices.ContainsFunc(have, func(h item) bool { return h.isLoose() && !slices.ContainsFunc(given, h.sameCode) && resembles(h, it) })
-	}
-	if it.Name != "" && it.in.language != lang.Go && (it.indent() != "" || it.isVariable() && !m.reply.defines() && it.Name != strings.ToUpper(it.Name)) {
-		nested := regexp.MustCompile(`(?m)^[ \t]+(?:async )?(?:(?:def|function|const|let|var) )?` + regexp.QuoteMeta(it.Name) + `(?:\(.*[:{]$| = )`)
-		unclear = unclear || nested.MatchString(m.old.mask)
+		unclear = unclear || it.indent() != "" || !p.old.Language.Runs ||
+			!slices.ContainsFunc(p.given, func(g *item) bool { return g.key != "" || p.old.repeats(g) }) && p.old.Sound() ||
+			slices.ContainsFunc(p.have, func(h *item) bool { return h.isLoose() && !p.reply.repeats(h) && resembles(h, it) }) ||
+			slices.ContainsFunc(it.children, func(inner *item) bool { return len(p.byKey[inner.key]) > 0 })
+	case it.IsVariable() && it.Keyword == "":
+		unclear = it.indent() != "" && p.parent == nil || p.declaredInside(it)
+	case it.IsFunction():
+		unclear = it.indent() != "" && p.parent == nil && !p.old.Language.Indented && len(p.given) == 1 || p.definedElsewhere(it)
 	}
 	if unclear {
-		return fmt.Errorf("cannot tell where %q goes: send the whole definition or file that holds it, or use search/replace", text.Line(firstOf(lines(it.source())), 60))
+		return errUnplaced(it)
 	}
 	return nil
 }
 
-var (
-	innerStatement = lazy.MustCompile(`^(?:return|yield|break|continue|elif|else|except|self\.|this\.|[)}\]+-])`)
-	firstWord      = lazy.MustCompile(`^[\w$.]*`)
-)
+// declaredInside reports a variable that some definition of the file sets, which the block does not have.
+func (p *placer) declaredInside(it *item) bool {
+	head, _, assigns := strings.Cut(it.in.Mask[it.Head:it.End], "=")
+	if !assigns || it.Member && p.parent != nil || it.Name == strings.ToUpper(it.Name) && p.reply.defines() {
+		return false
+	}
+	usedHere := slices.ContainsFunc(p.given, func(other *item) bool { return other != it && uses(other.masked(), it.Own) })
+	return !usedHere && slices.ContainsFunc(lines(p.old.Mask), func(line string) bool {
+		return indentOf(line) != "" && strings.HasPrefix(source.TrimLeft(line), head+"=")
+	})
+}
 
-func resembles(a, b item) bool {
+// definedElsewhere reports a function that is likely a method of the file in another spelling.
+func (p *placer) definedElsewhere(it *item) bool {
+	parameters := func(it *item) string {
+		_, list, _ := strings.Cut(it.Signature, it.shortName()+"(")
+		return list
+	}
+	usedHere := slices.ContainsFunc(p.given, func(other *item) bool { return other != it && uses(other.masked(), it.shortName()) })
+	return slices.ContainsFunc(p.old.flat, func(old *item) bool {
+		qualified := old.Name == it.Name && old.Own != it.Own && old.Params == it.Params && old.Body > 0 && it.Body > 0
+		return qualified || old.Member && !it.Member && old.Own == it.Own && it.Export == "" && !usedHere && parameters(old) == parameters(it)
+	})
+}
+
+func errUnplaced(it *item) error {
+	return fmt.Errorf("cannot tell where %q goes: send the whole definition or file that holds it, or use search/replace", text.Line(firstOf(lines(it.source())), 60))
+}
+
+var firstWord = lazy.MustCompile(`^[\w$.]*`)
+
+func resembles(a, b *item) bool {
 	return firstWord.FindString(a.source()) == firstWord.FindString(b.source()) || !b.in.defines()
 }
 
-// position is the number of the file's items that come before the new given[i].
-func position(have, given []item, partners []*item, i int) int {
-	it := given[i]
-	index := func(partner *item) int {
-		return slices.IndexFunc(have, func(h item) bool { return partner != nil && h.Code <= partner.Code && partner.End <= h.End })
+// gap is the line ends between two neighbours: as between others of their kind, or else as is usual.
+func (p *placer) gap(a, b *item) string {
+	spaced := func(it *item) bool { return it.isDefinition() && (it.Body > 0 || it.EndLine > it.Line || it.Test) }
+	for i := len(p.have) - 1; i > 0 && a.isDefinition() && b.isDefinition(); i-- {
+		if x, y := p.have[i-1], p.have[i]; x.isDefinition() && y.isDefinition() && (spaced(x) || spaced(y)) == (spaced(a) || spaced(b)) {
+			return p.old.gapBefore(y)
+		}
 	}
-	preamble, needs := preambleLength(have), afterNeeded(have, it)
 	switch {
-	case it.Kind == lang.Docstring:
-		return 0
-	case closing(it):
-		return len(have)
-	}
-	for j := i - 1; j >= 0; j-- {
-		if at := index(partners[j]); at >= 0 && !closing(have[at]) && !have[at].isPreamble() && (it.Kind != lang.Statement || at >= needs-1) {
-			return at + 1
-		}
-	}
-	if it.isVariable() && !it.grouped() || it.Kind == lang.Group {
-		for preamble < len(have) && (have[preamble].isVariable() || have[preamble].Kind == lang.Group) {
-			preamble++
-		}
-		return max(preamble, needs)
-	}
-	for j := i + 1; j < len(given) && it.Kind != lang.Statement; j++ {
-		if at := index(partners[j]); at >= 0 && (it.Kind != lang.Class || at >= needs) {
-			return at
-		}
-	}
-	return usualPosition(have, it)
-}
-
-// usualPosition places a function, class or statement that the block gives no neighbour.
-func usualPosition(have []item, it item) int {
-	preamble, needs := preambleLength(have), afterNeeded(have, it)
-	if owner, _, ok := strings.Cut(it.Name, "."); ok && it.in.language == lang.Go {
-		if at := afterLast(have, func(h item) bool { return h.Name == owner || strings.HasPrefix(h.Name, owner+".") }); at > 0 {
-			return at
-		}
-	}
-	if it.Kind == lang.Statement || it.in.language == lang.Go || it.Kind == lang.Method {
-		return max(afterLast(have, func(h item) bool { return !closing(h) }), preamble)
-	}
-	// A definition must come before the top-level code that calls it.
-	at := max(afterLast(have, item.isDefinition), preamble)
-	if user := slices.IndexFunc(have, func(h item) bool { return !h.isDefinition() && uses(h.masked(), it.Name) }); user >= preamble && user < at {
-		return user
-	}
-	for at < len(have) && have[at].isVariable() && !uses(have[at].masked(), it.Name) && (at < needs || !slices.ContainsFunc(have, item.isLoose)) {
-		at++
-	}
-	return at
-}
-
-func afterLast(have []item, test func(item) bool) int {
-	at := len(have)
-	for at > 0 && !test(have[at-1]) {
-		at--
-	}
-	return at
-}
-
-// afterNeeded is the position after every definition that it uses.
-func afterNeeded(have []item, it item) int {
-	return afterLast(have, func(h item) bool { return uses(it.masked(), h.Name) })
-}
-
-func preambleLength(have []item) int {
-	n := 0
-	for n < len(have) && have[n].isPreamble() {
-		n++
-	}
-	return n
-}
-
-// closing reports a statement that belongs at the end of a file.
-func closing(it item) bool {
-	return it.key() == mainGuard || it.key() == exportList || it.Kind == lang.Statement && strings.HasPrefix(it.source(), "export default")
-}
-
-// gap is the line ends between two neighbours.
-func (m *merger) gap(parent *item, a, b item) string {
-	switch {
-	case a.isVariable() && b.isVariable() || a.grouped() && b.grouped() || a.isLoose() && b.isLoose():
+	case a.IsVariable() && b.IsVariable() || a.Keyword != "" && b.Keyword != "" || a.isLoose() && b.isLoose():
 		return "\n"
-	case parent != nil || m.old.language != lang.Python || !a.isDefinition() && !b.isDefinition():
-		return "\n\n"
+	case a.Kind == lang.Label && !p.old.Language.Runs:
+		return "\n"
+	case p.parent == nil && p.old.Language.Indented && (a.isDefinition() || b.isDefinition()):
+		return "\n\n\n"
 	}
-	for i, it := range m.old.items {
-		if i > 0 && it.isDefinition() && m.old.gapBefore(it) == "\n\n" {
-			return "\n\n"
-		}
-	}
-	return "\n\n\n"
+	return "\n\n"
 }
 
-func (c *code) gapBefore(it item) string {
-	return strings.Repeat("\n", max(it.Start-len(strings.TrimRight(c.text[:it.Start], "\n")), 1))
-}
-
-func (c *code) gapAfter(it item) string {
-	return strings.Repeat("\n", max(len(c.text)-it.End-len(strings.TrimLeft(c.text[it.End:], "\n")), 1))
+func (c *code) gapBefore(it *item) string {
+	return strings.Repeat("\n", max(it.Start-len(strings.TrimRight(c.Text[:it.Start], "\n")), 1))
 }

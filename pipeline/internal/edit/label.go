@@ -1,10 +1,12 @@
 package edit
 
 import (
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // label is what the text before a block says about it.
@@ -26,7 +28,6 @@ var (
 	announces = lazy.MustCompile(`(?i)\b(?:examples?|usage|outputs?|prints?|(?:to|can|then) (?:run|use|test|call|verify|install))\b`)
 	revises   = lazy.MustCompile(`(?i)\b(?:updated?|fixed|corrected|modified|changed|revised|implementation|complete|full)\b`)
 	infoPath  = lazy.MustCompile(`^(?:[\w+-]+[:\s]\s*)?(?:(?:title|file|filename|path|name)=)?["']?([^\s"']+)["']?$`)
-	knownExts = set("go py pyi js jsx mjs cjs ts tsx json yaml yml toml ini cfg md rst txt sh sql html css rs java c h cpp rb xml csv mod")
 )
 
 func set(words string) map[string]bool {
@@ -35,6 +36,12 @@ func set(words string) map[string]bool {
 		found[word] = true
 	}
 	return found
+}
+
+// hasKnownExtension tells a file's name from a dotted name in code. An extension of one letter is too weak a sign, but for C's.
+func hasKnownExtension(name string) bool {
+	l := lang.Of(name)
+	return l.Name != "" && (len(path.Ext(name)) > 2 || l.HasDefinitions()) || path.Base(name) == "go.mod"
 }
 
 func tidyPath(name string) string {
@@ -100,7 +107,7 @@ func (p *parser) mention(sentence string) string {
 		case !fileName.MatchString(name) && !slices.Contains(p.known(), name) || strings.HasPrefix(name, "//"):
 		case slices.ContainsFunc(p.Files, func(f string) bool { return strings.HasSuffix("/"+f, "/"+name) }):
 			planned = append(planned, name)
-		case p.knows(name) || quoted && knownExts[name[strings.LastIndexByte(name, '.')+1:]]:
+		case p.knows(name) || quoted && hasKnownExtension(name):
 			others = append(others, name)
 		}
 	}
@@ -132,7 +139,7 @@ func (p *parser) firstLinePath(line, ext string) string {
 	if name == "" || !fitsFile(ext, name) || strings.HasPrefix(line, "#!") {
 		return ""
 	}
-	plausible := knownExts[name[strings.LastIndexByte(name, '.')+1:]]
+	plausible := hasKnownExtension(name)
 	if commentLine.MatchString(line) && (p.knows(name) || plausible) || p.knows(name) && name == strings.TrimSpace(line) {
 		return name
 	}

@@ -1,10 +1,10 @@
 package edit
 
 import (
-	"path"
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // lines splits text into lines without their ends.
@@ -75,10 +75,7 @@ func convertIndent(indent, from, to string) string {
 
 var makeRule = lazy.MustCompile(`^[^\s#=][^=]*:(?:[^=]|$)`)
 
-func isMakefile(name string) bool {
-	base := strings.ToLower(path.Base(name))
-	return base == "makefile" || base == "gnumakefile" || path.Ext(base) == ".mk"
-}
+func isMakefile(name string) bool { return lang.Of(name).Name == "make" }
 
 // tabRecipes indents a Makefile's recipes with the tab that make requires, but for lines in old.
 func tabRecipes(text, old string) string {

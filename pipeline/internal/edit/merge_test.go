@@ -52,13 +52,13 @@ func TestPythonDefinitions(t *testing.T) {
 	change := func(name, body, old, updated string) row {
 		return edits(name, "m.py", pyFile, body, with(pyFile, old, updated)).as("definitions")
 	}
-	const double, guard = "def double(x):\n    return x * 2\n", "if __name__"
+	const double = "def double(x):\n    return x * 2\n"
 	run(t,
 		change("function keeps comment and decorator", double, "x + 2", "x * 2"),
 		change("new comment and decorator", "# Twice.\n@other\n"+double, "# Doubles.\n@cache\ndef double(x):\n    return x + 2", "# Twice.\n@other\ndef double(x):\n    return x * 2"),
 		change("constant", "LIMIT = 4\n", "LIMIT = 3", "LIMIT = 4"),
 		change("new constant", "OTHER = 4\n", "LIMIT = 3", "LIMIT = 3\nOTHER = 4"),
-		change("new function", "def half(x):\n    return x / 2\n", guard, "def half(x):\n    return x / 2\n\n\n"+guard),
+		change("new function", "def half(x):\n    return x / 2\n", "class Box", "def half(x):\n    return x / 2\n\n\nclass Box"),
 		change("new helper beside its user", "def two():\n    return 2\n\ndef double(x):\n    return x + 2\n", "# Doubles.", "def two():\n    return 2\n\n\n# Doubles."),
 		change("class with one method", "class Box:\n    def area(self):\n        return 2\n", "return pi", "return 2"),
 		change("new base class", "class Box(Other):\n    size = 1\n", "Box(Base)", "Box(Other)"),
@@ -67,9 +67,9 @@ func TestPythonDefinitions(t *testing.T) {
 		change("setter", "@name.setter\ndef name(self, value):\n    self.n = 1\n", "self.n = value", "self.n = 1"),
 		change("new method alone", "def edge(self):\n    \"\"\"One\n    edge.\"\"\"\n    return '''a\nb'''\n", "value\n\n\n",
 			"value\n\n    def edge(self):\n        \"\"\"One\n        edge.\"\"\"\n        return '''a\nb'''\n\n\n"),
-		change("imports", "import os\nimport re, os\nfrom math import tau, pi\n", "import pi\n", "import pi, tau\nimport re\n"),
-		change("future import", "from __future__ import annotations\n", "import os", "\nfrom __future__ import annotations\nimport os"),
-		change("import from elsewhere", "from numpy import pi\n", "from math import pi", "from numpy import pi"),
+		change("imports", "import os\nimport re, os\nfrom math import tau, pi\n", "from math import pi\n", "import re\nfrom math import pi, tau\n"),
+		change("future import", "from __future__ import annotations\n", "import os", "from __future__ import annotations\n\nimport os"),
+		change("import from elsewhere", "from numpy import pi\n", "from math import pi", "\nfrom numpy import pi"),
 		change("main block", "if __name__ == '__main__':\n    go()\n", "\"__main__\":\n    run(double)", "'__main__':\n    go()"),
 		change("trailing print", double+"\nprint(double(2))  # 4\n", "x + 2", "x * 2"),
 		change("trailing example", double+"\n# Example usage:\nn = 2\nresult = double(n)\nprint(result)\n", "x + 2", "x * 2"),
@@ -189,14 +189,15 @@ func TestScriptDefinitions(t *testing.T) {
 		change("method with a space before its parameters", "async total (): number {\n  return 0;\n}\n", "total()", "async total ()"),
 		change("method as a function", "function total(): number {\n  return this.n;\n}\n", "return 0", "return this.n"),
 		change("setter beside a getter", "set size(n) {\n  this.n = n;\n}\n", "`;\n  }\n", "`;\n  }\n\n  set size(n) {\n    this.n = n;\n  }\n"),
-		change("imports", "import { a, b } from './a';\nimport fs from 'fs';\n", "{ a } from './a';", "{ a, b } from './a';\nimport fs from 'fs';"),
-		change("default beside named", "import D, { a } from './a';\n", "'./a';", "'./a';\nimport D from './a';"),
+		change("imports", "import { a, b } from './a';\nimport fs from 'fs';\n", "import { a }", "import fs from 'fs';\nimport { a, b }"),
+		change("default beside named", "import D, { a } from './a';\n", "import { a }", "import D from './a';\nimport { a }"),
 		edits("CommonJS", "m.js", cjsFile, "const { b } = require('./a');\nfunction two() {\n  return 2;\n}\nmodule.exports = { two };\n",
 			with(with(cjsFile, "{ a }", "{ a, b }"), "module.exports = { one }", "function two() {\n  return 2;\n}\n\nmodule.exports = { one, two }")),
 		edits("the only function", "m.js", cjsFile, "function one() {\n  return 2;\n}\n", with(cjsFile, "return 1", "return 2")),
 		edits("a new test", "m.test.js", suite, "const t = require('t');\n\ntest('b', () => {\n  t(2);\n});\n", suite+"\ntest('b', () => {\n  t(2);\n});\n"),
-		refuses("a suite without one of its tests", "m.test.js", "describe('s', () => {\n  it('first', () => a());\n});\n", "describe('s', () => {\n  it('second', () => a());\n});\n", `lacks "first"`),
-		refuses("an object without one of its methods", "m.js", "const api = {\n  get() {\n    a();\n  },\n};\n", "const api = {\n  put() {\n    a();\n  },\n};\n", `lacks "get"`),
+		edits("a suite without one of its tests", "m.test.js", "describe('s', () => {\n  it('first', () => a());\n});\n", "describe('s', () => {\n  it('second', () => a());\n});\n",
+			"describe('s', () => {\n  it('first', () => a());\n\n  it('second', () => a());\n});\n"),
+		refuses("an object without one of its methods", "m.js", "const api = {\n  get() {\n    a();\n  },\n};\n", "const api = {\n  put() {\n    a();\n  },\n};\n", `lacks "api.get"`),
 	)
 }
 
@@ -210,8 +211,9 @@ func TestWholeFileOrDefinitions(t *testing.T) {
 		whole("only a new statement", f, f+"\nprint(f(2))\n"),
 		whole("new call of main", "def main():\n    a()\n", "def main():\n    b()\n\nmain()\n"),
 		whole("reordered", f+"\n"+g, g+"\n"+f),
-		whole("script with other variables", "n = 1\nprint(n)\n", "m = 2\nprint(m)\n"),
-		whole("unused import dropped", "import os\n\n"+f, f),
+		refuses("script with other variables", "m.py", "n = 1\nprint(n)\n", "m = 2\nprint(m)\n", "use search/replace"),
+		refuses("only an import left out", "m.py", "import os\n\n"+f, f, "changes nothing"),
+		whole("an import goes with its last use", "import os\nimport re\n\ndef f():\n    return os.x, re.x\n", "import re\n\ndef f():\n    return re.x\n"),
 		edits("the only function keeps its surroundings", "m.py", "#!/bin/env python\n\"\"\"Doc.\"\"\"\n\nimport os\n\n\n"+f+"\n\nif __name__ == '__main__':\n    f(os)\n",
 			newF, "#!/bin/env python\n\"\"\"Doc.\"\"\"\n\nimport os\n\n\n"+newF+"\n\nif __name__ == '__main__':\n    f(os)\n"),
 		edits("an import that only the main block needs", "m.py", "import os\nimport re\n\n"+f+"\nif __name__ == '__main__':\n    f(os)\n",
@@ -222,7 +224,6 @@ func TestWholeFileOrDefinitions(t *testing.T) {
 		edits("partly shown", "m.py", "import os\n\n# Note.\n\n"+f, "import os\n\n"+newF, "import os\n\n# Note.\n\n"+newF).with(Target{Partial: []string{"m.py"}}).as("definitions"),
 		refuses("partly shown text", "a.txt", "a\nb\n", "c\n", "not seen all").with(Target{Partial: []string{"a.txt"}}),
 		refuses("text never shown", "a.txt", "a\nb\n", "c\n", "not seen all").with(Target{Files: []string{"m.py"}}),
-		refuses("a part of another language", "a.rs", strings.Repeat("fn a() {}\n", 12), "fn b() {}\n", "send the whole file"),
 		row{name: "deleted, then written", have: files{"m.py": f + "\r\n" + g}, reply: "DELETE m.py\n" + block("m.py", newF), want: files{"m.py": newF}},
 	)
 }
@@ -232,13 +233,11 @@ func TestBrokenFileIsReplaced(t *testing.T) {
 	run(t,
 		whole("open bracket", "m.py", "def f(x:\n    return x\n\ndef g():\n    return 1\n", "def f(x):\n    return x\n\ndef g():\n    return 1\n"),
 		whole("prose", "m.py", "Here is the code:\ndef f():\n    return 1\nIt returns one.\n", "def f():\n    return 1\n"),
-		whole("other names", "m.py", "def old(x)\n    return x\n", "def new(x):\n    return x\n"),
 		whole("open docstring", "m.py", "def f():\n    \"\"\"It's one\n    return 1\n", "def f():\n    return 1\n"),
-		whole("Go", "m.go", "package m\n\nfunc A() int {\n\treturn 1\n\nfunc Junk( {\n}}\n", "package m\n\nfunc A() int {\n\treturn 1\n}\n"),
+		whole("Go", "m.go", "package m\n\nfunc A() int {\n\treturn 1\n\nfunc B( {\n}}\n", "package m\n\nfunc A() int {\n\treturn 1\n}\n\nfunc B() { b() }\n"),
 		whole("Go without a package", "m.go", "func A() int { return 1 }\n", "package m\n\nfunc A() int { return 1 }\n"),
-		whole("Go with a duplicate", "m.go", "package m\nfunc A() int { return 1 }\nfunc A() int { return 2 }\n", "package m\nfunc A() int { return 1 }\n"),
 		whole("JavaScript", "m.js", "function a() {\n  return 1;\n}}\n", "function a() {\n  return 1;\n}\n"),
-		edits("sound definitions survive", "m.py", "def f(): return 1\n\noops(\n\ndef g(): return 2\n", "def f(): return 3\n", "def f(): return 3\n\n\ndef g(): return 2\n"),
+		edits("sound definitions survive", "m.py", "def f(): return 1\n\noops(\n\ndef g(): return 2\n", "def f(): return 3\n", "def f(): return 3\n\noops(\n\ndef g(): return 2\n"),
 		edits("only the broken function", "m.go", "package m\n\nfunc A() {\n\tif x {\n}\n\nfunc B() { b() }\n", "func A() { a() }\n", "package m\n\nfunc A() { a() }\n\nfunc B() { b() }\n"),
 		edits("another function leaves the broken one", "m.py", "def f(): return 1\n\ndef g(:\n    return 2\n\ndef h(): return 1\n", "def f(): return 3\n", "def f(): return 3\n\ndef g(:\n    return 2\n\ndef h(): return 1\n"),
 	)

@@ -9,6 +9,7 @@ import (
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
+	"github.com/pullwright/pullwright/pipeline/internal/lang/source"
 )
 
 // op is one thing that a reply asks for. Code blocks have formWhole until they meet their file.
@@ -21,6 +22,7 @@ type op struct {
 	search  string
 	number  int // of a search/replace block, from 1
 	hunks   []hunk
+	name    string // of a definition to delete or rename
 	to      string
 	mode    repofs.Mode
 }
@@ -29,6 +31,7 @@ type parser struct {
 	Target
 	ops      []op
 	replaces int
+	tries    int    // to read a call
 	lastPath string // search/replace blocks and hunks often name their file only once
 }
 
@@ -41,12 +44,12 @@ func parse(reply string, t Target) ([]op, error) {
 	all := lines(StripReasoning(reply))
 	p := &parser{Target: t}
 	var prose []string
-	fenced := false
+	fenced := false // the reply has marked out its code, so none is bare
 	for rest := all; len(rest) > 0; {
 		var err error
 		open, isFence := parseFence(rest[0])
 		switch {
-		case isFence && len(p.ops) == 0 && open.info == "" && blank(join(rest[1:])) && slices.ContainsFunc(prose, codeStart.MatchString):
+		case isFence && len(p.ops) == 0 && open.info == "" && blank(join(rest[1:])) && slices.ContainsFunc(prose, startsCode):
 			rest = nil // bare code, closed as if it had been opened
 			continue
 		case isFence:
@@ -54,14 +57,21 @@ func parse(reply string, t Target) ([]op, error) {
 			rest, err = p.fenced(open, rest[1:], prose)
 		case searchMark.MatchString(rest[0]):
 			rest, err = p.searchReplace(rest, p.label(prose).path, false)
+		case startsEnvelope(rest[0]):
+			fenced = true
+			rest, err = p.envelope(rest)
 		case startsDiff(rest):
 			rest, err = p.diff(rest, p.label(prose).path, false)
 		case p.command(rest[0]):
 			rest = rest[1:]
 			continue
 		default:
-			prose, rest = append(prose, rest[0]), rest[1:]
-			continue
+			var found bool
+			if rest, found, err = p.calls(rest, p.pathLine(lastOf(trimEnd(prose)))); !found {
+				prose, rest = append(prose, rest[0]), rest[1:]
+				continue
+			}
+			fenced = true
 		}
 		if err != nil {
 			return nil, err
@@ -97,11 +107,14 @@ func (p *parser) fenced(open fence, rest, prose []string) ([]string, error) {
 	for i, line := range body {
 		body[i] = strings.TrimPrefix(line, open.indent)
 	}
+	if len(body) > 0 {
+		body[0] = strings.TrimPrefix(body[0], byteOrderMark)
+	}
 	if lang.Language(ext) != "" && len(body) > 0 && thinkOpen.MatchString(body[0]) {
 		body = lines(StripReasoning(join(body)))
 	}
 	// The caller began a block for the model, which then opened its own.
-	if _, reopened := parseFence(firstOf(after)); reopened && !slices.ContainsFunc(body, codeStart.MatchString) && lang.Language(ext) != "" {
+	if _, reopened := parseFence(firstOf(after)); reopened && !slices.ContainsFunc(body, startsCode) && lang.Language(ext) != "" {
 		if next, _ := parseFence(after[0]); next.info != "" {
 			return p.fenced(next, after[1:], prose)
 		}
@@ -119,6 +132,29 @@ func firstOf(lines []string) string {
 	return lines[0]
 }
 
+func lastOf(lines []string) string { return firstOf(lines[max(len(lines)-1, 0):]) }
+
+// foreignForm reads a block that is a patch in an envelope, calls of tools, or commands that write files.
+func (p *parser) foreignForm(o op, body []string) (found bool, err error) {
+	name := o.path
+	if o.mentioned {
+		name = ""
+	}
+	if holdsEnvelope(body) && (fileExt(name) != ".diff" || slices.ContainsFunc(body, func(line string) bool { return strings.HasSuffix(line, ": "+name) })) {
+		return true, p.envelopes(body)
+	}
+	for rest := body; len(rest) > 0 && err == nil; {
+		var read bool
+		if rest, read, err = p.calls(rest, name); !read && !found {
+			return p.heredocs(body, name), nil
+		} else if !read {
+			rest = rest[1:]
+		}
+		found = true
+	}
+	return found, err
+}
+
 // content decides what a block holds.
 func (p *parser) content(o op, body []string) error {
 	if name := p.firstLinePath(firstOf(body), o.ext); name != "" && (o.path == "" || o.mentioned || strings.HasSuffix("/"+o.path, "/"+name)) {
@@ -129,6 +165,10 @@ func (p *parser) content(o op, body []string) error {
 			return nil
 		}
 	}
+	if found, err := p.foreignForm(o, body); found {
+		return err
+	}
+	body = withUsualMarkers(body)
 	first := slices.IndexFunc(body, searchMark.MatchString)
 	if first >= 0 && !slices.ContainsFunc(body[:first], func(l string) bool { return !blank(l) && p.pathLine(l) == "" && !commentLine.MatchString(l) }) {
 		return p.replacements(body, o.path)
@@ -154,7 +194,7 @@ func (p *parser) content(o op, body []string) error {
 	return nil
 }
 
-const quotedPath = "[`*]*(\"[^\"]+\"|[^`]+?)[`*]*"
+const quotedPath = "[`*]*(\"[^\"]+\"|[^`]+?(?:` `[^`]+)?)[`*]*"
 
 var commandLine = lazy.MustCompile("^[-*`\\s]*(?:DELETE[*:]* +" + quotedPath + "|RENAME[*:]* +" + quotedPath + " +(?:->|=>|→|to|TO) +" + quotedPath + `)\s*$`)
 
@@ -165,20 +205,44 @@ func (p *parser) command(line string) bool {
 		return false
 	}
 	name := func(i int) string { return tidyPath(strings.Trim(m[i], `"`)) }
-	switch {
-	case m[1] == "":
-		p.ops = append(p.ops, op{form: formRename, label: label{path: name(2)}, to: name(3)})
-	case strings.Contains(m[1], " ") && !p.knows(name(1)): // SQL, or a sentence
-		return false
-	default:
-		p.ops = append(p.ops, op{form: formDelete, label: label{path: name(1)}})
+	o := op{form: formDelete, label: label{path: name(1)}}
+	if m[1] == "" {
+		o = op{form: formRename, label: label{path: name(2)}, to: name(3)}
 	}
+	if !p.exists(o.path) {
+		o.path, o.name = p.cutDefinition(o.path)
+	}
+	if o.name != "" && o.form == formRename {
+		_, o.to = p.cutDefinition(o.path + " " + strings.TrimPrefix(o.to, o.path+" "))
+	}
+	if o.form == formDelete && strings.Contains(o.path, " ") && !p.knows(o.path) { // SQL, or a sentence
+		return false
+	}
+	p.ops = append(p.ops, o)
 	return true
 }
 
-var codeStart = lazy.MustCompile(`^\s*(?:(?:async )?def \w+\s*[(\[]|class \w+.*[:{]|func [\w(]|package \w+$|import [\w("'{*][^ ]*(?:$|[,;]| as | from |.*["'}])|from [\w.]+ import |` +
-	`(?:export |async |default )*function\b.*\(|export (?:const|let|class|default|type|interface|\{)|(?:const|let|var) [\w{\[(].*[=(]|(?:const|var) \($|` +
-	`type \w+.*[={]|interface \w+.*\{|@\w[\w.]*(?:\(.*)?$|#!/|[A-Za-z_][\w.]* :?= \S|(?:async |static )*\w+\(.*\) \{$)`)
+var definitionWord = lazy.MustCompile(`^(?:def|func|fn|function|method|class|struct|type|const|var|test) +`)
+
+// cutDefinition divides "path name" or "path::name", if what comes first is a file.
+func (p *parser) cutDefinition(both string) (file, name string) {
+	for i, c := range []byte(both[:min(len(both), 1000)]) {
+		if file = strings.Trim(both[:i], "`"); (c == ' ' || c == ':' || c == '#') && file != "" && (p.exists(file) || p.knows(file) && !strings.Contains(file, " ")) {
+			if name = strings.Trim(both[i:], " :#`"); strings.HasPrefix(name, "(") || strings.HasPrefix(name, "- ") { // a remark
+				return both, ""
+			}
+			return file, definitionWord.ReplaceAllString(name, "")
+		}
+	}
+	return both, ""
+}
+
+// startsCode reports a line that starts a declaration in some language.
+func startsCode(line string) bool {
+	return strings.HasPrefix(line, "#!/") || slices.ContainsFunc(lang.All(), func(l *source.Language) bool {
+		return l.CodeStart != nil && l.CodeStart.MatchString(line)
+	})
+}
 
 // bare reads a reply without fences: code, perhaps under path lines and between sentences.
 func (p *parser) bare(all []string) {
@@ -213,7 +277,7 @@ func bareCode(all []string, name string) []string {
 	if fileExt(name) == ".json" && json.Valid([]byte(join(all))) {
 		return all
 	}
-	first := slices.IndexFunc(all, codeStart.MatchString)
+	first := slices.IndexFunc(all, startsCode)
 	if first < 0 {
 		return nil
 	}

@@ -12,8 +12,9 @@ import (
 
 // hunk is one change of a diff. Its counts are ignored, and its position only breaks ties.
 type hunk struct {
-	line   int    // where the header says it starts, from 1; -1 if it does not say
-	within string // the text after the header, such as the enclosing function
+	line   int      // where the header says it starts, from 1; -1 if it does not say
+	within []string // the text after the header, such as the enclosing function
+	atEnd  bool     // it is at the end of the file
 	lines  []string
 }
 
@@ -95,8 +96,10 @@ func anchor(have []string, h hunk, drift int) (*gitdiff.TextFragment, error) {
 	chosen := 0
 	if len(matches) > 1 {
 		chosen = slices.IndexFunc(matches, func(m match) bool { return h.line > 0 && m.start() == h.line-1+drift })
-		if scopes := locate(have, []string{h.within}); chosen < 0 && len(scopes) == 1 {
-			chosen = slices.IndexFunc(matches, func(m match) bool { return m.start() >= scopes[0].start() })
+		if from, ok := scopeStart(have, h.within); chosen < 0 && ok {
+			chosen = slices.IndexFunc(matches, func(m match) bool { return m.start() >= from })
+		} else if chosen < 0 && h.atEnd {
+			chosen = len(matches) - 1
 		}
 	}
 	if chosen < 0 {
@@ -110,10 +113,26 @@ func anchor(have []string, h hunk, drift int) (*gitdiff.TextFragment, error) {
 	return fragment(have, h, m, newShift(have, h.side('+'), m, h.side('-'))), nil
 }
 
+// scopeStart finds the line of the innermost scope that a hunk's headers name. The first must be unique.
+func scopeStart(have, within []string) (at int, ok bool) {
+	for _, scope := range filter(within, func(s string) bool { return s != "" }) {
+		names := func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), scope) && uses(line, scope) }
+		next := slices.IndexFunc(have[at:], names)
+		if next < 0 || !ok && len(filter(have, names)) > 1 {
+			return 0, false
+		}
+		at, ok = at+next, true
+	}
+	return at, ok
+}
+
 // unanchored places a hunk that has no text to look for, by its line number alone.
 func unanchored(have []string, h hunk, drift int) (*gitdiff.TextFragment, error) {
 	if len(have) == 0 {
 		return build(0, h.additions()), nil
+	}
+	if h.atEnd && len(h.side('+')) == 0 {
+		h.line, drift = len(have), 0
 	}
 	at, old := h.line+drift, h.side('+')
 	if len(old) > 0 {

@@ -121,5 +121,3 @@ func (t Target) exists(name string) bool {
 	_, exists := t.Tree.Stat(name)
 	return exists
 }
-
-var testFile = lazy.MustCompile(`(?:^|/)(?:tests?/|__tests__/|test_|conftest\.py)|[._](?:test|spec)\.\w+$`)

@@ -12,10 +12,40 @@ import (
 )
 
 var (
-	searchMark  = lazy.MustCompile(`^\s*<{4,9} ?(?i:SEARCH|ORIGINAL)>?\s*$`)
-	dividerMark = lazy.MustCompile(`^\s*={4,9}\s*$`)
-	replaceMark = lazy.MustCompile(`^\s*>{4,9} ?(?i:REPLACE|UPDATED)?\s*$`)
+	searchMark  = lazy.MustCompile(`^\s*(?:<{3,9} ?(?i:SEARCH|ORIGINAL|FIND|OLD|BEFORE)>*|-{3,9} ?SEARCH(?: ?-+)?)\s*$`)
+	dividerMark = lazy.MustCompile(`^\s*={3,9}\s*$`)
+	replaceMark = lazy.MustCompile(`^\s*(?:>{4,9}|>{3,9} ?(?i:REPLACE|UPDATED|NEW|AFTER|END)|\+{3,9} ?REPLACE)\s*$`)
+	// searchWord and replaceWord are markers only where a block starts with the first.
+	searchWord  = lazy.MustCompile(`^[#<\[*=@ -]*(?:SEARCH|FIND)[>\]*:=@ -]*$`)
+	replaceWord = lazy.MustCompile(`^[#<>\[*=@ +-]*REPLACE(?: WITH)?[>\]*:=@ +-]*$`)
+	endWord     = lazy.MustCompile(`^[#<>\[*=@ /-]*END\b[A-Z >\]*:=@-]*$`)
+	lineHint    = lazy.MustCompile(`^:(?:start|end)_line: ?\d+$`)
 )
+
+// withUsualMarkers rewrites a block whose old and new lines stand under "SEARCH:" and "REPLACE:".
+func withUsualMarkers(body []string) []string {
+	const search, divider, end = "<<<<<<< SEARCH", "=======", ">>>>>>> REPLACE"
+	if !searchWord.MatchString(firstOf(body)) || searchMark.MatchString(body[0]) && slices.ContainsFunc(body, replaceMark.MatchString) {
+		return body
+	}
+	var usual []string
+	open := false
+	for _, line := range body {
+		starts := searchWord.MatchString(line)
+		if open && (starts || endWord.MatchString(line)) {
+			usual, open = append(trimEnd(usual), end), false
+		}
+		switch {
+		case starts:
+			usual, open = append(usual, search), true
+		case replaceWord.MatchString(line):
+			usual = append(trimEnd(usual), divider)
+		case open:
+			usual = append(usual, line)
+		}
+	}
+	return usual
+}
 
 // replacements reads all the search/replace blocks inside one fence.
 func (p *parser) replacements(body []string, name string) (err error) {
@@ -35,6 +65,11 @@ func (p *parser) replacements(body []string, name string) (err error) {
 // searchReplace reads the block that rest starts with, and returns the lines after it.
 func (p *parser) searchReplace(rest []string, name string, fenced bool) ([]string, error) {
 	p.replaces++
+	for len(rest) > 2 && lineHint.MatchString(rest[1]) {
+		if rest = rest[1:]; strings.Trim(rest[1], "-") == "" && rest[1] != "" {
+			rest = rest[1:]
+		}
+	}
 	end := 1
 	var dividers, exact []int
 	for ; end < len(rest) && !replaceMark.MatchString(rest[end]) && !searchMark.MatchString(rest[end]); end++ {
@@ -57,7 +92,7 @@ func (p *parser) searchReplace(rest []string, name string, fenced bool) ([]strin
 	}
 	p.ops = append(p.ops, op{
 		form: formReplace, label: label{path: p.lastPath}, number: p.replaces,
-		search: join(rest[1:dividers[0]]), body: join(rest[dividers[0]+1 : end]),
+		search: strings.TrimPrefix(join(rest[1:dividers[0]]), byteOrderMark), body: strings.TrimPrefix(join(rest[dividers[0]+1:end]), byteOrderMark),
 	})
 	return rest[min(end+1, len(rest)):], nil
 }
@@ -69,6 +104,11 @@ func replace(f *file, o op) (string, error) {
 	}
 	have, search, replacement := lines(f.text), lines(o.search), lines(o.body)
 	matches := locate(have, search)
+	if bare, style, ok := numbered(search); ok && len(matches) == 0 && len(locate(have, bare)) > 0 {
+		search, replacement, matches = bare, style.strip(replacement), locate(have, bare)
+	} else if len(matches) > 0 {
+		replacement = f.withoutNumbers(replacement)
+	}
 	if len(matches) == 0 { // blank lines around the text are not part of it
 		search, replacement = trimBlankLines(search), trimBlankLines(replacement)
 		matches = locate(have, search)

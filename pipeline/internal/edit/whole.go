@@ -1,144 +1,196 @@
 package edit
 
 import (
+	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
+	"github.com/pullwright/pullwright/pipeline/internal/lang/source"
 )
 
-// isWhole reports whether a block can replace a file without losing any of it.
-func isWhole(old, reply *code) bool {
-	if len(reply.items) == 0 || reply.items[0].indent() != "" || len(omitted(old, reply)) > 0 || slices.ContainsFunc(reply.items, item.isOrphan) {
-		return false
-	}
-	if !slices.ContainsFunc(reply.items, item.isLoose) && lacksImports(old, reply) {
-		return false
-	}
-	if old.language == lang.Go {
-		return reply.items[0].Kind == lang.Package
-	}
-	if slices.ContainsFunc(old.items, item.isLoose) && !slices.ContainsFunc(reply.items, item.isLoose) {
-		return false
-	}
-	if !repeatsDefinition(old, reply) && slices.ContainsFunc(old.items, func(it item) bool { return undresses(reply, it) }) {
-		return false
-	}
-	substance := func(it item) bool { return !it.isPreamble() }
-	return slices.ContainsFunc(reply.items, substance) || !slices.ContainsFunc(old.items, substance) && len(reply.imports()) >= len(old.imports())
+// cover works out whether new code can replace old code without losing any of it: it has each of
+// the definitions, and keeps or visibly rewrites all that is between them.
+type cover struct {
+	old, reply *code
+	// trusted reports a block that repeats a definition unchanged, as only a whole file would. It may drop
+	// comments and decorators, and change the parameters of a method that could have overloads.
+	trusted bool
+	excused [][2]int // the parts of the old text that the block has new versions of
 }
 
-// undresses reports whether a block has a definition without its export, comment, decorators or bases,
-// as one sent by itself would be.
-func undresses(reply *code, old item) bool {
-	i := slices.IndexFunc(reply.items, func(it item) bool { return old.Name != "" && it.key() == old.key() })
-	if i < 0 {
-		return false
+func newCover(old, reply *code) *cover {
+	return &cover{old: old, reply: reply, trusted: slices.ContainsFunc(reply.flat, func(it *item) bool { return it.Name != "" && old.repeats(it) })}
+}
+
+// identity is the key of an item, with what tells it from its namesakes.
+func (c *cover) identity(it *item) string {
+	switch {
+	case it.Kind == lang.Import:
+		return it.plain()
+	case it.Repeatable:
+		return it.key + it.head()
+	case !c.trusted && c.old.overloads:
+		return it.key + it.Params
 	}
-	it := reply.items[i]
-	plainer := old.Head > old.Code && it.Head == it.Code || it.isBareClass() && !old.isBareClass()
-	return lostExport(old, it) != "" || old.hasComment() && !it.hasComment() || plainer && len(reply.imports()) == 0
+	return it.key
 }
 
-// lacksImports reports whether a block relies on the file's imports.
-func lacksImports(old, reply *code) bool {
-	given := reply.imports()
-	if len(given) == 0 && len(old.imports()) > 0 && old.language != lang.Go && !repeatsDefinition(old, reply) {
-		return true
-	}
-	completed := parseCode(old.path, withEnds(old, reply))
-	return slices.ContainsFunc(old.imports(), func(i imported) bool { return !i.replacedIn(completed, given) && i.neededBy(completed) })
-}
-
-func (it item) hasComment() bool { return !blank(it.in.text[it.Start:it.Code]) }
-
-// omitted lists the definitions of a file that a block lacks.
-func omitted(old, reply *code) []item {
-	given := map[string]int{}
-	for _, it := range reply.all() {
-		given[it.key()]++
-	}
-	// A script's working variables come and go with its statements.
-	script := slices.ContainsFunc(old.items, item.isLoose) && slices.ContainsFunc(reply.items, item.isLoose) && old.language != lang.Go
-	return slices.DeleteFunc(slices.Clone(old.all()), func(it item) bool {
-		key := it.key()
-		if given[key] > 0 && repeatable(it) {
-			given[key]--
-			return true
-		}
-		working := script && it.isVariable() && it.Kind != lang.Field && it.Name != strings.ToUpper(it.Name) &&
-			!strings.HasPrefix(it.Name, "__") && !strings.Contains(it.Signature, "export") && !uses(reply.mask, it.Name)
-		return given[key] > 0 || key == "" || it.Kind == lang.Docstring || key == mainGuard || key == exportList || working
-	})
-}
-
-// repeatsDefinition reports whether a block has a definition unchanged, as only a whole file would.
-func repeatsDefinition(old, reply *code) bool {
-	return slices.ContainsFunc(reply.all(), func(it item) bool { return it.Name != "" && slices.ContainsFunc(old.all(), it.sameCode) })
-}
-
-// whole is the block as the new file, with what models leave out of one put back: the header, the
-// docstring, imports that are still needed, the main block and the list of exports.
-func whole(old, reply *code) (string, error) {
-	if !old.defines() {
-		if err := checkShrinkage(old.text, reply.text); err != nil {
-			return "", err
+// identified lists the items that can be told apart, in place of the groups and statements that hold them.
+func identified(items []*item) []*item {
+	var found []*item
+	for _, it := range items {
+		if it.key != "" || it.Kind == lang.Import && it.parent != nil && it.parent.Kind != lang.Import {
+			found = append(found, it)
+		} else if it.Kind != lang.Import {
+			found = append(found, identified(it.children)...)
 		}
 	}
-	for _, it := range old.items {
-		if given := filter(reply.items, func(r item) bool { return r.key() == it.key() }); len(given) == 1 && it.key() != "" {
-			if err := checkNested(it, given[0]); err != nil {
-				return "", err
+	return found
+}
+
+// missing is the first definition among have that given lacks, or lacks a part of.
+func (c *cover) missing(have, given []*item) *item {
+	versions := map[string][]*item{}
+	for _, it := range identified(given) {
+		versions[c.identity(it)] = append(versions[c.identity(it)], it)
+	}
+	for _, old := range identified(have) {
+		id := c.identity(old)
+		if len(versions[id]) == 0 {
+			if old.IsVariable() && !old.Local && uses(c.reply.Mask, old.Own) || old.Kind == lang.Docstring || old.Kind == lang.Label {
+				continue // its lines may have moved
 			}
+			return old
+		}
+		it := versions[id][0]
+		if versions[id] = versions[id][1:]; lostExport(old, it) != "" || cutShort(old, it) {
+			return old
+		}
+		c.excuse(old, it)
+		if old.IsFunction() {
+			continue
+		}
+		if lost := c.missing(old.children, it.children); lost != nil {
+			return lost
 		}
 	}
-	text := restored(old, reply, len(reply.imports()) == 0)
-	if squeeze(text) == squeeze(old.text) { // then the point was to drop an import
-		text = restored(old, reply, false)
+	return nil
+}
+
+// excuse notes the text of old that its new version may change freely.
+func (c *cover) excuse(old, it *item) {
+	from, to := old.Head, old.End
+	if it.hasComment() && it.Code < it.Head == (old.Code < old.Head) && !isRemnant(it.comment(), old.comment()) || c.trusted && it.Start > 0 && it != c.reply.items[0] {
+		from = old.Start
 	}
-	return text, nil
+	switch {
+	case old.IsContainer() && isBareHeader(old, it) && !c.trusted:
+		return
+	case old.IsContainer():
+		to = old.Body
+	case old.Listing || old.Kind == lang.Label:
+		return
+	}
+	c.excused = append(c.excused, [2]int{from, to})
 }
 
-func restored(old, reply *code, allImports bool) string {
-	c := parseCode(old.path, withEnds(old, reply))
-	given := c.imports()
-	return header(old, reply) + addImports(c, slices.DeleteFunc(old.imports(), func(i imported) bool {
-		return i.replacedIn(c, given) || !allImports && !i.neededBy(c)
-	}))
+// lost is the first line between two offsets of the old text that the new text has no version of, or "".
+func (c *cover) lost(from, to int, now string) string {
+	slices.SortFunc(c.excused, func(a, b [2]int) int { return a[0] - b[0] })
+	for i := 1; i < len(c.excused); i++ {
+		c.excused[i][1] = max(c.excused[i][1], c.excused[i-1][1])
+	}
+	excused := func(at int) bool {
+		i := sort.Search(len(c.excused), func(i int) bool { return c.excused[i][0] > at })
+		return i > 0 && at < c.excused[i-1][1]
+	}
+	return lostLine(textLines(c.old.Text, from, to, false, excused), textLines(now, 0, len(now), false, nil), false)
 }
 
-// withEnds is the block with the file's docstring before it, and its main block and exports after it.
-func withEnds(old, reply *code) string {
-	text := reply.text
-	for _, it := range old.items {
-		given := slices.ContainsFunc(reply.items, func(r item) bool { return r.key() == it.key() && r.Kind == it.Kind })
-		switch {
-		case given:
-		case it.Kind == lang.Docstring && it.Code == old.items[0].Code:
-			at := headerEnd(reply)
-			text = text[:at] + old.text[it.Start:it.End] + old.gapAfter(it) + text[at:]
-		case it.key() == mainGuard && !slices.ContainsFunc(reply.items, item.isLoose) || it.key() == exportList && !strings.Contains(reply.mask, "export"):
-			text = strings.TrimRight(text, "\n") + old.gapBefore(it) + old.text[it.Start:it.End] + "\n"
+// item says what a new version of a class, a value or a statement lacks, or gives "".
+func (c *cover) item(old, it *item) string {
+	if lost := c.missing(old.children, it.children); lost != nil {
+		return lost.title()
+	}
+	if old.IsContainer() {
+		c.excused = append(c.excused, [2]int{old.Head, old.Body})
+	} else if !old.Listing && !old.isLoose() {
+		return ""
+	}
+	return c.lost(old.Head, old.End, it.source())
+}
+
+// cutShort reports a block that ends in the middle of a definition.
+func cutShort(old, it *item) bool {
+	if !blank(it.in.Text[it.End:]) || it.EndLine-it.Line >= old.EndLine-old.Line && len(it.source()) >= len(old.source()) {
+		return false
+	}
+	was, now := squeeze(old.in.Text[old.Head:old.End]), squeeze(it.in.Text[it.Head:it.End])
+	unclosed := source.Unpaired(it.masked()) >= 0 && source.Unpaired(old.masked()) < 0
+	return strings.Count(it.source(), "\n") < strings.Count(old.source(), "\n") && (unclosed || len(now) < len(was) && strings.HasPrefix(was, now) && !it.Stub)
+}
+
+// isRemnant reports text that is only the last lines of an older text.
+func isRemnant(now, was string) bool {
+	return len(squeeze(now)) < len(squeeze(was)) && strings.HasSuffix(squeeze(was), squeeze(now))
+}
+
+// asWhole is the block as the new file, if it is one. What models leave out of a whole file is put
+// back: the comments at its top, and imports. A block that is nearly the whole file is refused.
+func (w *workspace) asWhole(old, reply *code) (whole string, ok bool, err error) {
+	c := newCover(old, reply)
+	if len(reply.items) == 0 || reply.items[0].indent() != "" || c.missing(old.items, reply.items) != nil {
+		return "", false, nil
+	}
+	top := header(old, reply)
+	c.excuseFrame()
+	restated := slices.ContainsFunc(reply.items, func(it *item) bool { return it.isLoose() && !old.repeats(it) })
+	given := reply.imports(nil)
+	dropped := filter(old.imports(nil), func(i imported) bool {
+		return !i.replacedIn(reply, given) && (!i.namedIn(old) || i.namedIn(reply) || !slices.ContainsFunc(given, old.hasImport) && !c.trusted)
+	})
+	line := c.lost(0, len(old.Text), top+reply.Text)
+	if at := strings.Index(old.Text, line); line != "" && restated && reply.defines() == old.defines() &&
+		slices.ContainsFunc(old.items, func(it *item) bool { return it.isLoose() && it.Code <= at && at < it.End }) {
+		return "", false, errLost(line)
+	}
+	if line != "" || len(dropped) > 0 && !restated || len(old.items) == 1 && old.items[0].isPreamble() && !reply.repeats(old.items[0]) {
+		return "", false, nil
+	}
+	return w.addImports(parseCode(old.Path, top+reply.Text), nil, dropped).Text, true, nil
+}
+
+// excuseFrame notes the lines that a whole file need not keep: imports, which are put back, the
+// package's name, and the pieces of a broken file that are no code.
+func (c *cover) excuseFrame() {
+	broken := slices.ContainsFunc(c.old.items, (*item).isLoose) && !c.old.Sound() && c.reply.Sound()
+	hasPackage := slices.ContainsFunc(c.reply.items, func(it *item) bool { return it.Kind == lang.Package })
+	for _, it := range c.old.items {
+		junk := broken && it.isLoose() && len(it.children) == 0 && !lang.Read(c.old.Path, it.source()+"\n").Sound()
+		if junk || it.Kind == lang.Import || it.Kind == lang.Package && hasPackage {
+			c.excused = append(c.excused, [2]int{it.Code, it.End})
 		}
 	}
-	return text
 }
 
 // headerEnd is where the comments at the top of a file end.
 func headerEnd(c *code) int {
 	if len(c.items) == 0 {
-		return len(c.text)
+		return len(c.Text)
 	}
 	return c.items[0].Start
 }
 
 // header is the file's shebang, licence and build tags, if the block has none of its own.
 func header(old, reply *code) string {
-	own, given := old.text[:headerEnd(old)], reply.text[:headerEnd(reply)]
+	own, given := old.Text[:headerEnd(old)], reply.Text[:headerEnd(reply)]
 	switch {
-	case blank(own) || len(old.items) == 0 && !fileNotice.MatchString(own):
-	case blank(given) && !strings.Contains(reply.text, strings.TrimSpace(own)):
+	case blank(own):
+	case blank(given) && !strings.Contains(reply.Text, strings.TrimSpace(own)):
 		return own
 	case strings.HasPrefix(own, "#!") && !strings.HasPrefix(given, "#!"):
 		return firstOf(lines(own)) + "\n"
@@ -152,34 +204,6 @@ func header(old, reply *code) string {
 
 var fileNotice = lazy.MustCompile(`(?i)^#!|copyright|licen[sc]e|go:build|coding[:=]`)
 
-// mend rebuilds a file with a syntax error from a block, and keeps the sound definitions that the
-// block lacks. A broken one is dropped only if the block is all the rest of the file.
-func (w *workspace) mend(old, reply *code) (string, bool) {
-	if old.sound() || !reply.sound() || len(reply.items) == 0 || reply.items[0].indent() != "" {
-		return "", false
-	}
-	missing := omitted(old, reply)
-	var kept []string
-	dropped := 0
-	for _, it := range old.items {
-		sound := parseCode(old.path, it.source()+"\n").sound() && it.indent() == ""
-		lacks := slices.ContainsFunc(missing, func(m item) bool { return m.Start >= it.Start && m.End <= it.End })
-		given := slices.ContainsFunc(reply.items, func(r item) bool { return r.key() == it.key() && it.key() != "" })
-		switch {
-		case lacks && given && it.Kind == lang.Class, lacks && !given && !sound && uses(reply.mask, it.shortName()):
-			return "", false // methods, or a definition that is still needed, would be lost
-		case given:
-		case lacks && !sound:
-			dropped++
-		case lacks, sound && it.isLoose() && old.language != lang.Go && !slices.ContainsFunc(reply.items, item.isLoose) && strings.Contains(it.masked(), "("):
-			kept = append(kept, old.text[it.Start:it.End])
-		}
-	}
-	hasPackage := reply.items[0].Kind == lang.Package
-	if old.language == lang.Go && !hasPackage && old.items[0].Kind == lang.Package || dropped > 0 && len(kept) > 0 {
-		return "", false
-	}
-	base := parseCode(old.path, restored(old, reply, false))
-	text, err := w.merge(base, parseCode(old.path, strings.Join(kept, "\n\n")+"\n"))
-	return text, err == nil && parseCode(old.path, text).sound()
+func errLacks(old *item, what string) error {
+	return fmt.Errorf("the new %s lacks %q: send all of it, or use search/replace", text.Line(old.title(), 60), text.Line(what, 60))
 }

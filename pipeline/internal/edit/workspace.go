@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/repofs"
-	"github.com/pullwright/pullwright/pipeline/internal/testguard"
 )
 
 // workspace holds the files that a reply has touched so far.
@@ -18,7 +17,6 @@ type workspace struct {
 	entries []repofs.Entry
 	files   map[string]*file
 	forms   []string
-	intent  testguard.Intent
 }
 
 // file is one file while it is edited. Its text is UTF-8 and every line ends in "\n".
@@ -31,7 +29,20 @@ type file struct {
 	unreadable error
 	partial    bool              // the model has not seen all of it
 	versions   map[string]string // what earlier blocks gave for each definition
-	retired    []string          // the definitions that went because the request asks for it
+	parsed     []*code           // see code
+	retired    []string          // the definitions that the reply deleted or renamed
+}
+
+// code scans a version of the file. The checks of one reply look at the same few again and again.
+func (f *file) code(text string) *code {
+	const kept = 3
+	for _, c := range f.parsed {
+		if c.Path == f.path && c.Text == text {
+			return c
+		}
+	}
+	f.parsed = append(f.parsed[max(len(f.parsed)+1-kept, 0):], parseCode(f.path, text))
+	return f.parsed[len(f.parsed)-1]
 }
 
 func newWorkspace(t Target) (*workspace, error) {
@@ -39,7 +50,7 @@ func newWorkspace(t Target) (*workspace, error) {
 	if err != nil {
 		return nil, fmt.Errorf("list the repository's files: %w", err)
 	}
-	return &workspace{Target: t, entries: entries, files: map[string]*file{}, intent: testguard.Asked(t.Request)}, nil
+	return &workspace{Target: t, entries: entries, files: map[string]*file{}}, nil
 }
 
 func (w *workspace) isFolder(name string) bool {

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
+	"github.com/pullwright/pullwright/pipeline/internal/lang/source"
 )
 
 var mayBeEmpty = set("__init__.py py.typed .gitkeep .keep .nojekyll")
@@ -15,33 +17,32 @@ var mayBeEmpty = set("__init__.py py.typed .gitkeep .keep .nojekyll")
 // write applies a code block: as the whole file, or as definitions to merge into it.
 func (w *workspace) write(f *file, o op) (text, form string, err error) {
 	body := o.body
-	if o.heading != "" && (strings.Contains("\n"+f.text, "\n"+o.heading+"\n") || isProse(fileExt(f.path)) && strings.HasPrefix(o.heading, "# ") && f.text == "") {
+	if o.heading != "" && (strings.Contains("\n"+f.text, "\n"+o.heading+"\n") || isProse(f.path) && strings.HasPrefix(o.heading, "# ") && f.text == "") {
 		body = o.heading + "\n" + body
 	}
-	body = join(trimBlankLines(lines(body)))
-	if !f.exists && mayBeEmpty[path.Base(f.path)] && blank(body) {
-		return "", formWhole, nil
-	}
-	if f.exists && blank(f.text) && blank(body) {
+	body = join(trimBlankLines(f.withoutNumbers(lines(body))))
+	switch {
+	case blank(body) && (!f.exists && mayBeEmpty[path.Base(f.path)] || f.exists && blank(f.text)):
 		return f.text, formWhole, nil
-	}
-	if blank(body) {
+	case blank(body):
 		return "", "", errors.New("the code block is empty: send the code")
-	}
-	if slices.Equal(lines(body), trimBlankLines(lines(f.original.text))) && f.exists {
+	case f.exists && slices.Equal(lines(body), trimBlankLines(lines(f.original.text))):
 		return f.text, formWhole, nil
-	}
-	if !f.exists && f.partial && f.original.text != "" {
+	case !f.exists && f.partial && f.original.text != "":
 		return "", "", errPartial
 	}
-	if err := w.checkElision(f, body); err != nil {
+	if h, ok := asHunk(lines(f.text), lines(body)); ok {
+		text, err = patch(f, []hunk{h})
+		return text, formDiff, err
+	}
+	if err := cmp.Or(checkMarkers(f, body), w.checkElision(f, body)); err != nil {
 		return "", "", err
 	}
 	if lang.Language(f.path) != "" {
 		text, form, err = w.writeCode(f, body)
 	} else {
 		form = formWhole
-		text, err = writeOther(f, o, body)
+		text, err = writeText(f, o, body)
 	}
 	if err == nil && form == formWhole && !blank(f.text) { // blank lines at either end are the file's own
 		all := lines(f.text)
@@ -53,111 +54,93 @@ func (w *workspace) write(f *file, o op) (text, form string, err error) {
 
 var errPartial = errors.New("you have not seen all of this file, so do not rewrite it: use search/replace")
 
-// writeOther replaces a file that has no definitions to merge by.
-func writeOther(f *file, o op, body string) (string, error) {
+// writeText replaces a file that has no definitions to merge by, or adds to a list.
+func writeText(f *file, o op, body string) (string, error) {
+	had := map[string]bool{}
+	for _, line := range lines(f.text) {
+		had[line] = !blank(line)
+	}
+	if lang.Of(f.path).Use == source.List && !blank(f.text) && o.form != formReplace && !slices.ContainsFunc(lines(body), func(line string) bool { return had[line] }) {
+		return join(trimEnd(lines(f.text))) + body, nil
+	}
 	if _, repeated := f.versions[""]; repeated {
 		return "", errors.New("the reply has two different versions of the file: send one")
 	}
 	f.versions[""] = body
-	switch {
+	switch prose := isProse(f.path); {
 	case blank(f.text):
 	case o.form == formReplace:
 		return "", fmt.Errorf("search block %d is empty: put in it the lines to replace, or to add after", o.number)
 	case f.partial:
 		return "", errPartial
 	default:
-		if err := checkShrinkage(f.text, body); err != nil {
-			return "", err
+		if line := lostLine(textLines(f.text, 0, len(f.text), prose, nil), textLines(body, 0, len(body), prose, nil), prose); line != "" {
+			return "", errLost(line)
 		}
 	}
 	return f.tabbed(body), nil
 }
 
-// checkShrinkage refuses what is more likely a part of a file than its new content.
-func checkShrinkage(old, body string) error {
-	count := func(s string) int { return len(slices.DeleteFunc(lines(s), blank)) }
-	if before, after := count(old), count(body); before >= 10 && after*2 < before {
-		return fmt.Errorf("the block has %d lines but the file has %d: send the whole file, or use search/replace", after, before)
-	}
-	return nil
-}
-
 func (w *workspace) writeCode(f *file, body string) (text, form string, err error) {
-	old, reply := parseCode(f.path, f.text), withoutProse(parseCode(f.path, body))
+	old, reply := f.code(f.text), withoutProse(parseCode(f.path, body))
 	if len(reply.items) == 0 && !mayBeEmpty[path.Base(f.path)] {
 		return "", "", errors.New("the block holds no code: send the code")
 	}
 	if len(old.items) == 0 {
-		return header(old, reply) + dedented(reply), formWhole, f.checkVersions(reply)
+		return header(old, reply) + dedented(reply), formWhole, f.checkVersions(old, reply)
 	}
-	if len(f.versions) > 0 && echoes(parseCode(f.path, f.original.text), reply) {
-		return f.text, formDefinitions, nil
+	original := old
+	if f.text != f.original.text {
+		original = f.code(f.original.text)
+	}
+	if len(f.versions) > 0 && !slices.ContainsFunc(reply.items, func(it *item) bool { return !original.repeats(it) }) {
+		return f.text, formDefinitions, nil // it only repeats what the file held
 	}
 	reply = withoutExamples(old, reply)
-	if err := f.checkVersions(reply); err != nil {
+	if err := f.checkVersions(original, reply); err != nil {
 		return "", "", err
 	}
-	retired := w.retire(f, old, reply)
-	text, form, err = w.combine(f, retired, reply)
+	isWhole := false
+	if !f.partial && !w.ignoresStubs(old, reply) {
+		text, isWhole, err = w.asWhole(old, reply)
+	}
+	if form = formWhole; err == nil && !isWhole {
+		form = formDefinitions
+		text, err = w.merge(old, reply)
+	}
 	// Only a block that is plainly meant as the whole file can take documentation away.
-	if err == nil && (form != formWhole || !repeatsDefinition(retired, reply)) {
-		text = documented(retired, text)
+	if err == nil && text != old.Text && (!isWhole || !newCover(old, reply).trusted) {
+		text = documented(old, f.code(text))
 	}
-	return w.withoutStaleImports(old, reply, text), form, err
-}
-
-// combine takes a block as the whole file if that loses nothing, and merges it otherwise.
-func (w *workspace) combine(f *file, old, reply *code) (text, form string, err error) {
-	if !f.partial && !w.ignoresStubs(old, reply) && isWhole(old, reply) {
-		text, err = whole(old, reply)
-		return text, formWhole, err
-	}
-	text, err = w.merge(old, reply)
-	if !f.partial && (err != nil || !parseCode(f.path, text).sound()) {
-		if mended, ok := w.mend(old, reply); ok {
-			return mended, formWhole, nil
-		}
-	}
-	return text, formDefinitions, err
+	return text, form, err
 }
 
 func dedented(c *code) string {
 	if len(c.items) == 0 || c.items[0].indent() == "" {
-		return c.text
+		return c.Text
 	}
-	return c.items[0].reindented(0, len(c.text), "", c.unit)
-}
-
-// echoes reports a block that only repeats what the file held.
-func echoes(original, reply *code) bool {
-	return !slices.ContainsFunc(reply.items, func(it item) bool { return !slices.ContainsFunc(original.all(), it.sameCode) })
+	return c.items[0].reindented(0, len(c.Text), "", c.unit)
 }
 
 // checkVersions refuses a block that changes a function which an earlier block changed differently.
-func (f *file) checkVersions(reply *code) error {
-	original := parseCode(f.path, f.original.text).all()
+func (f *file) checkVersions(original, reply *code) error {
 	given := map[string]string{}
-	for _, it := range reply.all() {
-		if it.Kind != lang.Function && it.Kind != lang.Method || repeatable(it) || it.Stub || slices.ContainsFunc(original, it.sameCode) {
+	for _, it := range reply.flat {
+		if !it.IsFunction() || it.Repeatable || it.Stub || it.Local || original.repeats(it) {
 			continue
 		}
-		given[it.key()] = squeeze(strings.ReplaceAll(it.masked(), "\x01", ""))
-		if earlier, ok := f.versions[it.key()]; ok && earlier != given[it.key()] {
+		id := it.Name + it.Variant + it.Params + it.decorators()
+		if it.parent != nil {
+			id += it.parent.key
+		}
+		given[id] = squeeze(strings.ReplaceAll(it.masked(), "\x01", ""))
+		if earlier, ok := f.versions[id]; ok && earlier != given[id] {
 			return twoVersions(it)
 		}
 	}
-	for key, version := range given {
-		f.versions[key] = version
+	for id, version := range given {
+		f.versions[id] = version
 	}
 	f.versions[""] = ""
 	return nil
-}
-
-func twoVersions(it item) error {
-	return fmt.Errorf("the reply has two different versions of %s: send one", it.key())
-}
-
-// repeatable reports a definition whose name may rightly occur several times.
-func repeatable(it item) bool {
-	return it.shortName() == "_" || it.Name == "init" && it.in.language == lang.Go || strings.HasSuffix(it.Variant, "overload")
 }

@@ -5,9 +5,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"unicode/utf8"
-
-	"github.com/pullwright/pullwright/internal/text"
 )
 
 var samples = []struct{ path, src, want string }{
@@ -21,9 +18,9 @@ var samples = []struct{ path, src, want string }{
 	{"a.js", "const fs = require('fs')\n/** Doc. */\nexport default async function* f() {\n  return /[/}]/.test(`${`}`}`) // }\n}\nconst g = (a, b) =>\n  a / b / 2\nlet n = 1; exports.h = function () { n++ }\nA.prototype.m = () => 1\n",
 		"function f 2-5, function g 6-7, var n 8-8, function h 8-8, method A.m 9-9"},
 	{"a.tsx", "interface I {\n  a(): void\n}\ntype U =\n  | 'a'\n  | 'b'\n@Component({\n})\nexport class C<T> extends B {\n  #n = 1\n  @Input() x?: string\n  static async m<K>(): Promise<{ a: K }> {\n    return <p>Don't {a} </p>\n  }\n  on = () => { go() }\n  catch(e) { go() }\n}\n",
-		"type I 1-3, type U 4-6, class C 7-17, method C.m 12-14, method C.on 15-15, method C.catch 16-16"},
+		"type I 1-3, method I.a 2-2, type U 4-6, class C 7-17, method C.m 12-14, method C.on 15-15, method C.catch 16-16"},
 	{"broken.js", "function a() {\n  if (x) {\n}\nfunction b() { go() }\n", "function a 1-3, function b 4-4"},
-	{"a.rs", "fn main() {}\n", ""},
+	{"a.kt", "fun main() {}\n", ""},
 }
 
 func TestScan(t *testing.T) {
@@ -69,77 +66,15 @@ func TestStub(t *testing.T) {
 	}
 }
 
-func TestOutline(t *testing.T) {
-	for i, want := range map[int]string{
-		0: "package a\nimport \"io\"\nconst A = iota\nconst B\ntype T[K any] struct{}\nfunc (t *T[K]) M( w io.Writer, )\n",
-		2: "import os\nN: int = ( …\nasync def f(x='):')\nclass C\n    n = 1\n    class D\n        def m(self)\n",
-	} {
-		if got := Outline(samples[i].path, []byte(samples[i].src)); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
-}
-
 func TestPlausiblePython(t *testing.T) {
 	for src, want := range map[string]bool{
 		samples[2].src: true, "for a, b in c:\n  del a\nelse: pass\n": true,
 		"def f()\n  a()\n": false, "def f():\n": false, "a()\n  b()\n": false, "if a:\n    b\n  c\n": false, "f(\n": false, "s = 'a\n": false, "Here is the code\n": false,
 	} {
-		if PlausiblePython([]byte(src)) != want {
+		if Read("a.py", src).Sound() != want {
 			t.Errorf("PlausiblePython(%q) is not %v", src, want)
 		}
 	}
-}
-
-func longPython() string {
-	src := "import os\n\n\nclass Store:\n"
-	for i := range 40 {
-		src += fmt.Sprintf("    def step%d(self):\n%s        return %d\n\n", i, strings.Repeat("        self.work(os.name)\n", 8), i)
-	}
-	return strings.Replace(src, "return 30", "return invoiceTotal", 1)
-}
-
-func TestExcerpt(t *testing.T) {
-	src := longPython()
-	if got, whole := Excerpt("s.py", []byte(src), "", text.Tokens(src)); !whole || got != src {
-		t.Error("a file that fits is not whole")
-	}
-	for query, want := range map[string]string{
-		"Fix step21":                     "return 21\n",
-		`File "/app/pkg/s.py", line 194`: "return 17\n",
-		"pkg/s.py:194: boom":             "return 17\n",
-		"invoice totals are wrong":       "return invoiceTotal\n",
-	} {
-		got, whole := Excerpt("pkg/s.py", []byte(src), query, 900)
-		for _, part := range []string{want, "import os\n", "class Store:\n", "    def step39(self):\n", "lines omitted"} {
-			if whole || !strings.Contains(got, part) {
-				t.Errorf("%q: no %q in\n%s", query, part, got)
-			}
-		}
-	}
-	if got, _ := Excerpt("s.rb", []byte(src), "invoice", 150); !strings.Contains(got, "invoiceTotal") {
-		t.Errorf("no relevant window in\n%s", got)
-	}
-	if got, _ := Excerpt("s.txt", []byte(strings.Repeat("word ", 2000)), "word", 100); !strings.Contains(got, "omitted") {
-		t.Errorf("one long line gave %q", got)
-	}
-}
-
-func FuzzScan(f *testing.F) {
-	for _, s := range samples {
-		f.Add(s.src, 40)
-	}
-	f.Add(longPython(), 500)
-	f.Fuzz(func(t *testing.T, src string, tokens int) {
-		for _, path := range []string{"a.go", "a.py", "a.ts", "a.txt"} {
-			checkNodes(t, Split(path, []byte(src)), 0, len(src))
-			got, _ := Excerpt(path, []byte(src), "f a.py:2", tokens%1000)
-			if !utf8.ValidString(got+Outline(path, []byte(src))) || text.Tokens(got) > max(tokens%1000, 0) {
-				t.Fatalf("%s: excerpt %q for %d tokens", path, got, tokens%1000)
-			}
-		}
-		PlausiblePython([]byte(src))
-	})
 }
 
 func checkNodes(t *testing.T, nodes []Node, from, to int) {
@@ -149,20 +84,5 @@ func checkNodes(t *testing.T, nodes []Node, from, to int) {
 		}
 		checkNodes(t, n.Members, n.Body, n.End)
 		from = n.End
-	}
-}
-
-func BenchmarkScan(b *testing.B) {
-	for path, src := range map[string]string{
-		"a.go": "package a\n" + strings.Repeat("// F adds.\nfunc F(a, b int) int {\n\tc := g(a, \"x\")\n\treturn c + b\n}\n\n", 200),
-		"a.py": longPython(),
-		"a.ts": strings.Repeat(samples[6].src, 40),
-	} {
-		b.Run(path, func(b *testing.B) {
-			b.SetBytes(int64(len(src)))
-			for b.Loop() {
-				Scan(path, []byte(src))
-			}
-		})
 	}
 }

@@ -25,7 +25,7 @@ func (j *job) listsInPyproject() bool {
 // requirementFiles lists the project's requirements files that the tree has.
 func (j *job) requirementFiles() []string {
 	return slices.DeleteFunc(ownFiles(j.tree), func(file string) bool {
-		return j.language != Python || projectOf(file) != j.project || !requirementsFile.MatchString(file)
+		return j.language != Python || projectOf(file) != j.project || !isRequirements(file)
 	})
 }
 
@@ -101,4 +101,8 @@ func withRequirement(file, src, name, version string) string {
 		at, item = table[2]+list[1], item+", "
 	}
 	return src[:at] + item + src[at:]
+}
+
+func isRequirements(file string) bool {
+	return strings.Contains(file, "requirements") && manifestLanguage(file) == Python && (path.Ext(file) == ".txt" || path.Ext(file) == ".in")
 }

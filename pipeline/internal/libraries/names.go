@@ -1,44 +1,16 @@
 package libraries
 
 import (
-	_ "embed"
 	"slices"
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
-)
-
-// pythonStdlib names the top-level modules of Python 3.8 to 3.14.
-//
-//go:embed python_stdlib.txt
-var pythonStdlib string
-
-var (
-	pythonStandard = strings.Fields(pythonStdlib)
-	nodeStandard   = strings.Fields(`assert async_hooks buffer child_process cluster console constants crypto dgram
-		diagnostics_channel dns domain events fs http http2 https inspector module net os path perf_hooks process punycode
-		querystring readline repl stream string_decoder sys timers tls trace_events tty url util v8 vm wasi worker_threads zlib`)
-	goStandard = strings.Fields(`C archive bufio builtin bytes cmp compress container context crypto database debug embed encoding
-		errors expvar flag fmt go hash html image index io iter log maps math mime net os path plugin reflect regexp runtime
-		simd slices sort strconv strings structs sync syscall testing text time unicode unique unsafe uuid weak`)
-	rustStandard = strings.Fields(`std core alloc proc_macro test crate self super`)
-	javaStandard = strings.Fields(`java javax jdk sun com.sun org.w3c org.xml org.ietf`)
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 func isStandard(language, module string) bool {
-	top := topLevel(language, module)
-	switch language {
-	case Go:
-		first, _, _ := strings.Cut(module, "/")
-		return slices.Contains(goStandard, first)
-	case Python:
-		return slices.Contains(pythonStandard, top)
-	case JavaScript:
-		return strings.HasPrefix(module, "node:") || slices.Contains(nodeStandard, top)
-	case Rust:
-		return slices.Contains(rustStandard, top)
-	}
-	return slices.ContainsFunc(javaStandard, func(root string) bool { return within(Java, module, root) })
+	standard := lang.Tagged(language).Standard
+	return standard != nil && standard(module)
 }
 
 func separator(language string) string {

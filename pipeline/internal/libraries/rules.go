@@ -2,7 +2,6 @@
 package libraries
 
 import (
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // The languages, as Check names them to its installed function. TypeScript counts as JavaScript.
@@ -125,18 +125,10 @@ func numbers(version string) []int {
 	return parts
 }
 
+// languageOf is the language whose libraries a source file uses, or "" if its imports cannot be read.
 func languageOf(file string) string {
-	switch path.Ext(file) {
-	case ".go":
-		return Go
-	case ".py":
-		return Python
-	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts":
-		return JavaScript
-	case ".rs":
-		return Rust
-	case ".java":
-		return Java
+	if l := lang.Of(file); l.Modules != nil {
+		return l.Family
 	}
 	return ""
 }
@@ -158,10 +150,8 @@ func ownFiles(tree repofs.Tree) []string {
 // read returns a file's text with plain line ends, or "" if there is none.
 func read(tree repofs.Tree, file string) string {
 	data, _ := tree.Read(file)
-	if s, ok := text.Decode(data); ok {
-		return s
-	}
-	return string(data)
+	s, _ := text.Decode(data)
+	return s
 }
 
 func exists(tree repofs.Tree, file string) bool {

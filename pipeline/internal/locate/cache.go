@@ -20,7 +20,7 @@ import (
 // It is only ever replaced whole, by a rename, so readers need no lock. Of two writers the last
 // wins, and what the other learnt is computed again when it is next needed.
 const (
-	cacheVersion = "pullwright locate 2\n"
+	cacheVersion = "pullwright locate 3\n"
 	cacheName    = "digests"
 	tempPrefix   = cacheName + ".tmp"
 	recordHeader = 5

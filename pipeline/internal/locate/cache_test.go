@@ -167,7 +167,7 @@ func TestDigestsMatchTheCacheVersion(t *testing.T) {
 	for _, path := range slices.Sorted(maps.Keys(shop)) {
 		sum.Write(slices.Sorted(slices.Values(newDigester().digest([]byte(shop[path])))))
 	}
-	if got := fmt.Sprintf("%s %.4x", strings.TrimSpace(cacheVersion), sum.Sum(nil)); got != "pullwright locate 2 9d0b0e81" {
+	if got := fmt.Sprintf("%s %.4x", strings.TrimSpace(cacheVersion), sum.Sum(nil)); got != "pullwright locate 3 9d0b0e81" {
 		t.Errorf("got %q: raise cacheVersion, then update this test", got)
 	}
 }

@@ -1,7 +1,6 @@
 package locate
 
 import (
-	"bytes"
 	"encoding/binary"
 	"slices"
 	"strings"
@@ -23,8 +22,8 @@ const (
 	// maxScanned bounds the work for one file. Hand-written source is almost always shorter.
 	maxScanned = 512 << 10
 	maxImports = 200
-	// sniffed is how far Git, too, looks for the zero byte that marks a binary file.
-	sniffed = 8000
+	// minMinified is the size below which long lines do not mark a file as minified.
+	minMinified = 8000
 )
 
 // form is what a blob's bytes say about it.
@@ -177,21 +176,17 @@ var generatedMark = lazy.MustCompile(`(?m)^\s*(//|#|/\*|\*|--|<!--|;|""")\W*(@ge
 	`(auto-?|automatically )generated (by|from|file|code))`)
 
 func decode(data []byte) (string, form) {
-	data = data[:min(len(data), maxScanned)]
-	if bytes.IndexByte(data[:min(len(data), sniffed)], 0) >= 0 {
-		if src, ok := text.Decode(data); ok { // UTF-16
-			return src, handWritten
-		}
+	src, _ := text.Decode(data[:min(len(data), maxScanned)])
+	if src == "" && len(data) > len("\uFEFF") {
 		return "", binaryData
 	}
-	src := strings.TrimPrefix(string(data), "\uFEFF")
 	// A mark below the package clause or the imports belongs to a generator's template.
 	head, _, _ := strings.Cut(src[:min(len(src), 1500)], "\npackage ")
 	head, _, _ = strings.Cut(head, "\nimport ")
 	if head = asciiLower(head); strings.Contains(head, "generated") && generatedMark.MatchString(head) {
 		return "", generated
 	}
-	if len(src) > sniffed && len(src)/(strings.Count(src, "\n")+1) > 1000 { // minified
+	if len(src) > minMinified && len(src)/(strings.Count(src, "\n")+1) > 1000 { // minified
 		return "", generated
 	}
 	return src, handWritten

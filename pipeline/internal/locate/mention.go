@@ -105,7 +105,7 @@ func lineMentions(line string) (mentions []mention) {
 		if strings.ContainsAny(word, `./\`) || strings.HasSuffix(word, "file") && isUpper(word[0]) || word == strings.ToUpper(word) {
 			mentions = append(mentions, pathMention(position.ReplaceAllString(word, "")))
 		}
-		if _, ext := splitName(position.ReplaceAllString(word, "")); sourceExts[ext] || strings.Contains(word, "://") {
+		if isSource(position.ReplaceAllString(word, "")) || strings.Contains(word, "://") {
 			continue
 		}
 		if parts := strings.FieldsFunc(word, func(r rune) bool { return r == '.' || r == ':' || r == '/' }); len(parts) > 1 {

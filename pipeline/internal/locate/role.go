@@ -3,6 +3,9 @@ package locate
 import (
 	"path"
 	"strings"
+
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
+	"github.com/pullwright/pullwright/pipeline/internal/lang/source"
 )
 
 // role is what a file is for, judged from its path.
@@ -28,10 +31,6 @@ func set(words string) map[string]bool {
 }
 
 var (
-	sourceExts = set(`go py pyx pyi pxd js jsx mjs cjs ts tsx mts cts vue svelte astro java kt kts scala groovy clj
-		cljs rs c h cc cpp cxx hpp hh hxx cu m mm cs fs vb swift rb php pl pm lua r jl dart ex exs erl hrl hs ml mli
-		elm zig nim d v sv vhd f f90 sh bash zsh fish ps1 sql proto tf sol gd tcl lisp el scm rkt cr`)
-	docExts    = set(`md markdown mdx rst adoc asciidoc txt rdoc pod org tex`)
 	binaryExts = set(`png jpg jpeg gif bmp ico icns webp tif tiff psd pdf zip gz tgz bz2 xz zst 7z rar tar jar war
 		whl egg class pyc o a so dll dylib exe syso wasm mo ttf otf woff woff2 eot mp3 mp4 wav ogg flac mov avi webm
 		npy npz pkl parquet h5 onnx safetensors sqlite doc docx xls xlsx ppt pptx jks p12`)
@@ -72,22 +71,29 @@ func roleOf(p string, attrs attributes) role {
 	}
 	top, _, _ := strings.Cut(lower, "/")
 	_, isTest := testSubject(p)
+	use := lang.Of(lower).Use
 	switch {
 	case skipped:
 		return roleSkipped
-	case byFolder == roleTest, isTest && sourceExts[ext]:
+	case byFolder == roleTest, isTest && use == source.Program:
 		return roleTest
 	case name == "cmakelists", ext == "txt" && strings.HasPrefix(name, "requirements"):
 		return roleOther
 	// Source in a "doc" folder below the root is more often a package about documents than a part of the manual.
-	case byFolder == roleDoc && (!sourceExts[ext] || docDirs[top]), docExts[ext], ext == "" && docNames[name]:
+	case byFolder == roleDoc && (use != source.Program || docDirs[top]), use == source.Prose, ext == "txt", ext == "" && docNames[name]:
 		return roleDoc
 	case byFolder == roleExample:
 		return roleExample
-	case sourceExts[ext]:
+	case use == source.Program:
 		return roleSource
 	}
 	return roleOther
+}
+
+// isSource reports the name of a file in a programming language.
+func isSource(p string) bool {
+	_, ext := splitName(p)
+	return ext != "" && ext == strings.ToLower(ext) && lang.Of(p).Use == source.Program
 }
 
 func generatedName(name string) bool {

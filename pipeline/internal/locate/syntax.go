@@ -156,7 +156,7 @@ func (sc *importScanner) module(line string) string {
 }
 
 func trimSourceExt(p string) string {
-	if _, ext := splitName(p); sourceExts[ext] {
+	if _, ext := splitName(p); isSource(p) {
 		return p[:len(p)-len(ext)-1]
 	}
 	return p

@@ -13,6 +13,8 @@ import (
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/skilldirs"
 	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
+	"github.com/pullwright/pullwright/pipeline/internal/lang/source"
 )
 
 // Info describes a repository. Each list has its most telling item first.
@@ -131,8 +133,8 @@ func hasFolder(dir string, folders map[string]bool) bool {
 func languages(files []string) []string {
 	counts, total := map[string]int{}, 0
 	for _, file := range files {
-		if language := languageByExtension[path.Ext(file)]; language != "" {
-			counts[language]++
+		if l := lang.Of(file); l.Use == source.Program {
+			counts[l.Title]++
 			total++
 		}
 	}

@@ -16,24 +16,6 @@ var sideFolders = setOf("doc docs example examples _examples sample samples test
 // containerFolders only group other folders.
 var containerFolders = setOf("src lib pkg internal packages apps crates services")
 
-var languageByExtension = invert(map[string]string{
-	"C": ".c", "C#": ".cs", "C++": ".cc .cpp .cxx .hpp", "Clojure": ".clj", "Cython": ".pyx", "Dart": ".dart",
-	"Elixir": ".ex .exs", "Erlang": ".erl", "Fortran": ".f90", "Go": ".go", "Groovy": ".groovy", "Haskell": ".hs",
-	"Java": ".java", "JavaScript": ".js .jsx .mjs .cjs", "Julia": ".jl", "Kotlin": ".kt", "Lua": ".lua",
-	"Objective-C": ".m .mm", "OCaml": ".ml", "Perl": ".pl .pm", "PHP": ".php", "PowerShell": ".ps1",
-	"Python": ".py .pyi", "R": ".R .r", "Ruby": ".rb", "Rust": ".rs", "Scala": ".scala", "Shell": ".sh .bash",
-	"SQL": ".sql", "Svelte": ".svelte", "Swift": ".swift", "Terraform": ".tf", "TypeScript": ".ts .tsx .mts .cts",
-	"Vue": ".vue", "Zig": ".zig",
-})
-
-// languagesByManifest leaves out Python's manifests, which go by many names.
-var languagesByManifest = map[string]string{
-	"go.mod": "Go", "Cargo.toml": "Rust", "package.json": "JavaScript TypeScript Vue Svelte",
-	"pom.xml": jvmLanguages, "build.gradle": jvmLanguages, "build.gradle.kts": jvmLanguages,
-}
-
-const jvmLanguages = "Java Kotlin Scala Groovy"
-
 // frameworkByDependency knows the libraries that decide how code and tests are written.
 var frameworkByDependency = invert(map[string]string{
 	"Bubble Tea": "github.com/charmbracelet/bubbletea", "chi": "github.com/go-chi/chi", "Cobra": "github.com/spf13/cobra",

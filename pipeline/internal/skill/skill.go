@@ -10,13 +10,6 @@ import (
 	"github.com/pullwright/pullwright/skills"
 )
 
-// extensions are those of the languages that defs does not know, and whose name is not their only extension.
-var extensions = map[string][]string{
-	"markdown": {".md", ".mdx"}, "rst": {".rst"}, "adoc": {".adoc"}, "rust": {".rs"}, "ruby": {".rb"}, "kotlin": {".kt", ".kts"},
-	"csharp": {".cs"}, "shell": {".sh", ".bash"}, "yaml": {".yaml", ".yml"}, "json": {".json"}, "sql": {".sql"}, "java": {".java"},
-	lang.Go: nil, "python": nil, "javascript": nil, "typescript": nil,
-}
-
 // Fits reports whether a skill for some languages, or extensions, is for one of the files.
 // A language that is not known here fits any file whose language is not known either.
 func Fits(languages, files []string) bool {
@@ -26,10 +19,11 @@ func Fits(languages, files []string) bool {
 	return slices.ContainsFunc(files, func(file string) bool {
 		ext := strings.ToLower(path.Ext(file))
 		return slices.ContainsFunc(languages, func(language string) bool {
-			language = strings.ToLower(language)
-			own, known := extensions[language]
-			known = known || strings.HasPrefix(language, ".")
-			return language == lang.Language(file) || "."+strings.TrimPrefix(language, ".") == ext || slices.Contains(own, ext) || !known && lang.Language(file) == ""
+			wanted, own := lang.Tagged(language), lang.Of(file)
+			if strings.HasPrefix(language, ".") || wanted.Name == "" {
+				return "."+strings.ToLower(strings.TrimPrefix(language, ".")) == ext || language[:min(len(language), 1)] != "." && !own.HasDefinitions()
+			}
+			return wanted == own
 		})
 	})
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/lang/source"
 )
 
 const dryRunTimeout = 20 * time.Second
@@ -60,7 +61,7 @@ func dryRun(ctx context.Context, tree repofs.Tree, file string, changed []string
 	for _, s := range append(background(ctx, tree, file, changed, own), own...) {
 		err := db.try(ctx, s)
 		if ctx.Err() != nil {
-			return outcome{}, unable("the SQLite dry run took too long")
+			return outcome{}, source.Unable("the SQLite dry run took too long")
 		}
 		if !s.quiet {
 			result.tried++

@@ -15,6 +15,8 @@ import (
 
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
+	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/lang/data"
 )
 
 // treeScheme addresses the tree's files, so that relative references resolve as URLs do.
@@ -126,7 +128,8 @@ func loadData(tree repofs.Tree, file string) (any, error) {
 		return nil, fmt.Errorf("%s does not exist", file)
 	}
 	if extension := path.Ext(file); extension != ".yaml" && extension != ".yml" {
-		return jsonschema.UnmarshalJSON(bytes.NewReader(plainJSON(file, src)))
+		decoded, _ := text.Decode(src)
+		return jsonschema.UnmarshalJSON(bytes.NewReader(data.PlainJSON(file, []byte(decoded))))
 	}
 	var document yaml.Node
 	if err := yaml.Unmarshal(src, &document); err != nil {

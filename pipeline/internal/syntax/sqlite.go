@@ -11,6 +11,7 @@ import (
 
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
+	"github.com/pullwright/pullwright/pipeline/internal/lang/source"
 )
 
 // SQLite tries the SQL of paths on an empty in-memory database: it runs the DDL and only compiles
@@ -31,7 +32,7 @@ func SQLite(ctx context.Context, before, after repofs.Tree, paths []string, isSQ
 			continue
 		}
 		result, err := compareDryRuns(ctx, before, after, file, paths)
-		var reason unable
+		var reason source.Unable
 		switch {
 		case ctx.Err() != nil:
 			return Report{}, ctx.Err()
@@ -68,7 +69,7 @@ func compareDryRuns(ctx context.Context, before, after repofs.Tree, file string,
 		})
 	}
 	if len(result.findings) > 0 && (testFile.MatchString(file) || fixturePath.MatchString(file)) {
-		return outcome{}, unable("a test's SQL fails, perhaps on purpose: " + result.findings[0].Message)
+		return outcome{}, source.Unable("a test's SQL fails, perhaps on purpose: " + result.findings[0].Message)
 	}
 	return result, nil
 }

@@ -13,6 +13,8 @@ import (
 
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/lang/python"
+	"github.com/pullwright/pullwright/pipeline/internal/lang/source"
 )
 
 // literal is a string constant in code. Method is the database call that receives it, if any.
@@ -33,7 +35,7 @@ func statementsOf(ctx context.Context, file string, src []byte) ([]statement, []
 	var literals []literal
 	switch path.Ext(file) {
 	case ".py":
-		if err := inspectPython(ctx, "strings", src, &literals); err != nil {
+		if err := python.Inspect(ctx, "strings", src, &literals); err != nil {
 			return nil, nil, err
 		}
 	case ".go":
@@ -41,7 +43,7 @@ func statementsOf(ctx context.Context, file string, src []byte) ([]statement, []
 	default:
 		script, ok := text.Decode(src)
 		if !ok || sqlTemplate.MatchString(script) {
-			return nil, nil, unable("a template or an unknown encoding, not plain SQL")
+			return nil, nil, source.Unable("a template or an unknown encoding, not plain SQL")
 		}
 		return splitSQL(file, 1, script), nil, nil
 	}

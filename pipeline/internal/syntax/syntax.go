@@ -3,17 +3,17 @@
 package syntax
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
+	"github.com/pullwright/pullwright/pipeline/internal/lang/source"
 )
 
 const (
@@ -61,7 +61,8 @@ func (r *Report) unchecked(file, reason string) {
 }
 
 func (r *Report) fail(file string, src []byte, findings []Finding) {
-	lines := strings.Split(string(bytes.TrimPrefix(src, []byte(bom))), "\n")
+	decoded, _ := text.Decode(src)
+	lines := strings.Split(decoded, "\n")
 	for _, f := range findings[:min(len(findings), maxFindings)] {
 		f.Path, f.Message = file, text.Line(f.Message, 300)
 		if f.Line > 0 && f.Line <= len(lines) {
@@ -71,25 +72,18 @@ func (r *Report) fail(file string, src []byte, findings []Finding) {
 	}
 }
 
-// unable is the error of a checker that can give no verdict on a file.
-type unable string
-
-func (u unable) Error() string { return string(u) }
-
-type parser func(ctx context.Context, file string, src []byte) ([]Finding, error)
-
 // Check parses each of paths in after. A file that the same parser rejects in before, the run's
 // base, is reported as unchecked: it is a fixture, a template or newer than the parser.
 func Check(ctx context.Context, before, after repofs.Tree, paths []string) (Report, error) {
 	var report Report
 	for _, file := range paths {
 		src, ok := read(after, file)
-		language, parse := parserFor(file, src)
+		language, parse := parserFor(lang.OfScript(file, src))
 		if !ok || parse == nil {
 			continue
 		}
 		findings, err := verdict(ctx, parse, before, file, src)
-		var reason unable
+		var reason source.Unable
 		switch {
 		case ctx.Err() != nil:
 			return Report{}, ctx.Err()
@@ -115,57 +109,52 @@ func verdict(ctx context.Context, parse parser, before repofs.Tree, file string,
 	old, existed := read(before, file)
 	if !existed {
 		if fixturePath.MatchString(file) {
-			return nil, unable("a new test fixture that does not parse, perhaps on purpose")
+			return nil, source.Unable("a new test fixture that does not parse, perhaps on purpose")
 		}
 		return findings, nil
 	}
 	earlier, err := parse(ctx, file, old)
 	if len(earlier) > 0 {
-		return nil, unable("it did not parse before the change either")
+		return nil, source.Unable("it did not parse before the change either")
 	}
-	var reason unable
+	var reason source.Unable
 	if errors.As(err, &reason) {
 		return findings, nil
 	}
 	return findings, err
 }
 
-func parserFor(file string, src []byte) (string, parser) {
-	extension := strings.ToLower(path.Ext(file))
-	if extension == "" {
-		extension = scriptExtensions[interpreter(src)]
+type parser func(ctx context.Context, file string, src []byte) ([]Finding, error)
+
+// parserFor gives a language's own check or else, if its comments and literals are known, one of its brackets.
+func parserFor(l *source.Language) (string, parser) {
+	name, check := l.Title, l.Check
+	if check == nil && l.Mask != nil {
+		name, check = l.Title+" brackets", checkBrackets
 	}
-	switch extension {
-	case ".go":
-		return "Go", parseGo
-	case ".py", ".pyi":
-		return "Python", parsePython
-	case ".js", ".mjs", ".cjs", ".jsx":
-		return "JavaScript", parseScript
-	case ".ts", ".mts", ".cts", ".tsx":
-		return "TypeScript", parseScript
-	case ".json", ".jsonc":
-		return "JSON", parseJSON
-	case ".yaml", ".yml":
-		return "YAML", parseYAML
-	case ".toml":
-		return "TOML", parseTOML
-	case ".sh", ".bash":
-		return "shell", parseShell
+	if check == nil {
+		return "", nil
 	}
-	return "", nil
+	return name, func(ctx context.Context, file string, src []byte) ([]Finding, error) {
+		decoded, exact := text.Decode(src)
+		if decoded == "" && !exact {
+			return []Finding{{Message: "the file holds binary data"}}, nil
+		}
+		found, err := check(ctx, file, []byte(decoded))
+		var findings []Finding
+		for _, f := range found {
+			findings = append(findings, Finding{Line: f.Line, Message: f.Message})
+		}
+		return findings, err
+	}
 }
 
-var (
-	shebang          = lazy.MustCompile(`^#!\s*\S*/(?:env\s+(?:-\S+\s+)*)?([a-z]+)`)
-	scriptExtensions = map[string]string{"sh": ".sh", "bash": ".sh", "dash": ".sh", "python": ".py", "node": ".js"}
-)
-
-func interpreter(src []byte) string {
-	if m := shebang.FindSubmatch(src); m != nil {
-		return string(m[1])
+func checkBrackets(_ context.Context, file string, src []byte) ([]source.Finding, error) {
+	at := source.Unpaired(lang.Read(file, string(src)).Mask)
+	if at < 0 {
+		return nil, nil
 	}
-	return ""
+	return []source.Finding{{Line: source.LineAt(src, at), Message: fmt.Sprintf("this %q has no partner", src[at])}}, nil
 }
 
 // read returns an ordinary file's bytes. Links and submodules have no syntax.
@@ -192,8 +181,4 @@ func list(tree repofs.Tree, keep func(file string) bool) []string {
 		}
 	}
 	return files
-}
-
-func lineAt(src []byte, offset int) int {
-	return 1 + bytes.Count(src[:max(0, min(offset, len(src)))], []byte("\n"))
 }

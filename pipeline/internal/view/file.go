@@ -1,7 +1,6 @@
 package view
 
 import (
-	"bytes"
 	"cmp"
 	"path"
 	"slices"
@@ -48,11 +47,10 @@ func FenceLanguage(file string) string {
 	return cmp.Or(lang.Language(file), strings.TrimPrefix(path.Ext(file), "."))
 }
 
+// decode is a file's text, or "" if it is binary.
 func decode(data []byte) string {
-	if content, ok := text.Decode(data); ok {
-		return content
-	}
-	return strings.ReplaceAll(strings.ToValidUTF8(string(data), "\uFFFD"), "\r\n", "\n")
+	content, _ := text.Decode(data)
+	return content
 }
 
 // readText returns a regular file's text. ok is false for any other entry, and for a binary or huge file.
@@ -64,10 +62,8 @@ func readText(tree repofs.Tree, entry repofs.Entry) (content string, ok bool) {
 	if err != nil || len(data) > maxFileBytes {
 		return "", false
 	}
-	if bytes.IndexByte(data, 0) >= 0 {
-		return text.Decode(data) // UTF-16, or binary
-	}
-	return decode(data), true
+	content, exact := text.Decode(data)
+	return content, exact || content != ""
 }
 
 // open returns nil for a path that is not a text file of the tree.
@@ -109,7 +105,7 @@ func (f *file) add(nodes []lang.Node, content string, heads []span, asPieces boo
 		if p.name != "" {
 			f.defs = append(f.defs, p)
 		}
-		divided := len(n.Members) > 0 && !p.function && p.to-p.from > paragraphLines/2
+		divided := len(n.Members) > 0 && n.IsContainer() && p.to-p.from > paragraphLines/2
 		switch {
 		case !asPieces || divided:
 		case p.name == "" && !p.imports && p.to-p.from > 2*paragraphLines:

@@ -7,10 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/mod/modfile"
 
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
+	"github.com/pullwright/pullwright/pipeline/internal/lang/source"
 )
 
 // Package is what the checks need of a package.json.
@@ -41,33 +42,40 @@ func (p *Package) Requires() map[string]string {
 // read fills in a project's name and dependencies. A manifest that does not parse gives none:
 // the project's own tool then says what is wrong with it.
 func (r *Repo) read(p *Project) {
+	for _, file := range r.manifests[p.Dir] {
+		l, read := lang.ManifestOf(file)
+		if !slices.ContainsFunc(l.Tools, func(t source.Tool) bool { return Kind(t.Kind) == p.Kind }) {
+			continue
+		}
+		m := read(r.Text(".", file))
+		if p.Name == "" && len(m.Names) > 0 {
+			p.Name = p.spelled(m.Names[0])
+		}
+		for _, d := range m.Dependencies {
+			p.names = append(p.names, p.spelled(d.Name))
+		}
+		for _, dir := range m.Folders {
+			p.dirs = append(p.dirs, path.Join(p.Dir, dir))
+		}
+	}
 	switch p.Kind {
 	case Go:
-		r.readGo(p)
-	case Python:
-		r.readPython(p)
+		p.dirs = append(p.dirs, r.GoWorkspace(p)...) // its modules import each other without a require
 	case Node:
 		data := []byte(r.Text(p.Dir, "package.json"))
 		p.Node = &Package{Invalid: !json.Valid(data)}
 		_ = json.Unmarshal(data, p.Node) // a field of another type leaves the rest usable
-		p.Name, p.names = p.Node.Name, slices.Sorted(maps.Keys(p.Node.Requires()))
-	case Rust:
-		r.readCargo(p)
 	}
 }
 
-func (r *Repo) readGo(p *Project) {
-	data := []byte(r.Text(p.Dir, "go.mod"))
-	p.Name = modfile.ModulePath(data)
-	if mod, err := modfile.Parse("go.mod", data, nil); err == nil {
-		for _, require := range mod.Require {
-			p.names = append(p.names, require.Mod.Path)
-		}
-		for _, replace := range mod.Replace {
-			p.dirs = append(p.dirs, path.Join(p.Dir, replace.New.Path))
-		}
+var separators = strings.NewReplacer("_", "-", ".", "-")
+
+// spelled is a project's name as its registry compares it.
+func (p *Project) spelled(name string) string {
+	if p.Kind == Python {
+		return separators.Replace(strings.ToLower(name))
 	}
-	p.dirs = append(p.dirs, r.GoWorkspace(p)...) // its modules import each other without a require
+	return name
 }
 
 // GoWorkspace lists the folders of the modules in p's go.work, or none if p is not one of them.
@@ -90,13 +98,6 @@ func (r *Repo) GoWorkspace(p *Project) []string {
 	return dirs
 }
 
-var (
-	setupName    = lazy.MustCompile(`\bname\s*=\s*["']?([\w.-]+)`)
-	pythonWord   = lazy.MustCompile(`[A-Za-z][\w.-]*`)
-	relativePath = lazy.MustCompile(`\.\./[\w./-]+`)
-	separators   = strings.NewReplacer("_", "-", ".", "-")
-)
-
 // PythonSettings joins the files in which a Python project names its dependencies and tools.
 func (r *Repo) PythonSettings(dir string) string {
 	var all strings.Builder
@@ -105,57 +106,6 @@ func (r *Repo) PythonSettings(dir string) string {
 		all.WriteString(r.Text(dir, name) + "\n")
 	}
 	return all.String()
-}
-
-// readPython takes every word of the settings for a dependency. Python has many ways to declare
-// one, and a word too many only costs a test run.
-func (r *Repo) readPython(p *Project) {
-	var manifest struct {
-		Project struct{ Name string }
-		Tool    struct{ Poetry struct{ Name string } }
-	}
-	_ = toml.Unmarshal([]byte(r.Text(p.Dir, "pyproject.toml")), &manifest)
-	name := manifest.Project.Name
-	if name == "" {
-		name = manifest.Tool.Poetry.Name
-	}
-	if m := setupName.FindStringSubmatch(r.Text(p.Dir, "setup.cfg") + r.Text(p.Dir, "setup.py")); name == "" && m != nil {
-		name = m[1]
-	}
-	p.Name = separators.Replace(strings.ToLower(name))
-	if !slices.ContainsFunc(r.Projects, func(q *Project) bool { return q != p && q.Kind == Python }) {
-		return
-	}
-	settings := r.PythonSettings(p.Dir)
-	for _, word := range pythonWord.FindAllString(settings, -1) {
-		p.names = append(p.names, separators.Replace(strings.ToLower(word)))
-	}
-	for _, rel := range relativePath.FindAllString(settings, -1) {
-		p.dirs = append(p.dirs, path.Join(p.Dir, rel))
-	}
-}
-
-func (r *Repo) readCargo(p *Project) {
-	var manifest map[string]any
-	_ = toml.Unmarshal([]byte(r.Text(p.Dir, "Cargo.toml")), &manifest)
-	if table, ok := manifest["package"].(map[string]any); ok {
-		p.Name, _ = table["name"].(string)
-	}
-	var walk func(table map[string]any, dependencies bool)
-	walk = func(table map[string]any, dependencies bool) {
-		for key, value := range table {
-			if dependencies {
-				p.names = append(p.names, key)
-			}
-			if dir, ok := value.(string); ok && key == "path" {
-				p.dirs = append(p.dirs, path.Join(p.Dir, dir))
-			}
-			if inner, ok := value.(map[string]any); ok {
-				walk(inner, strings.HasSuffix(key, "dependencies"))
-			}
-		}
-	}
-	walk(manifest, false)
 }
 
 var makeTarget = lazy.MustCompile(`(?m)^([\w./-]+ +)*test( +[\w./-]+)* *:([^=]|$)`)

@@ -12,6 +12,8 @@ import (
 
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/skilldirs"
+	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // Kind is a project's toolchain.
@@ -46,29 +48,29 @@ type Repo struct {
 	Projects []*Project // by folder, then kind
 	Tree     repofs.Tree
 
-	entries []repofs.Entry
-	byDir   map[string][]*Project
-	index   map[string][]string // file name → paths; see Locate
+	entries   []repofs.Entry
+	manifests map[string][]string // folder → the files in it that declare dependencies
+	byDir     map[string][]*Project
+	index     map[string][]string // file name → paths; see Locate
 }
 
-var manifests = map[string]Kind{
-	"go.mod": Go, "package.json": Node, "Cargo.toml": Rust, "pom.xml": Maven,
-	"pyproject.toml": Python, "setup.py": Python, "pytest.ini": Python,
-}
+// markers gives the kind of project that each file's name makes of its folder.
+var markers = func() map[string]Kind {
+	kinds := map[string]Kind{}
+	for _, l := range lang.All() {
+		for _, tool := range l.Tools {
+			for _, name := range tool.Markers {
+				kinds[name] = Kind(tool.Kind)
+			}
+		}
+	}
+	return kinds
+}()
 
 // KindOf tells which toolchain a source file belongs to, or "" for any other file.
 func KindOf(file string) Kind {
-	switch path.Ext(file) {
-	case ".go":
-		return Go
-	case ".py", ".pyi":
-		return Python
-	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte":
-		return Node
-	case ".rs":
-		return Rust
-	case ".java", ".kt", ".scala":
-		return Maven
+	if tools := lang.Tagged(lang.Of(file).Family).Tools; len(tools) > 0 {
+		return Kind(tools[0].Kind)
 	}
 	return ""
 }
@@ -79,10 +81,13 @@ func Detect(tree repofs.Tree, folders []string) (*Repo, error) {
 	if err != nil {
 		return nil, fmt.Errorf("list the files to check: %w", err)
 	}
-	r := &Repo{Tree: tree, entries: entries, byDir: map[string][]*Project{}}
+	r := &Repo{Tree: tree, entries: entries, byDir: map[string][]*Project{}, manifests: map[string][]string{}}
 	for _, e := range entries {
-		if kind, ok := manifests[path.Base(e.Path)]; ok && r.isManifest(kind, e.Path) {
+		if kind, ok := markers[path.Base(e.Path)]; ok && r.isManifest(kind, e.Path) {
 			r.add(kind, path.Dir(e.Path))
+		}
+		if l, _ := lang.ManifestOf(e.Path); l != nil {
+			r.manifests[path.Dir(e.Path)] = append(r.manifests[path.Dir(e.Path)], e.Path)
 		}
 	}
 	r.assignFiles()
@@ -242,7 +247,8 @@ func (r *Repo) FindUp(dir string, names ...string) string {
 // Text returns a file's content, or "" if there is none.
 func (r *Repo) Text(dir, name string) string {
 	data, _ := r.Tree.Read(path.Join(dir, name))
-	return strings.TrimPrefix(string(data), "\uFEFF")
+	content, _ := text.Decode(data)
+	return content
 }
 
 // Locate finds the file that a runner means by name, when the runner worked in dir or in a folder
