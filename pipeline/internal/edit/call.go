@@ -61,7 +61,7 @@ func readCalls(s string) (calls []call, length int) {
 	lead := callLead.FindStringSubmatch(s[:min(len(s), 300)])
 	rest := s[len(lead[0]):]
 	if change := xmlChange.FindString(rest); change != "" {
-		return []call{newCall("", xmlArguments(change))}, len(lead[0]) + len(change)
+		return []call{newCall("replace", xmlArguments(change))}, len(lead[0]) + len(change)
 	}
 	if m := xmlCall.FindStringSubmatch(rest); m != nil {
 		inside, _, closed := strings.Cut(rest[len(m[0]):], "</"+m[1]+m[3]+m[5]+">")

@@ -16,8 +16,8 @@ import (
 
 var (
 	marker = lazy.MustCompile(`^(?:(?:<{7}|>{7})(?: |$)|(?:<{3,}|>{3,}|-{4,}|\+{4,}|={4,}|@@+) ?(?:SEARCH|REPLACE|ORIGINAL|UPDATED|FIND)\b|(?:SEARCH|REPLACE(?: WITH)?):$|` +
-		`\*{3} (?:(?:Begin|End) Patch|(?:Add|Update|Delete) File:)|@@ -\d+[\d, +]*@@|diff --git |` +
-		`</?(?:tool_call>|function_calls>|function=|invoke name=|write_to_file>|replace_in_file>)|\[TOOL_CALLS\]|<\|\w+\|>)`)
+		`\*{3} (?:(?:Begin|End) Patch|(?:Add|Update|Delete) File:)|@@ -\d+[\d, +]*@@|diff --git |\.{3} \d+ lines? omitted \(|` +
+		`</?(?:tool_call>|function_calls>|function=|invoke name=|write_to_file>|replace_in_file>|old_str>|new_str>)|\[TOOL_CALLS\]|<\|\w+\|>)`)
 	// brokenCall matches the start of a call that could not be read.
 	brokenCall = lazy.MustCompile(`^\s*(?:\[?\s*\{\s*["'](?:name|tool)["']:\s*["'](?:\w+\.)?` + fileTools + `["'],\s*["'](?:arguments|parameters|input|args)["']|` +
 		`(?:print\()?\[?(?:\w+\.)?` + fileTools + `\(\s*(?:(?:file_?)?(?:path|name)\s*=|\{))`)

@@ -176,7 +176,7 @@ func (m *merger) replace(old, it *item) error {
 		}
 		return m.members(old, it)
 	}
-	if lacks != "" && !isFlatExports(old, it) && !(len(old.children) == 1 && old.children[0].isFiller()) {
+	if lacks != "" && !isFlatExports(old, it) {
 		return errLacks(old, lacks)
 	}
 	if !it.sameCode(old) {

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -120,6 +121,9 @@ func (m *merger) choose(found []*item, it *item, peers, given []*item) (*item, e
 		}
 	}
 	found, peers = narrow(found, alike), filter(peers, alike)
+	if len(peers) == 1 && it.hasComment() {
+		found = narrow(found, func(old *item) bool { return old.sameCode(it) && squeeze(old.comment()) == squeeze(it.comment()) })
+	}
 	if len(found) == len(peers) {
 		return found[slices.Index(peers, it)], nil
 	}
@@ -157,7 +161,7 @@ func (m *merger) hasNeighbourIn(container *item, given []*item) bool {
 	return slices.ContainsFunc(given, func(other *item) bool { return m.partners[other] != nil && m.partners[other].holder() == container })
 }
 
-// likeliest is the only namesake, or else the only one with the same decorators and signature, if
+// likeliest is the only namesake, or else the only one with the same signature, decorators or comment, if
 // its body is the closest too.
 func likeliest(found []*item, it *item) *item {
 	if len(found) == 1 {
@@ -167,15 +171,33 @@ func likeliest(found []*item, it *item) *item {
 	if len(same) != 1 {
 		same = filter(found, func(old *item) bool { return old.Head > old.Code && old.decorators() == it.decorators() })
 	}
-	if len(same) != 1 {
-		return nil
+	if len(same) != 1 && it.hasComment() {
+		same = filter(found, func(old *item) bool { return squeeze(old.comment()) == squeeze(it.comment()) })
 	}
-	body := func(it *item) []string { return wordsOf(it.in.Text[max(it.Body, it.Head):it.End]) }
-	best := likeness(body(same[0]), body(it))
-	if it.Head == it.Code && slices.ContainsFunc(found, func(old *item) bool { return likeness(body(old), body(it)) > best }) {
+	if len(same) != 1 {
+		return closestBranch(found, it)
+	}
+	best := likeness(same[0].bodyWords(), it.bodyWords())
+	if it.Head == it.Code && slices.ContainsFunc(found, func(old *item) bool { return likeness(old.bodyWords(), it.bodyWords()) > best }) {
 		return nil
 	}
 	return same[0]
+}
+
+func (it *item) bodyWords() []string { return wordsOf(it.in.Text[max(it.Body, it.Head):it.End]) }
+
+// closestBranch chooses among versions of one definition, as under #if and #else, if the new one is
+// plainly an edit of one of them. Methods of several classes are left alone: one may be meant to become like another.
+func closestBranch(found []*item, it *item) *item {
+	const enoughWords, alike, lead = 4, 0.6, 0.25
+	words := it.bodyWords()
+	score := func(old *item) float64 { return likeness(old.bodyWords(), words) }
+	found = slices.SortedStableFunc(slices.Values(found), func(a, b *item) int { return cmp.Compare(score(b), score(a)) })
+	if len(words) < enoughWords || score(found[0]) < alike || score(found[0])-score(found[1]) < lead || !found[0].IsFunction() ||
+		slices.ContainsFunc(found, func(old *item) bool { return old.holder() != found[0].holder() }) {
+		return nil
+	}
+	return found[0]
 }
 
 // likeness is the share of two lists of words that the other has too, from 0 to 1.
@@ -192,7 +214,7 @@ func errSeveral(found []*item, it *item) error {
 }
 
 // newOverload decides on a function whose parameters are those of none of its namesakes. It is
-// new if the block also has one of them, or calls one. It replaces the only one in a block that is plainly whole.
+// new if the block also has one of them, or calls one.
 func (m *merger) newOverload(found []*item, it *item, peers []*item) (*item, error) {
 	rest := filter(found, func(old *item) bool {
 		return !slices.ContainsFunc(peers, func(peer *item) bool { return peer.Params == old.Params })

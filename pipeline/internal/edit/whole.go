@@ -31,7 +31,7 @@ func (c *cover) identity(it *item) string {
 	switch {
 	case it.Kind == lang.Import:
 		return it.plain()
-	case it.Repeatable:
+	case it.Repeatable && it.Variant == "":
 		return it.key + it.head()
 	case !c.trusted && c.old.overloads:
 		return it.key + it.Params

@@ -123,7 +123,8 @@ func declaration(f *source.File, n source.Node, ts source.Tokens, in source.Plac
 			return typeDefinition(f, n, ts, keyword, block)
 		}
 	}
-	if function, callee, ok := f.ReadFunction(ts, in); ok && ts[0].Text != "typedef" && (in.InClass() || ts.Block().IsPair() || ts[0].Text != "using") {
+	if function, callee, ok := f.ReadFunction(ts, in); ok && !ts[0].Is("typedef", "using") &&
+		(function.Body > 0 || callee.From < 2 || !source.IsCapitals(callee.Name)) { // else a macro follows a variable's name
 		function.Head = n.Head
 		return refine(f, function, ts, callee, in), source.Token{}
 	}

@@ -15,7 +15,7 @@ var _ = source.Register(&source.Language{
 	TestPath: lazy.MustCompile(`\.(Unit|Integration|Functional)?Tests?/`),
 	Mask:     func(src string) []byte { return source.MaskDirectives(lexicon.Mask(src)) },
 	Split:    split, StubBody: "throw new System.NotImplementedException();",
-	CodeStart: lazy.MustCompile(`^\s*(?:using [\w. =]+;$|namespace [\w.]+|(?:public|private|protected|internal|static) .*(?:[{;)]$|class \w))`),
+	CodeStart: lazy.MustCompile(`^\s*(?:using [\w. =]+;$|namespace [\w.]+|class \w+ \{$|(?:public|private|protected|internal|static) .*(?:[{;)]$|class \w))`),
 	Imports:   imports, ImportGroup: importGroup, Manifest: manifest,
 })
 

@@ -7,7 +7,7 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/lang/source"
 )
 
-var grammar = source.Grammar{Length: length, Read: read}
+var grammar = source.Grammar{Length: length, Read: read, Defines: namesFunction}
 
 // statement is one statement while it is read.
 type statement struct {
@@ -174,7 +174,7 @@ func (s *statement) member(all source.Tokens) {
 	after := ts.AfterAngles(end)
 	declared := s.in.InClass() || s.in.Parent.Kind == source.Type
 	switch assigned := ts.Index("="); {
-	case ts.At(after).Text == "(" && (declared || ts.At(after+1).Is("{", ":")):
+	case ts.At(after).Text == "(" && (declared || ts.At(after+1).Is("{", ":") || name == "constructor"):
 		s.Member, s.Variant = true, variant
 		s.function(name, source.Method, ts)
 	case assigned > 0 && ts.At(end).Is(":", "=") && (s.in.InClass() || isFunction(ts.From(assigned+1))):

@@ -12,7 +12,7 @@ var (
 
 // length finds the semicolon, brace or line end that ends a statement. Commas end the entries of an object.
 func length(_ *source.File, ts source.Tokens, in source.Place) int {
-	if ts[0].Text == "," {
+	if ts[0].Text == "," || ts[0].Text == "return" && in.Local && namesFunction(ts[1:min(len(ts), 4)]) {
 		return 1
 	}
 	head := decoratorsEnd(ts)
@@ -34,6 +34,16 @@ func length(_ *source.File, ts source.Tokens, in source.Place) int {
 		}
 	}
 	return len(ts)
+}
+
+// namesFunction reports a function with a name of its own among the values of a list.
+func namesFunction(ts source.Tokens) bool {
+	for i, t := range ts {
+		if t.Text == "function" && ts.At(i+1).IsWord() {
+			return true
+		}
+	}
+	return false
 }
 
 // decoratorsEnd is the index after a statement's decorators.

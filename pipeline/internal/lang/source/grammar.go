@@ -8,6 +8,8 @@ type Grammar struct {
 	Length func(f *File, ts Tokens, in Place) int
 	// Read describes one statement. For a container, it also returns the braces around the members.
 	Read func(f *File, statement Tokens, in Place) (Node, Token)
+	// Defines, if it is set, reports tokens in round brackets that are to be read as statements.
+	Defines func(Tokens) bool
 }
 
 // Place is where a statement stands.
@@ -69,7 +71,11 @@ func (g Grammar) within(f *File, ts Tokens, in Place) []Node {
 		case t.Text == "{":
 			found = append(found, g.block(f, f.Inside(t), in)...)
 		default:
-			found = append(found, g.within(f, f.Inside(t), deeper)...)
+			if inside := f.Inside(t); g.Defines != nil && g.Defines(inside) {
+				found = append(found, g.block(f, inside, deeper)...)
+			} else {
+				found = append(found, g.within(f, inside, deeper)...)
+			}
 		}
 	}
 	return found

@@ -8,7 +8,7 @@ var (
 	control = Set(`if else for foreach while do switch case catch try finally return throw new await yield goto assert
 		using lock fixed sizeof typeof nameof delete when is in co_return co_await`)
 	notName = Set(`public private protected internal static final abstract virtual override sealed async readonly extern unsafe
-		partial const inline void int char decltype alignas noexcept static_assert __attribute__ __declspec asm __asm__ delegate`)
+		partial const inline void int char decltype alignas noexcept static_assert __attribute__ __declspec asm __asm__ if for while switch catch return sizeof`)
 )
 
 // Callee is the name of a declared function.
@@ -20,7 +20,10 @@ type Callee struct {
 // FindCallee finds the name before the parameters of a declaration. A name in capitals is only
 // taken if there is no other, as it may be a macro.
 func (f *File) FindCallee(ts Tokens) (found Callee, ok bool) {
-	for i := 0; i < len(ts) && !ts[i].Is("=", "=>", "{", ":") && (!control[ts[i].Text] || ts[i].Text == "new"); i++ {
+	if control[ts.At(0).Text] && ts[0].Text != "new" { // which also is a modifier
+		return found, false
+	}
+	for i := 0; i < len(ts) && !ts[i].Is("=", "=>", "{", ":"); i++ {
 		name, pair := ts[i].Text, ts.AfterAngles(i+1)
 		if name == "operator" {
 			for pair = i + 2; pair < min(len(ts), i+40) && ts[pair].Text != "("; {
@@ -28,7 +31,7 @@ func (f *File) FindCallee(ts Tokens) (found Callee, ok bool) {
 			}
 			name = strings.ReplaceAll(f.Join(ts[i:min(pair, len(ts))]), ".", "")
 		}
-		if !ts[i].IsWord() || ts.At(pair).Text != "(" || notName[name] || control[name] || f.declaresPointer(ts, pair) {
+		if !ts[i].IsWord() || ts.At(pair).Text != "(" || notName[name] || i == 0 && name == "new" || f.declaresPointer(ts, pair) {
 			i = max(i, pair-1)
 			continue
 		}
