@@ -36,7 +36,7 @@ const (
 // It returns the folder. If Ollama is installed here but not running, it is started for the run.
 func Demo(ctx context.Context, opts Options) (result *Result, dir string, err error) {
 	if _, found := toolchain.Go.Version(ctx); !found {
-		return nil, "", cmp.Or(ctx.Err(), fmt.Errorf("the demo needs Go to test its repository, and `go version` does not run here: %s", toolchain.Go.Install))
+		return nil, "", cmp.Or(ctx.Err(), fmt.Errorf("the demo needs Go to test its repository, and `go version` does not run here: install it from %s", toolchain.Go.Home))
 	}
 	s, err := (&localState{}).settings(nil, opts.Set)
 	if err != nil {

@@ -118,15 +118,15 @@ func (d *doctor) models(ctx context.Context, s settings.Settings) {
 }
 
 func (d *doctor) toolchains(ctx context.Context, repo *gitops.Repo) {
-	for _, tool := range toolchain.All {
+	for _, tool := range append([]toolchain.Tool{toolchain.Git}, pipeline.Toolchains()...) {
 		version, found := tool.Version(ctx)
 		switch {
 		case found:
 			d.add(tool.Program, "ok", "%s", version)
-		case repo != nil && tool.Marker != "" && hasFile(repo, tool.Marker):
-			d.add(tool.Program, "problem", "not found, and this repository has %s: %s", tool.Marker, tool.Install)
+		case repo != nil && len(tool.Markers) > 0 && hasFile(repo, tool.Markers[0]):
+			d.add(tool.Program, "problem", "not found, and this repository has %s: install it from %s", tool.Markers[0], tool.Home)
 		default:
-			d.add(tool.Program, "warning", "not found; needed only for %s: %s", tool.For, tool.Install)
+			d.add(tool.Program, "warning", "not found; needed only for %s: install it from %s", tool.For, tool.Home)
 		}
 	}
 }

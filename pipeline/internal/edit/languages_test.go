@@ -2,6 +2,7 @@ package edit
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -69,7 +70,7 @@ func TestRust(t *testing.T) {
 		change("function", "pub fn double(x: u8) -> u8 {\n    x * 2\n}\n", "x + 2", "x * 2"),
 		change("method alone", "pub fn total(&self) -> u8 {\n    1\n}\n", "self.0", "1"),
 		change("new method", "fn empty(&self) -> bool {\n    true\n}\n", "self.0\n    }\n", "self.0\n    }\n\n    fn empty(&self) -> bool {\n        true\n    }\n"),
-		change("in its impl", "impl fmt::Display for Cart {\n"+show+"}\n", `"cart"`, `"box"`),
+		change("in its impl", "impl fmt::Display for Cart {\n    "+strings.ReplaceAll(strings.TrimSpace(show), "\n", "\n    ")+"\n}\n", `"cart"`, `"box"`),
 		refuses("of two impls", "m.rs", rustFile, show, "cannot tell which class"),
 		change("a test alone", "fn doubles() {\n    assert_eq!(double(1), 2);\n}\n", "(1), 3", "(1), 2"),
 		change("a new test", "#[test]\nfn zero() {\n    assert_eq!(double(0), 0);\n}\n", "3);\n    }\n", "3);\n    }\n\n    #[test]\n    fn zero() {\n        assert_eq!(double(0), 0);\n    }\n"),

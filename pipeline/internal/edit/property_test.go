@@ -119,6 +119,10 @@ var fuzzReplies = []string{
 	"<think>x</think>\n--- a/m.py\n+++ b/m.py\n@@ -6 +6 @@\n-LIMIT = 3\n+LIMIT = 4\n",
 	"RENAME m.py -> n.py\nDELETE m.go\n" + block("A.md", "<F>sh\nx\n<F>\n"),
 	"def f():\n    return 1\n",
+	"*** Begin Patch\n*** Update File: m.py\n@@ class Box\n-LIMIT = 3\n+LIMIT = 4\n*** End of File\n*** Add File: n.txt\n+a\n*** End Patch\n",
+	`<tool_call>{"name": "edit", "arguments": {"path": "m.py", "edits": [{"old_str": "pi", "new_str": "1"}]}}</tool_call>`,
+	"<function=write_file><parameter=path>m.js</parameter><parameter=content>1| a\n2| b</parameter></function>",
+	"DELETE m.py Box.area\nRENAME m.go T -> U\n" + block("m.py", "SEARCH:\n1: a\nREPLACE:\nb\n") + "<F>sh\ncat >> m.js <<EOF\na\nEOF\n<F>",
 }
 
 func FuzzParse(f *testing.F) {
@@ -160,12 +164,13 @@ func FuzzApply(f *testing.F) {
 
 // FuzzMerge checks that no sound block deletes a definition of a sound file.
 func FuzzMerge(f *testing.F) {
-	paths := []string{"m.py", "m.go", "m.ts", "m.js"}
-	for i, old := range []string{pyFile, goFile, tsFile, cjsFile} {
-		f.Add(uint8(i), old, strings.TrimSuffix(strings.SplitN(fuzzReplies[i], "\n", 3)[2], "<F>\n"))
+	for i, specimen := range specimens {
+		all := lines(specimen[1])
+		f.Add(uint8(i), specimen[1], join(all[len(all)/2:])+"import x\n")
+		f.Add(uint8(i), specimen[1], strings.Replace(specimen[1], "(", "2(", 2))
 	}
 	f.Fuzz(func(t *testing.T, language uint8, old, body string) {
-		path := paths[int(language)%len(paths)]
+		path := specimens[int(language)%len(specimens)][0]
 		result, err := Apply(path+"\n"+text.Fence("", body), Target{Tree: memtree.Of(files{path: old})})
 		if err != nil || len(result.Forms) != 1 || result.Forms[0] != formWhole && result.Forms[0] != formDefinitions {
 			return

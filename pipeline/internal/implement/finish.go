@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/internal/toolchain"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // Finish ends a run, and says why it failed or is incomplete, if so.
@@ -56,8 +55,11 @@ func (b *Builder) verify(ctx context.Context) error {
 		return err
 	}
 	record.Final, record.Tests = final, final.Result
-	for _, tool := range toolchain.All {
-		if slices.ContainsFunc(record.Files, func(f audit.File) bool { return slices.Contains(tool.Extensions, path.Ext(f.Path)) }) {
+	for _, l := range lang.All() {
+		for _, tool := range l.Tools {
+			if !slices.ContainsFunc(record.Files, func(f audit.File) bool { return lang.Of(f.Path).Family == l.Name }) {
+				continue
+			}
 			if version, found := tool.Version(ctx); found {
 				record.Tools[tool.Program] = version
 			}

@@ -6,6 +6,7 @@ package lang
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/pipeline/internal/lang/source"
@@ -57,6 +58,16 @@ func Tagged(tag string) *source.Language { return source.Named(tag) }
 
 // All lists the known languages.
 func All() []*source.Language { return source.All() }
+
+// Tools lists the programs that build and test the projects of all languages, by name.
+func Tools() []source.Tool {
+	var tools []source.Tool
+	for _, l := range All() {
+		tools = append(tools, l.Tools...)
+	}
+	slices.SortFunc(tools, func(a, b source.Tool) int { return strings.Compare(a.Program, b.Program) })
+	return tools
+}
 
 // Read masks the text of a file, or of a fragment of one, so that its structure can be read.
 func Read(file, text string) *source.File { return source.Read(file, text) }

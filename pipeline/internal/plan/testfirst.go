@@ -64,26 +64,11 @@ func (p *planner) testFile(source string) string {
 func (p *planner) testName(source string) string {
 	ext := path.Ext(source)
 	dir, stem := path.Dir(source), strings.TrimSuffix(path.Base(source), ext)
-	if strings.HasPrefix(stem, "__") && dir != "." {
-		stem = path.Base(dir)
-	}
-	hasRunner := len(p.run.Record.Context.Commands) > 0
-	switch {
-	case ext == ".py":
-		return path.Join(p.testFolder(dir, ext), "test_"+strings.Trim(stem, "_")+ext)
-	case !hasRunner:
+	l := lang.Of(source)
+	if l.TestFor == nil || len(p.run.Record.Context.Commands) == 0 && l.Name != lang.Python { // Python brings its own runner
 		return ""
-	case ext == ".go":
-		return path.Join(dir, stem+"_test.go")
-	case slices.Contains([]string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx"}, ext):
-		return path.Join(p.testFolder(dir, ext), stem+".test"+ext)
-	case ext == ".rs" && strings.Contains("/"+source, "/src/"):
-		crate, _, _ := strings.Cut("/"+source, "/src/")
-		return path.Join(strings.TrimPrefix(crate, "/"), "tests", stem+ext)
-	case ext == ".java" && strings.Contains(source, "src/main/"):
-		return path.Join(strings.Replace(dir, "src/main/", "src/test/", 1), stem+"Test"+ext)
 	}
-	return ""
+	return l.TestFor(dir, stem, ext, func() string { return p.testFolder(dir, ext) })
 }
 
 // testFolder returns the folder of the existing test nearest to dir, or else dir.

@@ -16,6 +16,7 @@ import (
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/lang/source"
 )
 
@@ -188,10 +189,10 @@ func (db database) judge(result *outcome, s statement, err error) {
 	result.findings = append(result.findings, Finding{Line: s.line, Message: fmt.Sprintf("SQLite: %s, in: %s", message, text.Line(s.sql, 120))})
 }
 
-var mayHoldSQL = lazy.MustCompile(`\.(sql|py|go|[cm]?[jt]s|rs|java|kt|rb|php|sh)$`)
+func mayHoldSQL(file string) bool { return lang.Of(file).Use == source.Program }
 
 func (db database) anyFile(matches func(file, src string) bool) bool {
-	return slices.ContainsFunc(list(db.tree, mayHoldSQL.MatchString), func(file string) bool {
+	return slices.ContainsFunc(list(db.tree, mayHoldSQL), func(file string) bool {
 		src, _ := read(db.tree, file)
 		return matches(file, strings.ToLower(string(src)))
 	})

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -135,25 +136,68 @@ func loadData(tree repofs.Tree, file string) (any, error) {
 	if err := yaml.Unmarshal(src, &document); err != nil {
 		return nil, err
 	}
-	keepAsText(&document)
-	var value any
-	if err := document.Decode(&value); err != nil {
+	budget := maxYAMLValues
+	value, err := yamlValue(&document, &budget)
+	if err != nil {
 		return nil, err
 	}
-	src, err := json.Marshal(value)
+	src, err = json.Marshal(value)
 	if err != nil {
 		return nil, err
 	}
 	return jsonschema.UnmarshalJSON(bytes.NewReader(src))
 }
 
-// keepAsText makes dates and keys strings, as they are in JSON.
-func keepAsText(node *yaml.Node) {
+// maxYAMLValues bounds what aliases can expand to.
+const maxYAMLValues = 1 << 20
+
+// yamlValue decodes a node as JSON would have it, with dates and keys as strings. yaml.v3 would compare
+// each key of a mapping with all the others.
+func yamlValue(node *yaml.Node, budget *int) (value any, err error) {
+	if *budget--; *budget < 0 {
+		return nil, fmt.Errorf("it has more than %d values", maxYAMLValues)
+	}
+	switch {
+	case node.Kind == yaml.AliasNode:
+		*budget -= 100 // an alias may lead back to itself
+		return yamlValue(node.Alias, budget)
+	case node.Kind == yaml.ScalarNode && node.Tag == "!!timestamp":
+		return node.Value, nil
+	case len(node.Content) == 0:
+		err = node.Decode(&value)
+		return value, err
+	}
+	list, object := make([]any, len(node.Content)), map[string]any{}
 	for i, child := range node.Content {
-		isKey := node.Kind == yaml.MappingNode && i%2 == 0 && child.Tag != "!!merge"
-		if child.Kind == yaml.ScalarNode && (isKey || child.Tag == "!!timestamp") {
-			child.Tag = "!!str"
+		if list[i], err = yamlValue(child, budget); err != nil {
+			return nil, err
 		}
-		keepAsText(child)
+	}
+	switch node.Kind {
+	case yaml.DocumentNode:
+		return list[0], nil
+	case yaml.SequenceNode:
+		return list, nil
+	}
+	for i := 1; i < len(list); i += 2 {
+		if key := node.Content[i-1]; key.Tag == "!!merge" {
+			mergeInto(object, list[i])
+		} else {
+			object[cmp.Or(key.Value, fmt.Sprint(list[i-1]))] = list[i]
+		}
+	}
+	return object, nil
+}
+
+// mergeInto adds the keys that an object lacks, from a mapping or from a list of them.
+func mergeInto(object map[string]any, from any) {
+	list, _ := from.([]any)
+	for _, entry := range append(list, from) {
+		mapping, _ := entry.(map[string]any)
+		for key, value := range mapping {
+			if _, has := object[key]; !has {
+				object[key] = value
+			}
+		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/internal/toolchain"
 	"github.com/pullwright/pullwright/pipeline/internal/lang/source"
 )
 
@@ -23,12 +24,13 @@ var lexicon = source.Lexicon{LineComment: "//", BlockComments: true, Quotes: []s
 
 var _ = source.Register(&source.Language{
 	Name: "go", Title: "Go", Extensions: []string{".go"}, Tags: []string{"golang"}, Use: source.Program,
+	TestFor:  testFor,
 	TestName: lazy.MustCompile(`_test\.go$`),
 	Mask:     lexicon.Mask, Split: split, Sound: sound, StubBody: `panic("not implemented")`,
 	CodeStart: lazy.MustCompile(`^\s*(?:func [\w(]|package \w+$|import (?:\w+ )?["(]|(?:const|var) (?:\w.*=|\($)|type \w+.*[={]|\w+ := \S)`),
 	Imports:   imports, ImportGroup: importGroup, SpacedImports: true, ImportBlock: "import (\n\t%s\n)", Modules: modules, Standard: standard,
 	Check: check, Manifest: manifest,
-	Tools: []source.Tool{{Program: "go", VersionFlag: "version", For: "Go projects", Home: "https://go.dev/dl", Kind: "go", Markers: []string{"go.mod"}}},
+	Tools: []source.Tool{toolchain.Go},
 })
 
 func sound(f *source.File) bool {
@@ -117,3 +119,5 @@ func manifest(file string) func(string) source.Manifest {
 		return m
 	}
 }
+
+func testFor(dir, stem, _ string, _ func() string) string { return path.Join(dir, stem+"_test.go") }

@@ -2,6 +2,7 @@
 package java
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ var lexicon = source.Lexicon{LineComment: "//", BlockComments: true, Quotes: []s
 
 var _ = source.Register(&source.Language{
 	Name: "java", Title: "Java", Extensions: []string{".java"}, Use: source.Program,
+	TestFor:  testFor,
 	TestName: lazy.MustCompile(`^Test[A-Z].*\.java$|[a-z0-9](Tests?|TestCase|IT)\.java$`),
 	Mask:     lexicon.Mask, Split: source.Grammar{Length: length, Read: read}.Split,
 	StubBody:  `throw new UnsupportedOperationException("not implemented");`,
@@ -101,4 +103,11 @@ func modules(f *source.File, found func(string, int)) {
 func standard(module string) bool {
 	return slices.ContainsFunc([]string{"java.", "javax.", "jdk.", "sun.", "com.sun.", "org.w3c.", "org.xml.", "org.ietf."},
 		func(root string) bool { return strings.HasPrefix(module+".", root) })
+}
+
+func testFor(dir, stem, ext string, _ func() string) string {
+	if !strings.Contains(dir+"/", "src/main/") {
+		return ""
+	}
+	return path.Join(strings.Replace(dir+"/", "src/main/", "src/test/", 1), stem+"Test"+ext)
 }

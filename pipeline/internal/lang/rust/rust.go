@@ -14,6 +14,7 @@ import (
 
 var _ = source.Register(&source.Language{
 	Name: "rust", Title: "Rust", Extensions: []string{".rs"}, Use: source.Program,
+	TestFor:  testFor,
 	TestName: lazy.MustCompile(`_tests?\.rs$|^tests\.rs$`),
 	Mask:     lexicon.Mask, Split: source.Grammar{Length: length, Read: read}.Split, StubBody: "todo!()",
 	CodeStart: lazy.MustCompile(`^\s*(?:(?:pub(?:\(\w+\))? )?(?:async )?(?:fn \w+[(<]|(?:struct|enum|trait|mod) \w+.*[{;]$|use \w+::)|impl\b.*\{$|#!?\[\w)`),
@@ -59,4 +60,12 @@ func manifest(file string) func(string) source.Manifest {
 		}
 		return m
 	}
+}
+
+func testFor(dir, stem, ext string, _ func() string) string {
+	crate, _, inSource := strings.Cut("/"+dir+"/", "/src/")
+	if !inSource {
+		return ""
+	}
+	return path.Join(strings.TrimPrefix(crate, "/"), "tests", stem+ext)
 }

@@ -11,7 +11,7 @@ import (
 
 // component makes a language that of files with markup around their scripts.
 func component(l *source.Language) *source.Language {
-	l.Mask, l.Split, l.Check, l.Sound = maskComponent, splitComponent, checkComponent, nil
+	l.Mask, l.Split, l.Check, l.Sound, l.TestFor = maskComponent, splitComponent, checkComponent, nil, nil
 	return l
 }
 

@@ -17,6 +17,7 @@ import (
 var javaScript = source.Register(&source.Language{
 	Name: "javascript", Title: "JavaScript", Extensions: []string{".js", ".jsx", ".mjs", ".cjs"}, Tags: []string{"node"},
 	Interpreters: []string{"node"}, Use: source.Program,
+	TestFor:  testFor,
 	TestName: lazy.MustCompile(`(^test|[._-]test|[._]spec|\.cy)\.[cm]?[jt]sx?$`),
 	Mask:     lexicon.Mask, Split: grammar.Split, Sound: sound, StubBody: `throw new Error("not implemented");`, Runs: true,
 	CodeStart: lazy.MustCompile(`^\s*(?:class \w+.*\{|import (?:["'{*]|\w+(?:,| from ))|(?:export |async |default )*function\b.*\(|` +
@@ -124,4 +125,8 @@ func manifest(file string) func(string) source.Manifest {
 		}
 		return m
 	}
+}
+
+func testFor(_, stem, ext string, near func() string) string {
+	return path.Join(near(), stem+".test"+ext)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/internal/toolchain"
 )
 
 // Language is all that is known of one language. Only Name is required; the zero value is plain text.
@@ -26,6 +27,9 @@ type Language struct {
 	TestName *lazy.Regexp
 	// TestPath matches the whole path of one, where its folder tells.
 	TestPath *lazy.Regexp
+
+	// TestFor is the usual path for the tests of a source file, or "". Near gives the folder of the nearest existing test.
+	TestFor func(dir, stem, ext string, near func() string) string
 
 	// Mask hides the comments and literals of a file. See Lexicon.Mask.
 	Mask func(src string) []byte
@@ -106,13 +110,7 @@ type Dependency struct {
 }
 
 // Tool is a program that the projects of a language need.
-type Tool struct {
-	Program, VersionFlag string
-	For, Home            string // what needs it, and where to get it
-	// Kind names its projects, and Markers are the files that make a folder one.
-	Kind    string
-	Markers []string
-}
+type Tool = toolchain.Tool
 
 var (
 	registered []*Language
