@@ -27,7 +27,7 @@ import (
 var demoFiles embed.FS
 
 const (
-	demoRequest   = "Clamp in clamp.go returns the wrong bound for a value above the range. Fix it so that TestClampAbove passes."
+	demoRequest   = "`Clamp` in clamp.go returns the wrong bound for a value above the range. Fix it so that TestClampAbove passes."
 	installOllama = "if Ollama is not installed, get it from https://ollama.com/download"
 	startTimeout  = 30 * time.Second
 )

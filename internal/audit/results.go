@@ -43,11 +43,12 @@ const (
 
 // The values of Attempt.Cause.
 const (
-	CauseCutOff   = "cut_off"
-	CauseNoChange = "no_change"
-	CauseBadEdit  = "bad_edit"
-	CauseNoCode   = "no_code"
-	CauseCannot   = "cannot"
+	CauseCutOff    = "cut_off"
+	CauseRepeating = "repeating"
+	CauseNoChange  = "no_change"
+	CauseBadEdit   = "bad_edit"
+	CauseNoCode    = "no_code"
+	CauseCannot    = "cannot"
 )
 
 // Result is what became of one task. From is the commit that it started on.

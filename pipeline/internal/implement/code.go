@@ -69,24 +69,16 @@ func (d *draft) code(trouble prompt.Trouble, small bool) prompt.Code {
 			files, planned = unique(append(files, later.Files...)), planned+"\n"+later.Description
 		}
 	}
-	files = slices.DeleteFunc(files, func(file string) bool { return !d.exists(file) })
-	request, plan := view.NewQuery(d.requestText()), view.NewQuery(planned)
-	both := view.NewQuery(planned + "\n" + d.requestText())
+	files = d.mainFirst(slices.DeleteFunc(files, func(file string) bool { return !d.exists(file) }))
+	request, both := view.NewQuery(d.requestText()), view.NewQuery(planned+"\n"+d.requestText())
 	sources := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !isSource(file) })
 	return prompt.Code{
 		Files: func(room int) string { return d.showFiles(files, request, both, prompt.FileShare(share, small), room) },
 		Named: func(room int) string {
-			wanted := plan
-			for _, file := range sources {
-				if len(reader.NamedIn([]string{file}, plan)) == 0 {
-					for _, def := range reader.BestIn(file, plan) {
-						wanted.Names = append(slices.Clip(wanted.Names), def.Name)
-					}
-				}
-			}
 			return prompt.InTurn(room,
-				func(room int) string { return reader.Named(files, wanted, share, room) },
-				func(room int) string { return reader.Named(files, request, share/2, min(room, 2*share)) },
+				func(room int) string {
+					return d.showPlanned(files, planned, request, prompt.FileShare(share, small), room)
+				},
 				func(room int) string { return d.codeOfFailure(trouble.Failure+"\n"+trouble.Review, room) },
 				func(room int) string { return d.namedInRefusal(trouble.Refusal, room) },
 				func(room int) string { return reader.Named(reader.Homes(both, files), both, share/4, min(room, share)) },
@@ -98,7 +90,7 @@ func (d *draft) code(trouble prompt.Trouble, small bool) prompt.Code {
 			if d.subject != nil {
 				return ""
 			}
-			return reader.Callers(reader.NamedIn(sources, both), files, min(room, share*(1+len(sources))/24))
+			return reader.Callers(reader.NamedIn(sources, both), files, min(room, share*(3+len(sources))/24))
 		},
 		TestSample: func(room int) string {
 			if slices.ContainsFunc(d.task.Files, lang.IsTest) || d.subject != nil && d.subject.Stub {
@@ -111,6 +103,47 @@ func (d *draft) code(trouble prompt.Trouble, small bool) prompt.Code {
 
 func isSource(file string) bool { return lang.Language(file) != "" && !lang.IsTest(file) }
 
+// mainFirst puts first the file that the planner saw most of, or else the first source file.
+func (d *draft) mainFirst(files []string) []string {
+	at := slices.Index(files, view.Main(d.run.Record.Context.Located))
+	if at < 0 || !isSource(files[at]) && slices.ContainsFunc(files, isSource) {
+		at = slices.IndexFunc(files, isSource)
+	}
+	if at > 0 {
+		files = slices.Concat(files[at:at+1], files[:at], files[at+1:])
+	}
+	return files
+}
+
+// showPlanned shows the definitions that the plan names. Where it names no more in the main file than the request
+// does, the planner did not know the place, so more of what matches the request is shown.
+func (d *draft) showPlanned(files []string, planned string, request view.Query, share, room int) string {
+	if len(files) == 0 || d.subject != nil && d.subject.Stub {
+		return ""
+	}
+	reader, plan := &d.talk.reader, view.NewQuery(planned)
+	asked := reader.NamedIn(files[:1], request)
+	knowsPlace := slices.ContainsFunc(reader.NamedIn(files[:1], plan), func(def view.Definition) bool { return def.Function && !slices.Contains(asked, def) })
+	wanted := plan.WithCapitals(planned)
+	for _, file := range files {
+		if isSource(file) && len(reader.NamedIn([]string{file}, plan)) == 0 && (file != files[0] || len(d.tasks) > 1) {
+			for _, def := range reader.BestIn(file, plan) {
+				wanted.Names = append(wanted.Names, def.Name)
+			}
+		}
+	}
+	return prompt.InTurn(room,
+		func(room int) string { return reader.Named(files, wanted, share*2/3, room) },
+		func(room int) string { return reader.Named(files, request, share/2, min(room, 2*share)) },
+		func(room int) string {
+			if knowsPlace {
+				return ""
+			}
+			return reader.More(files[0], request, share, room*2/3)
+		},
+	)
+}
+
 // showFiles shows the task's files. The first is shown as the planner saw it, so the server has it in its cache.
 func (d *draft) showFiles(files []string, request, both view.Query, share, room int) string {
 	reader := &d.talk.reader
@@ -120,18 +153,14 @@ func (d *draft) showFiles(files []string, request, both view.Query, share, room 
 	if len(files) == 0 {
 		return ""
 	}
-	at := slices.Index(files, view.Main(d.run.Record.Context.Located))
-	if at < 0 || !isSource(files[at]) && slices.ContainsFunc(files, isSource) {
-		at = max(slices.IndexFunc(files, isSource), 0)
-	}
 	fills := []prompt.Fill{func(left int) string {
-		return reader.Files(files[at:at+1], request, share, left-min(len(files)-1, 3)*room/8)
+		return reader.Glance(files[0], request, share, left-min(len(files)-1, 3)*room/8)
 	}}
-	for _, file := range slices.Delete(slices.Clone(files), at, at+1) {
+	for _, file := range files[1:] {
 		// Of tests and docs, a little shows where the new lines go.
 		short, tokens := share/3, share/6
 		if isSource(file) {
-			short, tokens = max(2*share/len(files), share/8), max(share/len(files), share/8)
+			short, tokens = max(3*share/(len(files)+1), share/8), max(share/len(files), share/8)
 		}
 		fills = append(fills, func(left int) string {
 			if whole := reader.Whole(file, min(short, left/2)); whole != "" {

@@ -8,6 +8,7 @@ import (
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/internal/model"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/edit"
@@ -27,7 +28,9 @@ func (d *draft) request(ctx context.Context, what string, message prompt.Fill, t
 		if err != nil {
 			return err
 		}
-		if fault := ask.Incomplete(call.Ending); fault != nil {
+		if fault := ask.Incomplete(call.Ending); call.Ending == model.Repeating {
+			return &refusal{audit.CauseRepeating, fault.Error() + ": send each edit once, and then stop"}
+		} else if fault != nil {
 			return &refusal{audit.CauseCutOff, fault.Error() + ": send less, only the code that is needed"}
 		}
 		r := readReply(call.Reply)

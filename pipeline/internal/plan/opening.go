@@ -45,7 +45,7 @@ func (p *planner) open(ctx context.Context) error {
 	job := p.job()
 	p.talk.Prompt = prompt.Lay(room*3/4-text.Tokens(job+lookUps),
 		prompt.Part{Heading: prompt.StatementHeading, Text: statement},
-		prompt.Part{Heading: prompt.CodeHeading, Fill: func(room int) string { return p.reader.Files([]string{best}, p.query, p.share(), room*3/4) }},
+		prompt.Part{Heading: prompt.CodeHeading, Fill: func(room int) string { return p.reader.Glance(best, p.query, p.share(), room*3/4) }},
 		prompt.Part{Heading: "Other files that may matter, best first", Fill: func(room int) string { return p.otherFiles(best, room) }},
 		prompt.Part{Heading: prompt.CallersHeading, Fill: func(room int) string { return p.callers(best, room) }},
 		prompt.Part{Heading: "Done so far", Text: p.doneSoFar()},

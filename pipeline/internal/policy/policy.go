@@ -103,7 +103,7 @@ func (t Task) begins(h history, m Move) bool {
 	case m.Function:
 		return m.Redraw || h.refusals == 0 || h.last.Cause != audit.CauseBadEdit
 	}
-	return t.OneFile && h.refusals > 0 && h.last.Cause == audit.CauseNoCode
+	return t.OneFile && h.refusals > 0 && (h.last.Cause == audit.CauseNoCode || h.last.Cause == audit.CauseRepeating)
 }
 
 // history is a task's attempts, read once.
@@ -113,7 +113,8 @@ type history struct {
 	last, asked *audit.Attempt
 	// failures has, for each commit of the model's, the attempt that shows its failure: itself, or the known fix after it.
 	failures []*audit.Attempt
-	// refusals counts the unused replies since the last commit, and cutOff says that one of them was cut off.
+	// refusals counts the unused replies since the last commit, and cutOff says that they were too long: one was cut off,
+	// or a second try did not end.
 	refusals int
 	cutOff   bool
 }
@@ -129,7 +130,7 @@ func read(attempts []*audit.Attempt) history {
 		if h.asked = a; a.Commit != "" {
 			h.failures, h.refusals, h.cutOff = append(h.failures, a), 0, false
 		} else {
-			h.refusals, h.cutOff = h.refusals+1, h.cutOff || a.Cause == audit.CauseCutOff
+			h.refusals, h.cutOff = h.refusals+1, h.cutOff || a.Cause == audit.CauseCutOff || a.Cause == audit.CauseRepeating && h.refusals > 0
 		}
 	}
 	return h
@@ -155,7 +156,7 @@ func (h history) stalled() bool {
 // it only while fewer tests fail.
 func (h history) noNearer() bool {
 	if h.refusals > 0 {
-		return h.last.Cause == audit.CauseNoChange || h.last.Cause == audit.CauseCutOff
+		return slices.Contains([]string{audit.CauseNoChange, audit.CauseCutOff, audit.CauseRepeating}, h.last.Cause)
 	}
 	n := len(h.failures)
 	return n > 1 && h.failures[n-1].Tests != nil && (h.asked.Strategy == audit.Fresh || Nearer(h.failures[n-1], h.failures[n-2]) >= 0)

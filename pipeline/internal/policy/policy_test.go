@@ -72,6 +72,8 @@ func TestNext(t *testing.T) {
 		{large, "refuse:no_code", "first continues begun"},
 		{with(func(t *Task) { t.Begin = false }), "refuse:no_code", "first continues"},
 		{large, "refuse:cut_off", "first continues sections"},
+		{large, "refuse:repeating", "first continues begun"},
+		{large, "refuse:repeating refuse:repeating", "fresh sections"},
 		{large, "refuse:cut_off fail:A", "repair continues"},
 		{large, "fail:A refuse:cannot", "stop"},
 		{with(func(t *Task) { t.Thorough = true }), "", "first x16"},

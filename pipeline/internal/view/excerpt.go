@@ -98,6 +98,11 @@ func (f *file) namedBy(q Query) (defs []piece) {
 		if len(found) == 0 {
 			found = f.named(lastPart(name))
 		}
+		if len(found) == 0 { // a request may spell a name as it is to be, such as DisplayName for displayName
+			found = slices.DeleteFunc(slices.Clone(f.defs), func(def piece) bool {
+				return !notAWord.MatchString(lastPart(name)) || !strings.EqualFold(strings.Trim(lastPart(def.name), "_"), strings.Trim(lastPart(name), "_"))
+			})
+		}
 		inClass := slices.DeleteFunc(slices.Clone(found), func(def piece) bool {
 			return q.identifiers[lastPart(strings.TrimRight(strings.TrimSuffix(def.name, lastPart(def.name)), ".:#"))] == 0
 		})

@@ -105,7 +105,7 @@ func (f *file) add(nodes []lang.Node, content string, heads []span, asPieces boo
 		if p.name != "" {
 			f.defs = append(f.defs, p)
 		}
-		divided := len(n.Members) > 0 && n.IsContainer() && p.to-p.from > paragraphLines/2
+		divided := len(n.Members) > 0 && n.IsContainer() && p.to-p.from > paragraphLines
 		switch {
 		case !asPieces || divided:
 		case p.name == "" && !p.imports && p.to-p.from > 2*paragraphLines:

@@ -2,7 +2,6 @@ package view
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -140,36 +139,65 @@ func (r *Reader) Changed(path string, earlier []byte) (places []Place) {
 	return places
 }
 
-// Callers lists the lines of code, tests and docs that use some definitions, but for those that the model has seen.
-// The files of first come before any other.
-func (r *Reader) Callers(defs []Definition, first []string, tokens int) string {
-	const mostNames = 4
-	var names, parts []string
-	for _, def := range defs {
-		names = appendNew(names, lastPart(def.Name))
+// Callers lists the lines of code, tests and docs that use some definitions, but for those that the model has seen. The
+// rarest names come first. In the files of own, which are to be edited, every use of such a name is listed.
+func (r *Reader) Callers(defs []Definition, own []string, tokens int) string {
+	const mostSearched, mostNames, ownLines = 8, 3, 16
+	type used struct {
+		name        string
+		own, others []match
+		lines       int
 	}
-	names = names[:min(len(names), mostNames)]
-	for i, name := range names {
-		matches, more := r.search(name, true)
-		if more || len(matches) > mostMatches/2 { // a common word
+	var all []used
+	for _, def := range defs {
+		u := used{name: lastPart(def.Name)}
+		if len(all) == mostSearched || slices.ContainsFunc(all, func(other used) bool { return other.name == u.name }) {
 			continue
 		}
-		slices.SortStableFunc(matches, func(a, b match) int {
-			return cmp.Compare(uint(slices.Index(first, a.path)), uint(slices.Index(first, b.path)))
-		})
-		for k := range matches {
-			matches[k].hits = slices.DeleteFunc(matches[k].hits, func(h hit) bool {
-				return slices.Contains(r.shown, matches[k].path) && strings.Contains(r.seen, h.text)
-			})
-		}
-		if matches = slices.DeleteFunc(matches, func(m match) bool { return len(m.hits) == 0 }); len(matches) > 0 {
-			part := fmt.Sprintf("%s:\n%s", name, r.listMatches(matches, false, tokens/min(len(names)-i, 2)))
-			if text.Tokens(part) <= tokens {
-				parts, tokens = append(parts, part), tokens-text.Tokens(part)
+		matches, _ := r.search(u.name, true)
+		for _, m := range matches {
+			m.hits = slices.DeleteFunc(m.hits, func(h hit) bool { return slices.Contains(r.shown, m.path) && r.sawLine(m.path, h) })
+			if u.lines += len(m.hits); len(m.hits) > 0 && len(m.hits) <= ownLines && slices.Contains(own, m.path) {
+				u.own = append(u.own, m)
+			} else if len(m.hits) > 0 {
+				u.others = append(u.others, m)
 			}
+		}
+		if u.lines > 0 && len(matches) <= mostMatches/2 { // more is a common word
+			all = append(all, u)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b used) int { return cmp.Compare(a.lines/manyUses, b.lines/manyUses) })
+	var parts []string
+	all = all[:min(len(all), mostNames)]
+	for i, u := range all {
+		part := u.name + ":\n"
+		for _, m := range u.own {
+			if lines := r.listHits(m, ownLines); text.Tokens(part+lines) <= tokens*3/4 {
+				part += lines
+			} else {
+				u.others = slices.Insert(u.others, 0, m)
+			}
+		}
+		r.Wrote(part)
+		left := (tokens - text.Tokens(part)) / min(len(all)-i, 2)
+		if len(own) > 0 || i > 0 && u.lines >= manyUses {
+			left /= 3
+		}
+		if part += r.listMatches(u.others, false, left); text.Tokens(part) <= tokens {
+			parts, tokens = append(parts, part), tokens-text.Tokens(part)
 		}
 	}
 	return strings.Join(parts, "")
+}
+
+// manyUses is how many lines make a name one that is used all over.
+const manyUses = 40
+
+// sawLine reports whether the model has seen a line in its place, and not merely another like it.
+func (r *Reader) sawLine(path string, h hit) bool {
+	f := r.open(path)
+	return strings.Contains(r.seen, f.text(span{h.line, min(h.line+2, len(f.lines))})) || strings.Contains(r.seen, f.text(span{max(h.line-1, 0), h.line + 1}))
 }
 
 // Briefly names files, each with the definitions that match q best, in at most `each` tokens.

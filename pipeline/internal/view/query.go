@@ -31,14 +31,15 @@ type Place struct {
 }
 
 var (
-	identifier = lazy.MustCompile(`[\pL_$][\pL\pN_$]*`)
-	qualified  = lazy.MustCompile(`[\pL_$][\pL\pN_$]*(?:(?:\.|::|#)[\pL_$][\pL\pN_$]*)*`)
-	wordPart   = lazy.MustCompile(`\p{Lu}?[\p{Ll}\p{Lo}]+\pN*|\p{Lu}+\pN*`)
-	notAWord   = lazy.MustCompile(`_|\$|\p{Ll}\p{Lu}|\p{Lu}\p{Lu}\p{Ll}\p{Ll}|[\pL\pN]{2}(\.|::|#)\pL\pL`)
-	fenced     = lazy.MustCompile("(?s)```.*?(```|$)")
-	backticks  = lazy.MustCompile("`[^`\n]+`")
-	address    = lazy.MustCompile(`\w+://\S+`)
-	place      = lazy.MustCompile(`((?:[\w.@+\[\]-]*/)*[\w.@+-]*\w\.[A-Za-z]\w{0,9})\b(?:(?::|\(|#L|"?,? line )(\d+))?`)
+	identifier  = lazy.MustCompile(`[\pL_$][\pL\pN_$]*`)
+	qualified   = lazy.MustCompile(`[\pL_$][\pL\pN_$]*(?:(?:\.|::|#)[\pL_$][\pL\pN_$]*)*`)
+	wordPart    = lazy.MustCompile(`\p{Lu}?[\p{Ll}\p{Lo}]+\pN*|\p{Lu}+\pN*`)
+	notAWord    = lazy.MustCompile(`_|\$|\p{Ll}\p{Lu}|\p{Lu}\p{Lu}\p{Ll}\p{Ll}|[\pL\pN]{2}(\.|::|#)\pL\pL`)
+	capitalised = lazy.MustCompile(`[\p{Ll},] (\p{Lu}\pL+)\b`)
+	fenced      = lazy.MustCompile("(?s)```.*?(```|$)")
+	backticks   = lazy.MustCompile("`[^`\n]+`")
+	address     = lazy.MustCompile(`\w+://\S+`)
+	place       = lazy.MustCompile(`((?:[\w.@+\[\]-]*/)*[\w.@+-]*\w\.[A-Za-z]\w{0,9})\b(?:(?::|\(|#L|"?,? line )(\d+))?`)
 )
 
 // NewQuery reads a text. Its first line counts most.
@@ -83,6 +84,15 @@ func codeNames(prose string) (names []string) {
 		}
 	}
 	return names
+}
+
+// WithCapitals returns q with the capitalised words inside its sentences taken for names too, as in "the Router interface".
+func (q Query) WithCapitals(said string) Query {
+	q.Names = slices.Clone(q.Names)
+	for _, match := range capitalised.FindAllStringSubmatch(said, -1) {
+		q.Names = appendNew(q.Names, match[1])
+	}
+	return q
 }
 
 // Loosely returns q with every word taken for a name. That may choose what to show, and never what to change.

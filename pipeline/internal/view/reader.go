@@ -106,6 +106,29 @@ func (r *Reader) Files(paths []string, q Query, tokens, room int) string {
 	return strings.Join(blocks, "")
 }
 
+// Glance shows a task's main file: whole if it fits in tokens, and otherwise the part that matches q best. More adds the rest.
+func (r *Reader) Glance(path string, q Query, tokens, room int) string {
+	if whole := r.Whole(path, min(tokens, room-2*labelTokens)); whole != "" {
+		return whole
+	}
+	return r.Files([]string{path}, q, tokens/2, room)
+}
+
+// More shows the definitions that Files would, but for those that the model has seen.
+func (r *Reader) More(path string, q Query, tokens, room int) string {
+	f := r.open(path)
+	if f == nil || r.SawWhole(path) {
+		return ""
+	}
+	chosen, s := f.choose(q, tokens, 3*tokens), f.none()
+	for _, p := range f.pieces {
+		if !slices.Contains(chosen.shown[p.from:p.to], false) && !strings.Contains(r.seen, f.text(p.span)) && p.span != p.signature {
+			s.addWhole(room, p)
+		}
+	}
+	return r.show(f, s, room)
+}
+
 // Whole shows a file if all of it fits in tokens.
 func (r *Reader) Whole(path string, tokens int) string {
 	if f := r.open(path); f != nil {

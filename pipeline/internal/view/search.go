@@ -92,7 +92,7 @@ func (h hit) shown() string {
 		from := max(h.at-shownLineBytes/2, 0)
 		line = strings.ToValidUTF8(line[from:min(from+shownLineBytes, len(line))], "")
 	}
-	return strings.TrimSpace(line)
+	return strings.TrimRightFunc(line, unicode.IsSpace) // a search and replace needs its indentation
 }
 
 // plainUse is what comes before a name that is used, in most languages. It only spares the work of dividing files.
@@ -156,7 +156,7 @@ func (r *Reader) listHits(m match, most int) string {
 		if f != nil && f.around(h.line).name != "" {
 			b.WriteString(" in " + f.around(h.line).name)
 		}
-		b.WriteString(": " + h.shown() + "\n")
+		b.WriteString(":" + h.shown() + "\n")
 	}
 	if len(m.hits) > most {
 		fmt.Fprintf(&b, "%s: %d more\n", m.path, len(m.hits)-most)
