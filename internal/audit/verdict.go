@@ -137,10 +137,6 @@ func (r *Record) evidence() string {
 	said := []string{r.Final.counts()}
 	if doubt := r.doubt(); doubt != "" {
 		said = append(said, doubt)
-	} else if n := len(proof.Tests); n == 1 {
-		said = append(said, "Proof: "+text.Line(proof.Tests[0], 200)+" fails without the change.")
-	} else if n > 1 {
-		said = append(said, fmt.Sprintf("Proof: %s and %d more fail without the change.", text.Line(proof.Tests[0], 200), n-1))
 	}
 	if n := len(proof.Expectations); n > 0 {
 		said = append(said, "It changes "+text.Count(n, "expectation")+" of the existing tests.")

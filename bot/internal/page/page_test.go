@@ -98,8 +98,8 @@ func TestListAndStatistics(t *testing.T) {
 	s.expect("view/runs", 200, "54 runs", "of s50", "of s01", "!of s00", "page=2", "Passed, untested", "o/shop#7", "the forge is away", "!callout")
 	s.expect("view/runs?page=99", 200, "of s00", "!of s01", "Newer", "!Older")
 	s.expect("view/runs?repo=o/blog&page=x", 200, "3 runs", "Passed, unproven", "Not finished", "!o/shop#7")
-	s.expect("view/stats", 200, "52 of 54 runs", "10 Mar: 51 passed", "9 Mar: 1 failed", "9 Mar: 2 runs", "!29 Jan")
-	s.expect("view/stats?repo=o/blog", 200, "1 of 3 runs", `y="50%" width="100%" height="50%"`)
+	s.expect("view/stats", 200, "0 of 54 runs", "10 Mar: 51 untested", "9 Mar: 1 unproven", "9 Mar: 1 failed", "9 Mar: 2 runs", "!29 Jan")
+	s.expect("view/stats?repo=o/blog", 200, "0 of 3 runs", `y="50%" width="100%" height="50%"`)
 	s.expect("view/stats?repo=o/new", 200, "No runs yet")
 	s.expect("view/run?repo=o/blog&id=killed", 200, "No process on this machine", `!id="live"`)
 	for _, tab := range tabs {

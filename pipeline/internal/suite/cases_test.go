@@ -64,7 +64,7 @@ func TestEveryRunnerOfAChainReports(t *testing.T) {
 func nodeProject(tool, scripts string) files {
 	head := map[string]string{"node": "const {it} = require('node:test');\n"}[tool]
 	return files{
-		"package.json": `{"scripts": {` + scripts + `}}`, "add.js": "exports.add = (a, b) => a + b;\n", "test/b.test.js": head + "it('other', () => {});\n",
+		"package.json": `{"scripts": {` + scripts + `}}`, "add.js": "exports.add = (a, b) => a + b;\n", "test/b.test.js": head + "it('other', () => require('assert').ok(!process.argv.includes('--json')));\n",
 		"test/a.test.js": head + "it('sums', () => require('assert').strictEqual(require('../add.js').add(2, 2), 4));\n",
 	}
 }

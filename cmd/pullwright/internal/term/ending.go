@@ -37,6 +37,9 @@ func Ending(out *os.File, r *audit.Record, reportPath, repo string) {
 			lines = append(lines, fmt.Sprintf("  %d. %s", i+1, text.Line(question, 600)))
 		}
 	}
+	if tests := r.Proof().Tests; r.Verdict == audit.VerdictPassed && len(tests) > 0 {
+		lines = append(lines, "Proof:  "+text.Line(strings.Join(tests, ", "), 200))
+	}
 	lines = append(lines, cautions(r.Proof(), paint)...)
 	if r.Review != nil && len(r.Review.Findings) > 0 {
 		worst := r.Review.Findings[0]

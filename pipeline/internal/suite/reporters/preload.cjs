@@ -21,6 +21,8 @@ if (!process.env.PULLWRIGHT_IN_RUNNER) {
       const report = path.join(__dirname, `${runner}-${Date.now()}-${process.pid}.json`);
       fs.writeFileSync(report, ""); // it stays empty if the process is ended
       process.argv.push(...flags[runner].filter((flag) => !args.includes(flag)).map((flag) => flag.replace("$REPORT", () => report)));
+      // Jest has read its arguments by then. With one worker it runs the tests in this process, where they can see them.
+      if (runner === "jest") setImmediate(() => process.argv.splice(2 + args.length));
     }
   }
 }
