@@ -136,19 +136,27 @@ func (s *source) imports(name string) bool {
 	return slices.ContainsFunc(s.nodes, func(n lang.Node) bool { return n.Kind == lang.Import && hasWord(s.text[n.Start:n.End], name) })
 }
 
-// withHelpers adds the functions of the test's own file that use what was added or changed, and takes out the names
-// that the file defines for itself.
+// withHelpers adds what the test's own file defines with the help of something added or changed, and takes out the
+// names that the file defines for itself.
 func (t *test) withHelpers(n names) names {
-	with := n
+	with, own := n, set{}
 	with.called, with.values = maps.Clone(n.called), maps.Clone(n.values)
+	for _, d := range t.helpers() {
+		own.add(d.word)
+	}
 	for _, d := range t.helpers() {
 		if n.called.has(d.word) && d.Kind == lang.Function {
 			delete(with.called, d.word)
 			continue
 		}
+		uses := false
 		for i := range d.code {
-			if n.uses(d.code, i) {
-				with.values.add(d.word) // a fixture is named, and not called
+			uses = uses || n.uses(d.code, i)
+		}
+		for _, tok := range d.code {
+			// A fixture is named, and not called. Go's `var _ Interface = own` ties a type to an interface.
+			if uses && tok.text != "_" && (tok.text == d.word || d.word == "_" && own.has(tok.text)) {
+				with.values.add(tok.text)
 			}
 		}
 	}
@@ -163,7 +171,7 @@ func (s *source) helpers() []definition {
 			starts[t.start] = true
 		}
 		s.helperList = slices.DeleteFunc(append([]definition{}, definitions(s)...), func(d definition) bool {
-			return starts[d.Start] || !isFunction(d.Node) || !onTestSide(s.path)
+			return starts[d.Start] || d.Kind == lang.Class && slices.ContainsFunc(s.tests, func(t *test) bool { return slices.Contains(t.within, d.word) }) || !onTestSide(s.path)
 		})
 	}
 	return s.helperList

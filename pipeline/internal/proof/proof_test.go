@@ -110,6 +110,14 @@ func TestAStandInIsNotTheNewFunction(t *testing.T) {
 	}
 }
 
+func TestATypeOfTheTestMayImplementANewInterface(t *testing.T) {
+	c := examine(files{}, files{"a.go": "package a\n\ntype Lister interface{ List() }\n", "a_test.go": "package a\n\ntype own struct{}\n\nvar _ Lister = own{}\n\n" +
+		"func TestA(t *testing.T) {\n\tgot := Old(own{})\n\tif got != 1 {\n\t\tt.Fatal(got)\n\t}\n}\n"}, "")
+	if !c.tests[0].new.tests[0].assertsOn(c.names) {
+		t.Error("the test is not seen to use the interface")
+	}
+}
+
 func TestSuspects(t *testing.T) {
 	bodies := map[string]string{
 		"py": "assert f(2, 3) == 5\nassert f(0) == 1\nassert f(100) == 21\nassert f('kb') == 1024\nassert f(404) == 'gone'",
