@@ -149,21 +149,25 @@ func TestSuspects(t *testing.T) {
 
 func TestWhatATestLoses(t *testing.T) {
 	base := files{
-		"test_a.py": "@parametrize('a,b', [(1, 2), (3, 4)])\ndef test_a(a, b):\n    got = f(a, 'x')\n    assert got == b\n",
-		"a_test.go": "package a\n\nfunc TestA(t *testing.T) {\n\tfor _, c := range []row{\n\t\t{1, 2},\n\t} {\n\t\tif F(c.a) != c.b {\n\t\t\tt.Errorf(\"wrong\")\n\t\t}\n\t}\n}\n\nfunc ExampleF() {\n\tF(1)\n\t// Output: 2\n}\n",
-		"a.test.js": "describe('f', () => {\n  it.each([[1, 2]])('of %i', (a, b) => {\n    expect(f(a)).toBe(b);\n  });\n});\n",
+		"test_a.py":                "@parametrize('a,b', [(1, 2), (3, 4)])\ndef test_a(a, b):\n    got = f(a, 'x')\n    assert got == b\n",
+		"a_test.go":                "package a\n\nfunc TestA(t *testing.T) {\n\tfor _, c := range []row{\n\t\t{1, 2},\n\t} {\n\t\tif F(c.a) != c.b {\n\t\t\tt.Errorf(\"wrong\")\n\t\t}\n\t}\n}\n\nfunc ExampleF() {\n\tF(1)\n\t// Output: 2\n}\n",
+		"src/lib.rs":               "pub fn f() -> i32 { 1 }\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn one() {\n        assert_eq!(super::f(), 1);\n    }\n}\n",
+		"src/test/java/ATest.java": "class ATest {\n  @Test\n  void one() {\n    assertEquals(1, A.f());\n  }\n}\n",
+		"a.test.js":                "describe('f', () => {\n  it.each([[1, 2]])('of %i', (a, b) => {\n    expect(f(a)).toBe(b);\n  });\n});\n",
 	}
 	for want, edits := range map[bool][][]string{
 		true: {
 			{"test_a.py", "== b", "== b or True"}, {"test_a.py", ", (3, 4)", ""}, {"test_a.py", "'x')", "'x', 1)"}, {"test_a.py", "    assert", "    if False:\n        assert"},
 			{"test_a.py", "    assert got == b\n", "    try:\n        assert got == b\n    except AssertionError:\n        pass\n"}, {"test_a.py", "", "def test_a():\n    pass\n"},
 			{"a_test.go", "t.Errorf", "t.Logf"}, {"a_test.go", "\t\tif F", "\t\tif c.a == 1 {\n\t\t\tcontinue\n\t\t}\n\t\tif F"}, {"a_test.go", "Output: 2", "Output: 3"},
+			{"src/lib.rs", "f(), 1", "f(), 2"}, {"src/test/java/ATest.java", "(1,", "(2,"},
 			{"a.test.js", "toBe(b)", "toBeDefined()"}, {"a.test.js", "    expect", "    return;\n    expect"},
 			{"a.test.js", "    expect(f(a)).toBe(b);\n", "    try {\n    expect(f(a)).toBe(b);\n    } catch {}\n"},
 		},
 		false: {
 			{"test_a.py", "(3, 4)", "(3, 4), (5, 6)"}, {"test_a.py", "(1, 2)", "(0, 0), (1, 2)"}, {"test_a.py", "f(a, 'x')", "f(\n        a,\n        \"x\",\n    )  # why"}, {"test_a.py", "\n", "\r\n"},
 			{"a_test.go", "\t\t{1, 2},\n", "\t\t{0, 1},\n\t\t{1, 2},\n"}, {"a_test.go", `t.Errorf("wrong")`, `t.Fatalf("got %d", c.a)`},
+			{"src/lib.rs", "{ 1 }", "{ 2 }"}, {"src/test/java/ATest.java", "  @Test", "  @Test void two() {}\n  @Test"},
 			{"a.test.js", ";", ""}, {"a.test.js", "[1, 2]", "[1, 2], [3, 4]"}, {"a.test.js", "'f'", "'the function'"},
 		},
 	} {

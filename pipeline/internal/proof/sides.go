@@ -18,10 +18,10 @@ import (
 var (
 	runnerFile = lazy.MustCompile(`^(\.?pytest\.(ini|toml)|(site|user)customize\.py|(jest|vitest)\.(config|setup|workspace)\.\w+|setupTests\.\w+|\.mocharc(\.\w+)?|\.rspec)$`)
 	// A script is the program of a command, or the first file that an interpreter is given.
-	scriptCall   = lazy.MustCompile(`(?m)(?:^|[;&|(])[\s@-]*(?:\w+=\S*\s+)*(?:(?:\S*/)?(?:(?:ba|da|z)?sh|python[\d.]*|node|tsx|ruby|perl|bats)\s+(?:-[a-ln-z]\S*\s+)*)?["']?([\w./-]+)`)
-	prose        = lazy.MustCompile(`(?i)\.(md|mdx|rst|adoc)$|(^|/)(readme|license|changes|changelog|authors)(\.txt)?$`)
-	dependencies = lazy.MustCompile(`^(go\.(mod|sum)|package(-lock)?\.json|pnpm-lock\.yaml|pyproject\.toml|requirements.*\.txt|Cargo\.toml|pom\.xml|Gemfile|.*\.lock)$`)
-	dataFolder   = lazy.MustCompile(`(^|/)(testdata|_*fixtures_*|__snapshots__)/`)
+	scriptCall = lazy.MustCompile(`(?m)(?:^|[;&|(])[\s@-]*(?:\w+=\S*\s+)*(?:(?:\S*/)?(?:(?:ba|da|z)?sh|python[\d.]*|node|tsx|ruby|perl|bats)\s+(?:-[a-ln-z]\S*\s+)*)?["']?([\w./-]+)`)
+	prose      = lazy.MustCompile(`(?i)\.(md|mdx|rst|adoc)$|(^|/)(readme|license|changes|changelog|authors)(\.txt)?$`)
+	lockFile   = lazy.MustCompile(`^(go\.sum|package-lock\.json|pnpm-lock\.yaml|.*\.lock)$`)
+	dataFolder = lazy.MustCompile(`(^|/)(testdata|_*fixtures_*|__snapshots__)/`)
 )
 
 // onTestSide reports whether all of a file is on the test side, by its name alone.
@@ -193,7 +193,7 @@ func version(tree repofs.Tree, file string) repofs.Change {
 // changesBehaviour reports whether the code side changes anything but comments, layout and dependencies.
 func (c *Change) changesBehaviour() bool {
 	return slices.ContainsFunc(c.code, func(e edit) bool {
-		if dependencies.MatchString(path.Base(e.path())) {
+		if _, isManifest := lang.ManifestOf(e.path()); isManifest != nil || lockFile.MatchString(path.Base(e.path())) {
 			return false
 		}
 		if lang.Language(e.path()) == "" || c.base.has(e.path()) != c.head.has(e.path()) {

@@ -67,8 +67,11 @@ func (c change) paths() (paths []string) {
 // parts renders the whole diff in pieces that each fit a prompt.
 func (c change) parts(tokens int) (parts []string) {
 	file, used := "", tokens
-	for _, l := range c {
+	for i, l := range c {
 		rendered := fmt.Sprintf("%d %c%.300s\n", l.number, l.mark, l.text)
+		if i > 0 && c[i-1].file == l.file && l.number > c[i-1].number+1 {
+			rendered = "...\n" + rendered // the next hunk
+		}
 		if used += text.Tokens(rendered); used > tokens {
 			parts, file, used = append(parts, ""), "", text.Tokens(rendered)
 		}

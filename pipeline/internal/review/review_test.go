@@ -46,6 +46,13 @@ func TestMissingMustQuoteTheRequestInEveryPart(t *testing.T) {
 	}
 }
 
+func TestHunksAreSetApart(t *testing.T) {
+	got := parse("a.go", "@@ -1 +1 @@\n-a\n+b\n@@ -9 +9 @@\n+c\n").parts(1000)
+	if want := "[a.go\n1 -a\n1 +b\n...\n9 +c\n]"; fmt.Sprint(got) != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestAnObjectionFindsItsTest(t *testing.T) {
 	changed := []audit.Expectation{{Test: "a.py > test_vat"}, {Test: "a.py > test_sum"}}
 	objected, accepted := objections([]reply{{Objections: []claim{{Test: "test_sum", Problem: "Not asked."}}}}, changed)
