@@ -18,7 +18,7 @@ inputs:
   spec:
     description: For workflow_dispatch, the path of a spec file in the repository. Without one, the job only fills the caches.
   test:
-    description: A shell command that must exit 0 in the end. By default, the repository's own tests.
+    description: A shell command that runs the tests. By default, the repository's own tests.
   effort:
     description: quick, standard or thorough. By default the one in .pullwright.yml, or else standard.
   timeout-minutes:

@@ -22,7 +22,7 @@ type flags struct {
 var settingFlags = []struct{ name, key, usage string }{
 	{"model", "model", "the model's `NAME` in Ollama, or openai:NAME for another server (default qwen3.5:9b)"},
 	{"escalation-model", "models.escalation", "a stronger model, by `NAME`, for when the first one is stuck"},
-	{"test", "test", "a shell `CMD` that must exit 0 in the end (default: the repository's own tests)"},
+	{"test", "test", "a shell `CMD` that runs the tests (default: the repository's own tests)"},
 	{"skills", "skills", "a `DIR` of more skills (repeatable)"},
 	{"effort", "effort", "how hard to try, as a `LEVEL`: quick, standard or thorough (default standard)"},
 	{"write-tests", "write_tests", "`WHEN` to write a failing test first: auto, always or never (default auto)"},
