@@ -124,13 +124,20 @@ func absolute(path string) (string, error) {
 	return filepath.Abs(path)
 }
 
-// saveOnce returns a reader of events that writes the state when the run is first saved, and so has an id.
+// saveOnce returns a reader of events that writes the state as soon as the run has an id.
 func (l *localState) saveOnce(repo *gitops.Repo, next func(event.Event)) func(event.Event) {
 	done := false
 	return func(e event.Event) {
-		if saved, ok := e.(event.Saved); ok && !done {
+		id := ""
+		switch e := e.(type) {
+		case event.Begun:
+			id = e.RunID
+		case event.Saved:
+			id = e.Record.RunID
+		}
+		if id != "" && !done {
 			done = true
-			if err := l.save(localPath(repo, saved.Record.RunID)); err != nil {
+			if err := l.save(localPath(repo, id)); err != nil {
 				next(event.Notice{Text: fmt.Sprintf("The run's flags could not be saved (%v): pass them again when you resume.", err)})
 			}
 		}

@@ -11,19 +11,8 @@ import (
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/settings"
-	"github.com/pullwright/pullwright/internal/tempdir"
 	"github.com/pullwright/pullwright/skills"
 )
-
-// openRepo opens the repository of a command, after removing what any killed Pullwright has left.
-func openRepo(path string) (*gitops.Repo, error) {
-	tempdir.Sweep(os.TempDir(), nil)
-	repo, err := gitops.Open(path)
-	if err == nil {
-		repo.Recover()
-	}
-	return repo, err
-}
 
 // runConfig returns the config files of a commit, and then those of the work tree that differ: a file is protected as
 // soon as the user has written that down.

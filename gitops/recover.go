@@ -39,9 +39,11 @@ func (r *Repo) workDir() (string, error) {
 }
 
 // Recover removes what killed Pullwright processes have left in the repository and its work trees: unfinished
-// objects, files that Apply had not yet put in place, and the locks of Pullwright's own refs.
-func (r *Repo) Recover() {
+// objects, files that Apply had not yet put in place, and the locks of Pullwright's own refs. It reports whether
+// it found the folder of such a process.
+func (r *Repo) Recover() (found bool) {
 	tempdir.Sweep(r.workParent(), func(work string) {
+		found = true
 		list, _ := os.ReadFile(filepath.Join(work, stagedList)) // only Apply writes one
 		for path := range strings.SplitSeq(string(list), "\x00") {
 			if worktree.IsStaged(path) {
@@ -57,6 +59,7 @@ func (r *Repo) Recover() {
 		return nil
 	})
 	r.clearStaleLocks(locks...)
+	return found
 }
 
 // noteStaged lists a file for Recover before Apply creates it.

@@ -82,3 +82,42 @@ func walkCaches(repo *gitops.Repo, visit func(path string, info fs.FileInfo)) {
 		return nil
 	})
 }
+
+// Recover removes what killed processes have left among the runs' local files and the caches: half-written files, the
+// page's journal, and the folder of a run that was never saved. Runs that are at work are left alone.
+func Recover(repo *gitops.Repo) {
+	saved, err := repo.RunCommits()
+	if err != nil {
+		return
+	}
+	runs, _ := os.ReadDir(run.Dir(repo, "")) // there may be none yet
+	busy := false
+	for _, entry := range runs {
+		id := entry.Name()
+		left := filesIn(run.Dir(repo, id), "*.new", "live.jsonl")
+		if saved[id] == "" && len(filesIn(run.Dir(repo, id), "report.md", "prompts")) == 0 {
+			left = []string{run.Dir(repo, id)}
+		}
+		if len(left) > 0 && Busy(repo, id) {
+			busy, left = true, nil
+		}
+		for _, path := range left {
+			_ = os.RemoveAll(path) // `clean` tries again
+		}
+	}
+	for _, path := range filesIn(run.CacheDir(repo, "locate"), "*.tmp*") {
+		if !busy {
+			_ = os.Remove(path)
+		}
+	}
+}
+
+func filesIn(dir string, patterns ...string) (paths []string) {
+	for _, pattern := range patterns {
+		names, _ := fs.Glob(os.DirFS(dir), pattern) // the patterns are constants
+		for _, name := range names {
+			paths = append(paths, filepath.Join(dir, name))
+		}
+	}
+	return paths
+}

@@ -11,6 +11,12 @@ type base struct{}
 
 func (base) isEvent() {}
 
+// Begun comes just before a new run is first saved. What is stored for the run then is there even if that save is its last.
+type Begun struct {
+	base
+	RunID string
+}
+
 // Saved follows every step, with the record as it now stands under its ref.
 type Saved struct {
 	base

@@ -23,6 +23,8 @@ import (
 
 const (
 	maxBody = 25_000_000
+	// maxText is for what people wrote in an event, which the queue stores. A request may have 1 MiB.
+	maxText = 2 << 20
 	// Anyone can send a body, and it must be read before its signature tells. So only a few large ones are read at once.
 	largeBody   = 1 << 20
 	largeAtOnce = 4
@@ -118,6 +120,9 @@ func (s *service) accept(r *http.Request, payload []byte) verdict {
 	}
 	if _, allowed := s.Repos[repo]; !allowed {
 		return verdict{http.StatusOK, "not_allowed", "Ignored " + about + ": the repository is not named in --allow."}
+	}
+	if len(e.Issue.Title)+len(e.Issue.Body)+len(e.Comment.Body)+len(e.Pull.Body)+len(e.Review.Body)+len(e.ReviewComment.Body) > maxText {
+		return verdict{http.StatusRequestEntityTooLarge, "too_large", "The texts of " + about + " are over the limit of 2 MiB."}
 	}
 	switch isNew, err := s.enqueue(r.Context(), fmt.Sprintf("%s %x", e.Kind, sha256.Sum256(payload)), repo, e); {
 	case err != nil:

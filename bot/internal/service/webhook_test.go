@@ -15,6 +15,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -169,5 +170,26 @@ func TestStoredEventsStayReadable(t *testing.T) {
 	var got forge.Event
 	if err := json.Unmarshal([]byte(stored), &got); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestLargeDeliveriesTakeAFewTimesTheirSize(t *testing.T) {
+	_, server := idle(t, time.Minute)
+	const size = 4 << 20
+	for field, want := range map[string]string{
+		`"labels":[{}` + strings.Repeat(",{}", size/3) + "]": "limit of 50,000 values",
+		`"body":"` + strings.Repeat("<", size) + `"`:         "limit of 2 MiB",
+		`"unread":"` + strings.Repeat("x", size) + `"`:       "Queued",
+	} {
+		body := `{"action":"labeled","repository":{"full_name":"octo/demo"},"label":{"name":"pullwright"},"issue":{"number":1,` + field + "}}"
+		signature := sign(secret, body)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		answer := send(server, "issues", body, signature, len(body)).Body.String()
+		runtime.ReadMemStats(&after)
+		times := float64(after.TotalAlloc-before.TotalAlloc) / size
+		if t.Logf("%.8s: %.1f times its size", field, times); !strings.Contains(answer, want) || times > 8 {
+			t.Errorf("%.8s: the answer is %q", field, answer)
+		}
 	}
 }

@@ -220,7 +220,7 @@ func (r ranking) signsIn(test string, src []byte) (found []sign) {
 // Choose takes the first tests of a ranking that clearly bear on the change: at most so many files and, beyond the
 // first, so many bytes. A changed test file is always taken.
 func Choose(ranked []Test, files, size int) (chosen []string) {
-	const leastShare = 0.2
+	const leastScore, leastShare = 1.0, 0.2
 	best := 0.0
 	for _, test := range ranked {
 		if test.Score >= changedItself {
@@ -228,7 +228,7 @@ func Choose(ranked []Test, files, size int) (chosen []string) {
 			files++
 			continue
 		}
-		if best = max(best, test.Score); len(chosen) == files || test.Score == 0 || test.Score < leastShare*best {
+		if best = max(best, test.Score); len(chosen) == files || test.Score < max(leastScore, leastShare*best) {
 			break
 		}
 		if test.Bytes <= size || len(chosen) == 0 {

@@ -34,9 +34,9 @@ type Run struct {
 	// Replaying forbids model calls.
 	Replaying bool
 
-	kept    string
-	clock   time.Time
-	hidden  *hidden
+	kept   string
+	clock  time.Time
+	hidden *hidden
 	// gapsAccepted is set once the user has agreed to a sandbox with gaps.
 	gapsAccepted bool
 }
@@ -60,8 +60,9 @@ func (r *Run) Save(step string) error {
 	if head := r.Record.Head; head != r.kept {
 		keep = []string{head}
 	}
-	if r.Version == "" { // no branch holds a snapshot
-		keep = append(keep, r.Record.Snapshot)
+	if r.Version == "" {
+		keep = append(keep, r.Record.Snapshot) // no branch holds it
+		r.Emit(event.Begun{RunID: r.Record.RunID})
 	}
 	if err := store.KeepLocal(r.Repo, r.Record.RunID, r.localTexts()); err != nil {
 		return fmt.Errorf("cannot save the run: %w", err)

@@ -77,7 +77,7 @@ func (b *Box) allowedEnvironment() variables {
 		"CARGO_HOME": "cargo", "GRADLE_USER_HOME": "gradle", "MAVEN_USER_HOME": "m2",
 		"npm_config_cache": "npm", "COREPACK_HOME": "corepack", "YARN_GLOBAL_FOLDER": "yarn",
 		"PIP_CACHE_DIR": "pip", "UV_CACHE_DIR": "uv", "POETRY_CACHE_DIR": "poetry", "PIPENV_CACHE_DIR": "pipenv",
-		"npm_config_store_dir": "pnpm", "BUN_INSTALL_CACHE_DIR": "bun", "DENO_DIR": "deno", "PRE_COMMIT_HOME": "pre-commit",
+		"PNPM_HOME": "pnpm", "BUN_INSTALL_CACHE_DIR": "bun", "DENO_DIR": "deno", "PRE_COMMIT_HOME": "pre-commit",
 		"GOLANGCI_LINT_CACHE": "golangci-lint", "STATICCHECK_CACHE": "staticcheck", "CCACHE_DIR": "ccache",
 	} {
 		env[name] = filepath.Join(b.policy.Cache, folder)

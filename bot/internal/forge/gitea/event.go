@@ -61,6 +61,9 @@ func ReadEvent(name string, data []byte) (forge.Event, error) {
 	if !known {
 		return other, nil
 	}
+	if err := forge.CheckPayload(data); err != nil {
+		return forge.Event{}, fmt.Errorf("cannot read the %s event: %w", name, err)
+	}
 	var p payload
 	if err := json.Unmarshal(data, &p); err != nil {
 		return forge.Event{}, fmt.Errorf("cannot read the %s event: %w", name, err)

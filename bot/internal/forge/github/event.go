@@ -57,7 +57,10 @@ func ReadEvent(name string, data []byte) (forge.Event, error) {
 	}
 	event := forge.Event{Kind: kind, Name: name}
 	var p payload
-	err := json.Unmarshal(data, &p)
+	err := forge.CheckPayload(data)
+	if err == nil {
+		err = json.Unmarshal(data, &p)
+	}
 	if err == nil {
 		err = p.fill(&event)
 	}

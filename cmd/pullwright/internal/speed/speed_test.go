@@ -5,6 +5,7 @@
 package speed
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -17,6 +18,8 @@ import (
 	"github.com/pullwright/pullwright/internal/fakeollama"
 )
 
+var program = flag.String("program", "", "the absolute path of a program to use in place of a new build")
+
 // rig is the built program, and where it runs.
 type rig struct {
 	testing.TB
@@ -26,9 +29,13 @@ type rig struct {
 
 func newRig(tb testing.TB) rig {
 	r := rig{TB: tb, program: filepath.Join(tb.TempDir(), "pullwright"), env: append(os.Environ(), "CGO_ENABLED=0")}
-	r.run("../..", "go", "build", "-o", r.program+".built", ".")
+	built := *program
+	if built == "" {
+		built = r.program + ".built"
+		r.run("../..", "go", "build", "-o", built, ".")
+	}
 	// A copy is what a package installs. Of a file that the linker has just written, Linux maps several MB more.
-	r.run("", "cp", r.program+".built", r.program)
+	r.run("", "cp", built, r.program)
 	python, _ := r.run("", "python3", "-c", "import sys; print(sys.executable)") // a version manager's shim is slow
 	r.env = []string{"HOME=" + tb.TempDir(), "PATH=" + filepath.Dir(strings.TrimSpace(python)) + ":/usr/bin:/bin"}
 	return r
