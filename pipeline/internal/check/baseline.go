@@ -64,17 +64,19 @@ func (b *Bench) BeginBaseline(ctx context.Context) {
 func (b *Bench) fetching(ctx context.Context, check func() (suite.Result, error)) error {
 	for {
 		result, failure := check()
-		downloads := b.suite.Lacking(result, failure)
-		if len(downloads) == 0 && failure != nil && len(b.unfetched) > 0 {
-			return fmt.Errorf("%w\n%s", failure, strings.Join(b.unfetched, "\n"))
-		} else if len(downloads) == 0 {
-			return failure
-		}
+		downloads, failed := b.suite.Lacking(result, failure), len(b.unfetched)
 		for _, download := range downloads {
 			if err := b.fetch(ctx, download); err != nil {
 				return err
 			}
 		}
+		if len(b.unfetched)-failed < len(downloads) {
+			continue
+		}
+		if failure != nil && len(b.unfetched) > 0 {
+			return fmt.Errorf("%w\n%s", failure, strings.Join(b.unfetched, "\n"))
+		}
+		return failure
 	}
 }
 

@@ -92,7 +92,8 @@ func (s *Suite) downloadsFor(repo *project.Repo, dir, output, tool string) (down
 			downloads = append(downloads, Download{p.Dir, "mvn --batch-mode --quiet --fail-never test '-Dtest=*Test*#noSuchTest' -Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false"})
 		case p.Kind == project.Python && s.venv(p.Dir) == "" && (tool == "pytest" && strings.Contains(repo.PythonSettings(p.Dir), tool) || declares(lang.Python, pythonLacks)):
 			downloads = append(downloads, pythonDownload(repo, p.Dir))
-		case p.Kind == project.Node && (tool != "" && tool != "pytest" && len(p.Node.Requires()) > 0 || declares(lang.JavaScript, nodeLacks) || yarnLacks.MatchString(output)):
+		case p.Kind == project.Node && (tool != "" && len(p.Node.Requires()) > 0 && strings.Contains(repo.Text(p.Dir, "package.json"), tool) ||
+			declares(lang.JavaScript, nodeLacks) || yarnLacks.MatchString(output)):
 			downloads = append(downloads, s.nodeDownload(repo, p.Dir))
 		}
 	}
