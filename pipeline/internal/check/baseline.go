@@ -103,7 +103,7 @@ func (b *Bench) planInParts(ctx context.Context) error {
 	linted, part := *b.baseline, b.planningPart()
 	return b.fetching(ctx, func() (suite.Result, error) {
 		*b.baseline, b.parts = linted, &parts{}
-		err := b.choose(ctx, part, nil)
+		err := b.chooseInTime(ctx, part, nil, plannedShare)
 		return *b.baseline, err
 	})
 }

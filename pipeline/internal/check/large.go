@@ -1,8 +1,10 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pullwright/pullwright/gitops"
@@ -20,6 +22,8 @@ const (
 	largeSuite = 200
 	// Before planning, only so many test files run, for so many of the located files.
 	plannedTests, plannedBytes, plannedFiles = 4, 100_000, 3
+	// The related tests may take this fraction of timeouts.rest on the base: a third in all, and a twelfth before planning.
+	relatedShare, plannedShare = 3, 12
 	// mostSuspects is how many files that fail among the rest are run on the base too.
 	mostSuspects = 20
 	// The rest run in batches that grow from firstBatch files to lastBatch.
@@ -29,8 +33,10 @@ const (
 // parts is the part of a large suite that has been chosen so far. It only grows, and the baseline covers it.
 type parts struct {
 	suite.Part
-	// dropped are the files that time out on the base, or stop its runner.
+	// dropped are the files that take too long on the base, or stop its runner.
 	dropped []string
+	// spent is the time that chooseInTime has given to files that it need not have taken. first is that of the first run.
+	spent, first time.Duration
 	// head is the last result on a changed tree, and ran what that covers.
 	tree string
 	head suite.Result
@@ -101,6 +107,33 @@ func (b *Bench) choose(ctx context.Context, part suite.Part, changed []string) e
 	return nil
 }
 
+// chooseInTime is choose for files in the order of a ranking. It takes the changed ones and the first. It takes the others
+// in growing batches, while their time on the base stays within a share of timeouts.rest, as no file tells how slow it is.
+func (b *Bench) chooseInTime(ctx context.Context, part suite.Part, changed []string, share time.Duration) error {
+	p, others := b.parts, minus(part.Files[min(1, len(part.Files)):], changed)
+	start := time.Now()
+	if err := b.choose(ctx, suite.Part{Files: minus(part.Files, others), Steps: part.Steps}, changed); err != nil {
+		return err
+	}
+	p.first = cmp.Or(p.first, time.Since(start))
+	others = minus(others, slices.Concat(p.Files, p.dropped))
+	timeouts := b.run.Settings.Timeouts
+	for size := 2; len(others) > 0 && p.spent+p.first < timeouts.Rest/share; size *= 2 {
+		batch := suite.Part{Files: others[:min(size, len(others))], Timeout: min(timeouts.Rest/share-p.spent, timeouts.Check)}
+		start, others = time.Now(), others[len(batch.Files):]
+		result, err := b.runPart(ctx, b.run.Base, batch)
+		if p.spent += time.Since(start); err != nil {
+			return err
+		}
+		if result.TimedOut() || result.Stopped() {
+			p.dropped = append(p.dropped, batch.Files...)
+		} else {
+			*b.baseline, p.Files = b.baseline.Join(result), append(p.Files, batch.Files...)
+		}
+	}
+	return nil
+}
+
 // oneByOne takes out of a part the files that keep the others from giving results on the base, and returns the result
 // without them. If every file does so, the part and its result stay as they were.
 func (b *Bench) oneByOne(ctx context.Context, part *suite.Part, changed []string, together suite.Result) (suite.Result, error) {
@@ -142,8 +175,11 @@ func (b *Bench) runChecks(ctx context.Context, tree *gitops.Snapshot, changed []
 	tests := slices.Concat(suite.TestFiles(tree), minus(suite.TestFiles(base), suite.TestFiles(tree)))
 	ranked := related.Rank(tree, tests, related.Between(base, tree, changed))
 	steps, err := b.suite.WholeSteps(tree, suite.Scope{Changed: changed})
-	if err == nil {
-		err = b.choose(ctx, suite.Part{Files: related.Choose(ranked, related.MostFiles, related.MostBytes), Steps: steps}, changed)
+	if err == nil { // the process that planned may have had time for more files than this one
+		err = b.choose(ctx, suite.Part{Files: b.mustPassFiles(tests)}, changed)
+	}
+	if err == nil && p.tree != tree.Hash() {
+		err = b.chooseInTime(ctx, suite.Part{Files: related.Choose(ranked, related.MostFiles, related.MostBytes), Steps: steps}, changed, relatedShare)
 	}
 	if err == nil {
 		err = b.runChosen(ctx, tree, changed)
@@ -157,6 +193,14 @@ func (b *Bench) runChecks(ctx context.Context, tree *gitops.Snapshot, changed []
 		return suite.Result{}, err
 	}
 	return p.head, b.scratch.Sync(tree)
+}
+
+// mustPassFiles keeps the test files that hold a test which the plan must make pass.
+func (b *Bench) mustPassFiles(tests []string) []string {
+	plan := b.run.Record.Stage1().Plan
+	return slices.DeleteFunc(slices.Clone(tests), func(file string) bool {
+		return plan == nil || !slices.ContainsFunc(plan.MustPass, func(id string) bool { return strings.HasPrefix(id, file) })
+	})
 }
 
 // runChosen brings parts.head up to the chosen part on tree.
@@ -194,7 +238,7 @@ func (b *Bench) runRest(ctx context.Context, tree *gitops.Snapshot, ranked []rel
 	all, done, suspects, passed := slices.Concat(left.Files, left.Steps), []string{}, suite.Part{}, 0
 	left.Files = append(minus(left.Files, b.parts.dropped), minus(b.parts.dropped, b.parts.Files)...) // they may take all the time
 	b.run.Emit(event.Working{What: "running the other tests"})
-	for pace := newPace(min(b.run.Settings.Timeouts.Rest, b.run.Settings.Timeouts.Check)); len(left.Files)+len(left.Steps) > 0; {
+	for pace := newPace(min(b.run.Settings.Timeouts.Rest, b.run.Settings.Timeouts.Check), b.parts.first); len(left.Files)+len(left.Steps) > 0; {
 		batch := pace.next(left, b.parts.dropped)
 		result, err := b.runPart(ctx, tree, batch)
 		if err != nil {
@@ -221,13 +265,17 @@ func (b *Bench) runRest(ctx context.Context, tree *gitops.Snapshot, ranked []rel
 // pace sizes the batches of the rest, and tells from their times whether all can be done by the deadline.
 type pace struct {
 	budget      time.Duration
+	least       time.Duration // what any batch may take
 	start, last time.Time
 	// files and took are of the batch before.
 	files int
 	took  time.Duration
 }
 
-func newPace(budget time.Duration) *pace { return &pace{budget: budget, start: time.Now()} }
+// newPace takes the time of a small run as a measure of how long the runner needs to start.
+func newPace(budget, smallRun time.Duration) *pace {
+	return &pace{budget: budget, least: max(budget/4, 3*smallRun), start: time.Now()}
+}
 
 func (p *pace) left() time.Duration { return p.budget - time.Since(p.start) }
 
@@ -241,6 +289,10 @@ func (p *pace) next(left suite.Part, risky []string) suite.Part {
 		batch.Steps = left.Steps[:1]
 	default:
 		batch.Files = left.Files[:1]
+	}
+	// A batch that takes many times its share shows that the rest will not fit.
+	if n := len(batch.Files); n > 0 {
+		batch.Timeout = min(batch.Timeout, max(p.least, 8*batch.Timeout*time.Duration(n)/time.Duration(len(left.Files))))
 	}
 	p.last = time.Now()
 	return batch
