@@ -10,6 +10,7 @@ import (
 
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/lang/source"
 )
 
 // This file holds the rule for text that has no definitions to go by: a block stands for all of it
@@ -51,40 +52,20 @@ var (
 )
 
 // lostLine is the first of the old lines that the new ones neither keep nor visibly rewrite, or "".
-func lostLine(old, now []textLine, prose bool) string {
+func lostLine(old, now []textLine, l *source.Language) string {
 	if len(old) <= 1 {
 		return ""
 	}
-	texts := func(all []textLine) (s []string) {
-		for _, l := range all {
-			s = append(s, l.text)
-		}
-		return s
-	}
 	changes := lcs.DiffLines(texts(old), texts(now))
-	moved, changed := map[string]int{}, make([]bool, len(old))
-	for _, c := range changes {
-		for _, l := range now[c.ReplStart:c.ReplEnd] {
-			moved[l.text]++
-		}
-		for i := c.Start; i < c.End; i++ {
-			changed[i] = true
-		}
-	}
-	first, last, gone := len(old), -1, make([]bool, len(old)) // of the lines with words that stay in place
-	for i, l := range old {
-		if !changed[i] && len(wordsOf(l.text)) > 0 {
-			first, last = min(first, i), i
-		} else if changed[i] {
-			gone[i], moved[l.text] = moved[l.text] <= 0 && !l.excused, moved[l.text]-1
-		}
-	}
+	fresh, gone, first, last := goneLines(old, now, changes)
 	for _, c := range changes {
 		r := rewrite{
-			prose: prose, anchored: last >= 0, alone: c.End-c.Start == 1 && c.End <= last,
+			prose: l.Use == source.Prose, anchored: last >= 0, alone: c.End-c.Start == 1 && c.End <= last,
 			inPlace: first < c.Start && c.End <= last && c.ReplEnd-c.ReplStart >= c.End-c.Start,
-			added:   slices.DeleteFunc(texts(now[c.ReplStart:c.ReplEnd]), func(line string) bool { return moved[line] <= 0 }),
+			added:   slices.DeleteFunc(texts(now[c.ReplStart:c.ReplEnd]), func(line string) bool { return fresh[line] <= 0 }),
 		}
+		// The top of a file is a fixed place too, where a block that keeps nearly all the rest starts with as many lines.
+		r.inPlace = r.inPlace || c.Start == 0 && c.ReplEnd == c.End && len(changes) == 1 && 4*c.End <= len(old) && l.Use != source.List && !l.HasDefinitions()
 		r.joined = squeeze(strings.Join(r.added, ""))
 		for i := c.Start; i < c.End; i++ {
 			if gone[i] && !r.shows(old[i]) {
@@ -93,6 +74,35 @@ func lostLine(old, now []textLine, prose bool) string {
 		}
 	}
 	return ""
+}
+
+func texts(all []textLine) (s []string) {
+	for _, l := range all {
+		s = append(s, l.text)
+	}
+	return s
+}
+
+// goneLines finds the old lines that neither stay, move nor are excused. It also counts the new lines that
+// are no moved ones, and gives the first and the last line with words that stays in place.
+func goneLines(old, now []textLine, changes []lcs.Diff) (fresh map[string]int, gone []bool, first, last int) {
+	fresh, gone, first, last = map[string]int{}, make([]bool, len(old)), len(old), -1
+	for _, c := range changes {
+		for _, l := range now[c.ReplStart:c.ReplEnd] {
+			fresh[l.text]++
+		}
+		for i := c.Start; i < c.End; i++ {
+			gone[i] = true
+		}
+	}
+	for i, l := range old {
+		if gone[i] {
+			gone[i], fresh[l.text] = fresh[l.text] <= 0 && !l.excused, fresh[l.text]-1
+		} else if len(wordsOf(l.text)) > 0 {
+			first, last = min(first, i), i
+		}
+	}
+	return fresh, gone, first, last
 }
 
 // rewrite is one run of new lines that stands where old ones stood.
@@ -109,12 +119,12 @@ type rewrite struct {
 func (r *rewrite) shows(old textLine) bool {
 	const reach, distinctive = 200, 12
 	name, isSetting := r.nameOf(old.text)
-	words := wordsOf(old.text)
+	words := wordsOf(strings.ToLower(old.text))
 	at := slices.IndexFunc(r.added[:min(len(r.added), reach)], func(line string) bool {
 		if other, _ := r.nameOf(line); name != "" && (other == name || isSetting || old.opens) {
 			return other == name
 		}
-		shared := sharedWords(words, wordsOf(line))
+		shared := sharedWords(words, wordsOf(strings.ToLower(line)))
 		return len(words) > 0 && (shared == len(words) || !old.opens && (2*shared > len(words) || 2*shared == len(words) && r.anchored))
 	})
 	if at >= 0 {
@@ -129,7 +139,7 @@ func (r *rewrite) shows(old textLine) bool {
 	if old.opens {
 		return r.alone && len(r.added) > 0
 	}
-	return r.joined != "" && len(words) == 0 || r.inPlace && !isSetting
+	return len(words) == 0 && strings.Contains(r.joined, plain[:1]) || r.inPlace && !isSetting
 }
 
 // nameOf is what a line sets or calls.

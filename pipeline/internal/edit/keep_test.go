@@ -42,6 +42,7 @@ func TestWholeFileIsTheFile(t *testing.T) {
 	run(t,
 		whole("one line", "VERSION.txt", "1.0\n", "1.0", "two\nlines"),
 		whole("a line in place", ".gitignore", ignoreFile, "dist/", "build/"),
+		whole("the first line", "a.txt", "1\n2\n3\n4\n", "1", "one"),
 		whole("values", "app.ini", appINI, "80\nhost = box", "8080\nhost = example.org"),
 		whole("moved", "app.ini", appINI, "port = 80\nhost = box", "host = box\nport = 80"),
 		whole("a section's name", "compose.yml", composeFile, "db:", "postgres:"),
@@ -118,7 +119,7 @@ func survive(t *rapid.T, reply, got string, others []string) {
 	}
 	for _, line := range others {
 		if left[line]--; left[line] < 0 && !blank(line) {
-			t.Fatalf("%q is lost by\n%s\nwhich gives\n%s", line, reply, got)
+			t.Fatalf("%q is lost by %q, which gives %q", line, reply, got)
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // changes gives rows in which a block changes one text of a file.
@@ -319,4 +321,27 @@ func TestPlacement(t *testing.T) {
 		edits("a first group", "m.py", "from .util import a\n\nN = a\n", "import enum\n", "import enum\n\nfrom .util import a\n\nN = a\n"),
 		edits("not above an effect", "m.js", "import './polyfill';\n\ngo();\n", "import fs from 'fs';\n", "import './polyfill';\nimport fs from 'fs';\n\ngo();\n"),
 	)
+}
+
+// A long file is written as a skeleton, and then one definition at a time, in each language.
+func TestSectionsInEachLanguage(t *testing.T) {
+	for _, c := range []struct{ path, around, function, name string }{
+		{"m.rs", "impl A {\n%s\n%s}\n", "    fn %s(&self) -> u8 {\n        %s\n    }\n", "A.b"},
+		{"A.java", "class A {\n%s\n%s}\n", "  int %s() {\n    %s\n  }\n", "A.b"},
+		{"A.cs", "namespace N {\nclass A {\n%s\n%s}\n}\n", "  public int %s() {\n    %s\n  }\n", "A.b"},
+		{"m.c", "%s\n%s", "int %s(void) {\n  %s\n}\n", "b"},
+		{"m.cc", "namespace n {\n%s\n%s}\n", "int A::%s() {\n  %s\n}\n", "A.b"},
+		{"m.rb", "class A\n%s\n%send\n", "  def %s\n    %s\n  end\n", "A.b"},
+		{"m.svelte", "<script>\n%s\n%s</script>\n", "  function %s() {\n    %s\n  }\n", "b"},
+	} {
+		stub := func(name string) string { return fmt.Sprintf(c.function, name, lang.StubBody(c.path)) }
+		skeleton, written := fmt.Sprintf(c.around, stub("a"), stub("b")), fmt.Sprintf(c.function, "b", "go();")
+		only := Target{Only: []string{c.name}}
+		run(t,
+			row{name: c.path + " skeleton", target: Target{AllowStubs: true}, reply: block(c.path, skeleton), want: files{c.path: skeleton}},
+			row{name: c.path + " is no answer", reply: block(c.path, skeleton), refused: "no real body"},
+			edits(c.path+" section", c.path, skeleton, written, with(skeleton, stub("b"), written)).with(only),
+			refuses(c.path+" still a stub", c.path, skeleton, stub("b"), "no real body").with(only),
+		)
+	}
 }

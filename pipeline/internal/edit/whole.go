@@ -108,7 +108,7 @@ func (c *cover) lost(from, to int, now string) string {
 		i := sort.Search(len(c.excused), func(i int) bool { return c.excused[i][0] > at })
 		return i > 0 && at < c.excused[i-1][1]
 	}
-	return lostLine(textLines(c.old.Text, from, to, false, excused), textLines(now, 0, len(now), false, nil), false)
+	return lostLine(textLines(c.old.Text, from, to, false, excused), textLines(now, 0, len(now), false, nil), c.old.Language)
 }
 
 // item says what a new version of a class, a value or a statement lacks, or gives "".
@@ -126,12 +126,15 @@ func (c *cover) item(old, it *item) string {
 
 // cutShort reports a block that ends in the middle of a definition.
 func cutShort(old, it *item) bool {
-	if !blank(it.in.Text[it.End:]) || it.EndLine-it.Line >= old.EndLine-old.Line && len(it.source()) >= len(old.source()) {
+	unclosed := func() bool { return source.Unpaired(it.masked()) >= 0 && source.Unpaired(old.masked()) < 0 }
+	if it.IsContainer() && unclosed() {
+		return true
+	}
+	if !blank(it.in.Text[it.End:]) || strings.Count(it.in.Text[it.Head:it.End], "\n") >= strings.Count(old.in.Text[old.Head:old.End], "\n") {
 		return false
 	}
 	was, now := squeeze(old.in.Text[old.Head:old.End]), squeeze(it.in.Text[it.Head:it.End])
-	unclosed := source.Unpaired(it.masked()) >= 0 && source.Unpaired(old.masked()) < 0
-	return strings.Count(it.source(), "\n") < strings.Count(old.source(), "\n") && (unclosed || len(now) < len(was) && strings.HasPrefix(was, now) && !it.Stub)
+	return unclosed() || len(now) < len(was) && strings.HasPrefix(was, now) && !it.Stub
 }
 
 // isRemnant reports text that is only the last lines of an older text.

@@ -74,7 +74,7 @@ func writeText(f *file, o op, body string) (string, error) {
 	case f.partial:
 		return "", errPartial
 	default:
-		if line := lostLine(textLines(f.text, 0, len(f.text), prose, nil), textLines(body, 0, len(body), prose, nil), prose); line != "" {
+		if line := lostLine(textLines(f.text, 0, len(f.text), prose, nil), textLines(body, 0, len(body), prose, nil), lang.Of(f.path)); line != "" {
 			return "", errLost(line)
 		}
 	}
