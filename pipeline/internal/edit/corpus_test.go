@@ -71,7 +71,7 @@ func ctags(t *testing.T, dir, language string) map[string][]tag {
 		if err := json.Unmarshal(line, &g); err != nil {
 			t.Fatal(err)
 		}
-		isFunction := set("function func method singletonMethod generator getter setter")[g.Kind] || g.Kind == "member" && language == lang.Python
+		isFunction := source.Set("function func method singletonMethod generator getter setter")[g.Kind] || g.Kind == "member" && language == lang.Python
 		if isFunction && lang.Of(g.Path).Family == lang.Tagged(language).Family && !strings.HasPrefix(strings.ToLower(g.Name), "anonymous") {
 			byFile[g.Path] = append(byFile[g.Path], g)
 		}
@@ -140,7 +140,7 @@ func oneToken(it *item) (from, to int, token string) {
 	for to = it.End; to > start && start > it.Head; to-- {
 		word := source.WordBefore(mask, to)
 		inner := slices.ContainsFunc(it.children, func(child *item) bool { return child.Code < to && to <= child.End })
-		if word != "" && !inner && !source.IsWord(mask[to]) && !set("end pass")[word] {
+		if word != "" && !inner && !source.IsWord(mask[to]) && !source.Set("end pass")[word] {
 			return to - len(word), to, "changed"
 		}
 	}

@@ -139,7 +139,7 @@ func inLiteral(ext string, code []string) bool {
 func isProse(name string) bool { return lang.Of(name).Use == source.Prose }
 
 // outputTags mark a block that shows what a program prints.
-var outputTags = set("console terminal shell-session pycon log output")
+var outputTags = source.Set("console terminal shell-session pycon log output")
 
 // tagExt is the usual extension, with its dot, for a fence's language.
 func tagExt(tag string) string {

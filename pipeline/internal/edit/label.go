@@ -30,14 +30,6 @@ var (
 	infoPath  = lazy.MustCompile(`^(?:[\w+-]+[:\s]\s*)?(?:(?:title|file|filename|path|name)=)?["']?([^\s"']+)["']?$`)
 )
 
-func set(words string) map[string]bool {
-	found := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		found[word] = true
-	}
-	return found
-}
-
 // hasKnownExtension tells a file's name from a dotted name in code. An extension of one letter is too weak a sign, but for C's.
 func hasKnownExtension(name string) bool {
 	l := lang.Of(name)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
+	"github.com/pullwright/pullwright/pipeline/internal/lang/source"
 )
 
 // This file chooses where a new item goes: as a maintainer would, beside those that are like it.
@@ -220,6 +221,6 @@ func afterNeeded(have []*item, it *item) int {
 	if it.IsFunction() && !it.in.Language.Ordered {
 		return 0
 	}
-	used := set(strings.Join(wordsOf(it.masked()), " "))
+	used := source.Set(strings.Join(wordsOf(it.masked()), " "))
 	return afterLast(have, func(h *item) bool { return used[h.Own] && h.Own != it.Own })
 }

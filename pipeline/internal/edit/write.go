@@ -12,7 +12,7 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/lang/source"
 )
 
-var mayBeEmpty = set("__init__.py py.typed .gitkeep .keep .nojekyll")
+var mayBeEmpty = source.Set("__init__.py py.typed .gitkeep .keep .nojekyll")
 
 // write applies a code block: as the whole file, or as definitions to merge into it.
 func (w *workspace) write(f *file, o op) (text, form string, err error) {

@@ -22,11 +22,22 @@ const (
 
 // The kinds of definition and of other nodes, and the bytes of a mask. Package source describes them.
 const (
-	Function, Method, Class, Namespace = source.Function, source.Method, source.Class, source.Namespace
-	Type, Var, Const, Field            = source.Type, source.Var, source.Const, source.Field
-	Package, Import, Docstring         = source.Package, source.Import, source.Docstring
-	Group, Label, Statement            = source.Group, source.Label, source.Statement
-	InComment, InString                = source.InComment, source.InString
+	Function  = source.Function
+	Method    = source.Method
+	Class     = source.Class
+	Namespace = source.Namespace
+	Type      = source.Type
+	Var       = source.Var
+	Const     = source.Const
+	Field     = source.Field
+	Package   = source.Package
+	Import    = source.Import
+	Docstring = source.Docstring
+	Group     = source.Group
+	Label     = source.Label
+	Statement = source.Statement
+	InComment = source.InComment
+	InString  = source.InString
 )
 
 type (

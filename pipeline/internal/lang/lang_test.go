@@ -16,6 +16,7 @@ var samples = []struct{ path, src, want string }{
 	{"a.py", "import os\nN: int = (\n1)\n# Why.\n@a(\n  1)\nasync def f(x='):'):\n    s = '''\ndef no(): pass\n'''\n    # end\n\nclass C:\n    n = 1\n    class D:\n        def m(self): return \\\n1\nif x:\n    y = 1\n",
 		"var N 2-3, function f 4-11, class C 13-17, class C.D 15-17, method C.D.m 16-17"},
 	{"nested.py", "if a:\n    def f(): return 1\nelse:\n    def f(): return 2\ndef g():\n    for x in y:\n        def h(): return 1\n", "function f 2-2, function f 4-4, function g 5-7, function g.h 7-7"},
+	{"comment.py", "if a:\n  def f(): return 1\n    # end", "function f 2-3"},
 	{"broken.py", "def f(x:\n    return 'a\n\ndef g():\n    return 1\n", "function f 1-2, function g 4-5"},
 	{"crlf.py", "\uFEFFdef f():\r\n    return 1\r\ndef g():\r\n    return 1\r\n", "function f 1-2, function g 3-4"},
 	{"a.js", "const fs = require('fs')\n/** Doc. */\nexport default async function* f() {\n  return /[/}]/.test(`${`}`}`) // }\n}\nconst g = (a, b) =>\n  a / b / 2\nlet n = 1; exports.h = function () { n++ }\nA.prototype.m = () => 1\n",

@@ -122,6 +122,9 @@ func (s scope) node(code int, lines []logicalLine) source.Node {
 		s.local, s.depth = true, s.depth+1
 		n.Members = s.block(lines[1:])
 	}
+	if last := len(n.Members) - 1; last >= 0 { // the comments that end a definition end what holds it too
+		n.End = max(n.End, n.Members[last].End)
+	}
 	return n
 }
 

@@ -17,6 +17,12 @@ type statement struct {
 	body source.Token // around the members of a container
 }
 
+// spell is the code between two offsets, on one line.
+func (s *statement) spell(from, to int) string {
+	file := s.File
+	return file.Signature(from, to)
+}
+
 func read(f *source.File, ts source.Tokens, in source.Place) (source.Node, source.Token) {
 	ts = ts[decoratorsEnd(ts):]
 	s := statement{File: f, Node: source.Node{Def: source.Def{Kind: source.Statement}, Head: ts[0].From}, in: in}
@@ -58,7 +64,7 @@ func (s *statement) declaration(all source.Tokens) bool {
 	}
 	switch {
 	case keyword == "import" && !own.Is("(", ".", ":"), !s.in.Local && len(all) < 12 && requires.MatchString(s.Mask[s.Head:all.Last().To]):
-		s.Kind, s.Node.Signature = source.Import, s.File.Signature(s.Head, all.Last().To)
+		s.Kind, s.Node.Signature = source.Import, s.spell(s.Head, all.Last().To)
 	case name == "":
 		return false
 	case keyword == "function":
@@ -167,7 +173,7 @@ func (s *statement) member(all source.Tokens) {
 	if !ts.At(end-1).IsWord() && !ts.At(end-1).Is(`"`, "[") || !s.in.InClass() && controls[ts[0].Text] {
 		return
 	}
-	name := s.File.Signature(ts[0].From, ts[end-1].To)
+	name := s.spell(ts[0].From, ts[end-1].To)
 	if ts.At(end).Is("?", "!") {
 		end++
 	}
@@ -223,7 +229,7 @@ func (s *statement) unnamed(ts source.Tokens) {
 	if s.Test = isSuite || tests[ts[0].Text]; s.in.Local && !s.Test {
 		return
 	}
-	s.Key = s.Join(ts[:end]) + "(" + strings.Trim(s.File.Signature(arguments[0].From, arguments[0].To), "\"'`") + ")"
+	s.Key = s.Join(ts[:end]) + "(" + strings.Trim(s.spell(arguments[0].From, arguments[0].To), "\"'`") + ")"
 	if isSuite {
 		s.body = arguments.Block()
 	}
