@@ -14,16 +14,18 @@ import (
 // prepareCommits settles how the run will commit, so that a fault shows before any model call.
 func prepareCommits(ctx context.Context, job Job, record *audit.Record) error {
 	followBase(job, record)
-	switch mode := job.Settings.Commit.Conventional; {
-	case mode == settings.Always || mode == settings.Never:
-		record.Conventional = mode == settings.Always
-	case record.Head == "": // a run keeps the style of its first commit
+	if record.Head == "" { // a run keeps the style of its first commit
 		base, err := job.Repo.Snapshot(record.Base)
 		if err != nil {
 			return err
 		}
 		messages, _ := job.Repo.Messages(record.Base, convention.History)
-		record.Conventional = convention.Detect(base, messages)
+		if record.Conventional = convention.Detect(base, messages); !record.Conventional {
+			record.Style = convention.Learn(messages)
+		}
+	}
+	if mode := job.Settings.Commit.Conventional; mode == settings.Always || mode == settings.Never {
+		record.Conventional = mode == settings.Always
 	}
 	if record.PlanOnly {
 		return nil

@@ -15,13 +15,29 @@ func (r *Record) Change(title string, files []File) convention.Change {
 		paths = append(paths, file.Path)
 	}
 	change := convention.Change{
-		Title: title, Issue: r.Request.Issue, Run: r.RunID,
+		Title: title, Issue: r.Request.Issue, Run: r.RunID, Style: r.Style, Files: paths,
 		Type: cmp.Or(convention.TypeOf(title, paths), convention.TypeOf(r.Request.Title, nil), convention.Feature),
 	}
 	if r.Forge != nil {
 		change.Issue = r.Forge.Issue
 	}
 	return change
+}
+
+// FromIssue reports whether the request is an issue's text, which anyone may have written.
+func (r *Record) FromIssue() bool {
+	return r.Request.Issue != 0 || r.Forge != nil && r.Forge.Issue != 0
+}
+
+// Edits says what was done to a file, such as "change f; add g, h". list joins names. Without definitions it is empty.
+func (d Definitions) Edits(list func([]string) string) string {
+	var parts []string
+	for i, names := range [][]string{d.Changed, d.Added, d.Removed} {
+		if len(names) > 0 {
+			parts = append(parts, []string{"change ", "add ", "remove "}[i]+list(names))
+		}
+	}
+	return strings.Join(parts, "; ")
 }
 
 // Retold is the request with all that people have added to it, for another run.

@@ -1,5 +1,7 @@
 package audit
 
+import "time"
+
 // Planning is one pass of stage 1. A person's note (an amendment, or an answer) starts another, and so does a task that
 // the model cannot do as planned.
 type Planning struct {
@@ -40,6 +42,9 @@ type Refinement struct {
 	ScopeOut      []string `json:"scope_out"`
 	Constraints   []string `json:"identified_constraints"`
 	Assumptions   []string `json:"key_assumptions"`
+	// Required and Prohibited are libraries, as the refiner read them. Record.Libraries has those in force.
+	Required   []string `json:"required_libraries,omitempty"`
+	Prohibited []string `json:"prohibited_libraries,omitempty"`
 }
 
 // Round is one candidate and its judgement. Source is "refiner", or the fallback that made it.
@@ -53,6 +58,7 @@ type Round struct {
 	Repeats    int         `json:"repeats_round,omitempty"`
 	Critique   *Critique   `json:"critique,omitempty"`
 	Change     int         `json:"score_change"`
+	At         time.Time   `json:"at,omitzero"`
 	Seconds    float64     `json:"seconds"`
 }
 
@@ -121,6 +127,23 @@ type Plan struct {
 	Rejected [][]string `json:"rejected,omitempty"`
 	Fallback bool       `json:"fallback,omitempty"`
 	Looks    []Look     `json:"look_ups,omitempty"`
+	Design   *Design    `json:"design,omitempty"`
+}
+
+// Design is the outline of a new program, which a plan states before its tasks.
+type Design struct {
+	Components string `json:"components"`
+	Files      string `json:"files"`
+	DataFlow   string `json:"data_flow"`
+	Stack      string `json:"stack"`
+}
+
+// Lines has one labelled line for each part. d may be nil.
+func (d *Design) Lines() []string {
+	if d == nil {
+		return nil
+	}
+	return []string{"Components: " + d.Components, "Files: " + d.Files, "Data flow: " + d.DataFlow, "Stack: " + d.Stack}
 }
 
 // Look is one thing that a model asked to see, such as "READ cart.py total", and a few words on what was found.
@@ -142,6 +165,16 @@ type Task struct {
 	Kind         string   `json:"kind,omitempty"`
 	// Approach is the planner's description of a revision's task, whose Description is a person's words.
 	Approach string `json:"approach,omitempty"`
+	// Why is the reason for the task, for its commit.
+	Why string `json:"why,omitempty"`
+	// Changelog is an entry that code adds with the task's work.
+	Changelog *Entry `json:"changelog,omitempty"`
+}
+
+// Entry is one change as users are told of it, and the changelog that it goes into.
+type Entry struct {
+	File string `json:"file"`
+	Text string `json:"text"`
 }
 
 // The kinds of task that code adds to a plan. The planner's own tasks have no kind.

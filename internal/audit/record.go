@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/pullwright/pullwright/internal/convention"
 	"github.com/pullwright/pullwright/internal/settings"
 )
 
@@ -77,6 +78,10 @@ type Record struct {
 	// Rewrites are the squashes and updates, in order. Conventional is set if subjects follow Conventional Commits.
 	Rewrites     []*Rewrite `json:"rewrites,omitempty"`
 	Conventional bool       `json:"conventional_commits,omitempty"`
+	// Style is how the repository words subjects that are not conventional.
+	Style convention.Style `json:"commit_style,omitzero"`
+	// Libraries are the rules that the request adds to those of Settings.
+	Libraries []LibraryRule `json:"libraries,omitempty"`
 
 	ModelChanges []ModelChange `json:"model_changes,omitempty"`
 	Profiles     []Profile     `json:"profiles,omitempty"`
@@ -127,10 +132,11 @@ type Located struct {
 
 // ModelChange is a switch to the escalation model.
 type ModelChange struct {
-	Where  string `json:"where"`
-	From   string `json:"from"`
-	To     string `json:"to"`
-	Reason string `json:"reason"`
+	Where  string    `json:"where"`
+	From   string    `json:"from"`
+	To     string    `json:"to"`
+	Reason string    `json:"reason"`
+	At     time.Time `json:"at,omitzero"`
 }
 
 // Stage1 returns the latest pass of planning. A record always has one.

@@ -3,6 +3,7 @@ package audit
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pullwright/pullwright/internal/text"
 )
@@ -62,26 +63,27 @@ type Result struct {
 
 // Attempt is one try at a task, or a revert. Error is what the next attempt is told.
 type Attempt struct {
-	Number   int      `json:"number"`
-	Step     string   `json:"step"`
-	Strategy string   `json:"strategy,omitempty"`
-	Model    string   `json:"model,omitempty"`
-	Status   Status   `json:"status"`
-	Refusal  string   `json:"refusal,omitempty"`
-	Cause    string   `json:"refusal_cause,omitempty"`
-	Forms    []string `json:"forms,omitempty"`
-	Lesson   string   `json:"lesson,omitempty"`
-	Fixes    []Fix    `json:"fixes,omitempty"`
-	Checks   []Check  `json:"checks,omitempty"`
-	Tests    *TestRun `json:"tests,omitempty"`
-	Error    string   `json:"error,omitempty"`
-	Known    []string `json:"known_issues,omitempty"`
-	Mended   []string `json:"known_fixes,omitempty"`
-	Files    []File   `json:"files,omitempty"`
-	Diff     string   `json:"diff,omitempty"`
-	Tree     string   `json:"tree,omitempty"`
-	Commit   string   `json:"commit,omitempty"`
-	Seconds  float64  `json:"seconds"`
+	Number   int       `json:"number"`
+	Step     string    `json:"step"`
+	Strategy string    `json:"strategy,omitempty"`
+	Model    string    `json:"model,omitempty"`
+	Status   Status    `json:"status"`
+	Refusal  string    `json:"refusal,omitempty"`
+	Cause    string    `json:"refusal_cause,omitempty"`
+	Forms    []string  `json:"forms,omitempty"`
+	Lesson   string    `json:"lesson,omitempty"`
+	Fixes    []Fix     `json:"fixes,omitempty"`
+	Checks   []Check   `json:"checks,omitempty"`
+	Tests    *TestRun  `json:"tests,omitempty"`
+	Error    string    `json:"error,omitempty"`
+	Known    []string  `json:"known_issues,omitempty"`
+	Mended   []string  `json:"known_fixes,omitempty"`
+	Files    []File    `json:"files,omitempty"`
+	Diff     string    `json:"diff,omitempty"`
+	Tree     string    `json:"tree,omitempty"`
+	Commit   string    `json:"commit,omitempty"`
+	At       time.Time `json:"at,omitzero"`
+	Seconds  float64   `json:"seconds"`
 
 	// Conversation numbers the task's conversation that the attempt ended in. Without one, the next attempt starts its own.
 	Conversation int    `json:"conversation,omitempty"`
@@ -119,6 +121,17 @@ type File struct {
 	Added   int    `json:"added"`
 	Removed int    `json:"removed"`
 	Flag    string `json:"flag,omitempty"`
+	// Definitions are the functions, types and the like that differ.
+	Definitions Definitions `json:"definitions,omitzero"`
+	// Code, in Record.Files, is a new file's text or a changed file's hunks.
+	Code string `json:"code,omitempty"`
+}
+
+// Definitions names what a change did to a file's definitions.
+type Definitions struct {
+	Added   []string `json:"added,omitempty"`
+	Changed []string `json:"changed,omitempty"`
+	Removed []string `json:"removed,omitempty"`
 }
 
 // Baseline is how the base commit's tests did. Detail explains the failing ones.

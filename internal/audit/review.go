@@ -4,6 +4,8 @@ import "strings"
 
 // Review is a model's opinion of the net change. No check stands behind it.
 type Review struct {
+	// Summary says what the change does and why. It is empty if the model gave none that could be used.
+	Summary    string      `json:"summary,omitempty"`
 	Findings   []Finding   `json:"findings,omitempty"`
 	Missing    []Missing   `json:"missing,omitempty"`
 	Objections []Objection `json:"objections,omitempty"`

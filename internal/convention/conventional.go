@@ -39,17 +39,24 @@ func Detect(tree repofs.Tree, messages []string) bool {
 		}
 	}
 	votes, conventional := 0, 0
-	for _, message := range messages {
-		subject, body, _ := strings.Cut(message, "\n")
-		if strings.HasPrefix(subject, `Revert "`) || strings.Contains(body, "\nPullwright-Run: ") || strings.Contains(body, "\nSigned-off-by: dependabot") {
-			continue
-		}
+	for _, subject := range byPeople(messages) {
 		votes++
 		if _, kind, _ := split(subject); kind != "" && strings.HasPrefix(subject, kind) {
 			conventional++
 		}
 	}
 	return conventional >= 2 && 3*conventional >= 2*votes
+}
+
+// byPeople returns the subjects that people wrote.
+func byPeople(messages []string) (subjects []string) {
+	for _, message := range messages {
+		subject, body, _ := strings.Cut(message, "\n")
+		if !strings.HasPrefix(subject, `Revert "`) && !strings.Contains(body, "\nPullwright-Run: ") && !strings.Contains(body, "\nSigned-off-by: dependabot") {
+			subjects = append(subjects, subject)
+		}
+	}
+	return subjects
 }
 
 var verbs = []struct{ kind, words string }{

@@ -21,6 +21,9 @@ type Change struct {
 	Title, Type string
 	Issue       int
 	Run, Task   string
+	// Style and Files shape a subject that has no template.
+	Style Style
+	Files []string
 }
 
 var placeholder = lazy.MustCompile(`\{[^{}]*\}`)
@@ -35,6 +38,9 @@ func (c Change) values() map[string]string {
 
 // Subject is a commit's first line.
 func Subject(template string, conventional bool, c Change) string {
+	if template == "" && !conventional {
+		template, c.Title = c.Style.apply(c.Title, c.Files)
+	}
 	return line(template, conventional, c, subjectRunes)
 }
 

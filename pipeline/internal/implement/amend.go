@@ -16,7 +16,8 @@ func (b *Builder) Amend(ctx context.Context, problem string) (kept bool, err err
 	if err != nil {
 		return false, err
 	}
-	j.review = problem
+	b.review = problem
+	defer func() { b.review = "" }()
 	for {
 		attempts := forReview(j.result.Attempts)
 		if made := lastCommitted(attempts); made != nil {

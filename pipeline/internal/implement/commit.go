@@ -11,16 +11,15 @@ import (
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/convention"
 	"github.com/pullwright/pullwright/internal/event"
-	"github.com/pullwright/pullwright/pipeline/internal/lang"
+	"github.com/pullwright/pullwright/pipeline/internal/run"
 )
 
 // record adds a finished attempt to its task, with a commit of tree unless that is nil. The record is saved
 // before the branch moves, so a kill in between loses nothing.
-func (b *Builder) record(result *audit.Result, attempt *audit.Attempt, tree *gitops.Snapshot, subject, body string) error {
-	attempt.Number = len(result.Attempts) + 1
+func (b *Builder) record(result *audit.Result, attempt *audit.Attempt, tree *gitops.Snapshot) error {
+	attempt.Number, attempt.At = len(result.Attempts)+1, run.Now()
 	if tree != nil {
-		m := message{title: subject, body: []string{body}, tasks: []string{result.TaskID}, step: attempt.Step, passed: attempt.Status == audit.StatusPassed}
-		if err := b.commit(attempt, tree, m); err != nil {
+		if err := b.commit(result, attempt, tree); err != nil {
 			return err
 		}
 	}
@@ -32,7 +31,7 @@ func (b *Builder) record(result *audit.Result, attempt *audit.Attempt, tree *git
 	return b.moveBranch()
 }
 
-func (b *Builder) commit(attempt *audit.Attempt, tree *gitops.Snapshot, m message) error {
+func (b *Builder) commit(result *audit.Result, attempt *audit.Attempt, tree *gitops.Snapshot) error {
 	record := b.run.Record
 	parent, err := b.head()
 	if err != nil {
@@ -46,9 +45,11 @@ func (b *Builder) commit(attempt *audit.Attempt, tree *gitops.Snapshot, m messag
 	if err != nil {
 		return err
 	}
-	m.files = files
+	for i := range files { // the attempt has its whole diff
+		files[i].Code = ""
+	}
 	// An attempt that was checked is kept even if the run is stopped just now.
-	commit, err := b.store(context.Background(), tree, b.word(m), b.tip())
+	commit, err := b.store(context.Background(), tree, b.word(b.explain(result, attempt, files)), b.tip())
 	if err != nil {
 		return err
 	}
@@ -62,25 +63,10 @@ func (b *Builder) commit(attempt *audit.Attempt, tree *gitops.Snapshot, m messag
 	return nil
 }
 
-func (b *Builder) describe(from, to *gitops.Snapshot) (files []audit.File, patch string, err error) {
-	diffs, err := from.Diff(to)
-	for _, diff := range diffs {
-		file := audit.File{Path: diff.Path, Status: diff.Status, Added: diff.Added, Removed: diff.Removed}
-		if _, existed := b.run.Base.Stat(diff.Path); lang.IsTest(diff.Path) {
-			file.Flag = audit.FlagNewTest
-			if existed {
-				file.Flag = audit.FlagEditedTest
-			}
-		}
-		files, patch = append(files, file), patch+diff.Patch
-	}
-	return files, audit.KeptDiff(patch), err
-}
-
 // revert commits an earlier tree.
 func (b *Builder) revert(result *audit.Result, tree *gitops.Snapshot, why string) error {
 	attempt := &audit.Attempt{Step: audit.StepRevert, Status: audit.StatusPassed, Error: why}
-	return b.record(result, attempt, tree, "Revert the failing part of "+result.TaskID, why)
+	return b.record(result, attempt, tree)
 }
 
 // freeBranch returns the name that the user asked for, or the template's with a number if that is taken.

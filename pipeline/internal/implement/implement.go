@@ -24,6 +24,8 @@ type Builder struct {
 	bench *check.Bench
 	index *view.Index
 	tasks []audit.Task
+	// review is what the review found, while its correction is made.
+	review string
 	// foresight is what has been looked up for the prompts of tasks that have not begun.
 	foresight reference.Reader
 }

@@ -20,8 +20,6 @@ type job struct {
 	result *audit.Result
 	from   *gitops.Snapshot
 	skills skillWork
-	// review is what the review found, in a job that makes the review's correction.
-	review string
 	// notBegun is set for a later task whose first call is made ahead. from is then only a guess.
 	notBegun bool
 	// talk is the conversation as the last attempt left it. It is nil in a new process.
@@ -97,11 +95,8 @@ func (j *job) attempt(ctx context.Context, move policy.Move) error {
 		return err
 	}
 	attempt := audit.Attempt{Step: audit.StepTask, Strategy: move.Strategy, Model: j.asker.Model(d.question(""))}
-	title, body := j.task.Title, j.task.Description
-	if failed := lastCommitted(j.result.Attempts); j.review != "" {
-		attempt.Step, title, body = audit.StepCorrection, correcting+title, j.review
-	} else if failed != nil {
-		attempt.Step, title, body = audit.StepCorrection, correcting+title, failed.Error
+	if j.review != "" || lastCommitted(j.result.Attempts) != nil {
+		attempt.Step = audit.StepCorrection
 	}
 	if move.Escalated {
 		j.run.Escalate("task "+j.task.ID, settings.RoleCoder, "corrections stalled")
@@ -111,7 +106,7 @@ func (j *job) attempt(ctx context.Context, move policy.Move) error {
 		return err
 	}
 	j.talk, best.attempt.Seconds = &best.talk, run.Since(start)
-	return j.record(j.result, best.attempt, best.tree, title, body)
+	return j.record(j.result, best.attempt, best.tree)
 }
 
 func lastCommitted(attempts []*audit.Attempt) *audit.Attempt {
@@ -139,5 +134,5 @@ func (j *job) addLibraries(ctx context.Context) error {
 		Step: audit.StepTask, Status: audit.StatusPassed, Seconds: run.Since(start),
 		Checks: []audit.Check{{Name: "package manager", Status: audit.StatusPassed, Detail: ran}},
 	}
-	return j.record(j.result, attempt, tree, j.task.Title, j.task.Description)
+	return j.record(j.result, attempt, tree)
 }

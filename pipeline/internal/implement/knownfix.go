@@ -3,7 +3,6 @@ package implement
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/pullwright/pullwright/internal/audit"
@@ -46,7 +45,7 @@ func (j *job) fixKnown(ctx context.Context) (fixed bool, err error) {
 		return false, err
 	}
 	attempt.Seconds = run.Since(start)
-	return true, j.record(j.result, attempt, d.tree, correcting+j.task.Title, "A known issue ("+strings.Join(attempt.Mended, ", ")+"): "+last.Error)
+	return true, j.record(j.result, attempt, d.tree)
 }
 
 // helped reports whether the checks got at least as far as before, and show less of what was fixed.

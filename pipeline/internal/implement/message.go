@@ -10,6 +10,7 @@ import (
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/convention"
+	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 )
@@ -28,28 +29,29 @@ type message struct {
 	tasks  []string
 	step   string
 	passed bool
+	// closes is set for a commit that may say which issue it closes.
+	closes bool
 }
 
-// word keeps a model's words to quoted, inert lines, so that they can forge no trailer.
+// word applies the repository's conventions to a message.
 func (b *Builder) word(m message) string {
 	record := b.run.Record
 	change := record.Change(m.title, m.files)
 	change.Task = strings.Join(m.tasks, ",")
-	switch typed := record.Conventional || strings.Contains(b.run.Settings.Templates.Subject, "{type}"); {
-	case m.step == audit.StepRevert:
+	switch m.step {
+	case audit.StepRevert:
 		change.Type = "revert"
-	case m.step == audit.StepCorrection && typed:
-		change.Type, change.Title = "fix", strings.Replace(m.title, correcting, "Correct the attempt at: ", 1)
-	}
-	var quoted []string
-	for _, paragraph := range m.body {
-		for _, line := range text.Wrap(text.Inert(text.Line(paragraph, 600)), bodyWidth) {
-			quoted = append(quoted, breakLong(line)...)
-		}
+	case audit.StepCorrection:
+		change.Type = "fix"
 	}
 	out := convention.Subject(b.run.Settings.Templates.Subject, record.Conventional, change) + "\n\n"
-	if len(quoted) > 0 {
-		out += "> " + strings.Join(quoted, "\n> ") + "\n\n"
+	for i, paragraph := range m.body {
+		if out += wrap(paragraph); i == len(m.body)-1 || !strings.HasPrefix(paragraph, "- ") || !strings.HasPrefix(m.body[i+1], "- ") {
+			out += "\n"
+		}
+	}
+	if lines := b.closing(); m.closes && len(lines) > 0 {
+		out += strings.Join(lines, "\n") + "\n\n"
 	}
 	out += "Pullwright-Run: " + record.RunID + "\n"
 	for _, id := range m.tasks {
@@ -62,8 +64,28 @@ func (b *Builder) word(m message) string {
 	return b.signedOff(fmt.Sprintf("%sPullwright-Step: %s\nPullwright-Checks: %s\n", out, cmp.Or(m.step, audit.StepTask), checks))
 }
 
-// correcting starts the title of a correction.
-const correcting = "Correct: "
+var (
+	// A line that starts so is a trailer, or a release tool's footer.
+	special = lazy.MustCompile(`(?i)^(\w+(-\w+)+|BREAKING CHANGES?):`)
+	skipCI  = lazy.MustCompile(`(?i)\[((?:skip|no) \w+|\w+ skip)\]`)
+)
+
+// wrap breaks an untrusted paragraph into lines that no tool acts on.
+func wrap(paragraph string) (out string) {
+	indent := ""
+	for _, line := range text.Wrap(skipCI.ReplaceAllString(text.Inert(text.Line(paragraph, 600)), "($1)"), bodyWidth) {
+		for _, part := range breakLong(line) {
+			if strings.HasPrefix(part, "#") || strings.HasPrefix(part, "---") {
+				part = " " + part
+			}
+			out += indent + special.ReplaceAllString(part, "$1,") + "\n"
+			if strings.HasPrefix(paragraph, "- ") {
+				indent = "  "
+			}
+		}
+	}
+	return out
+}
 
 func breakLong(line string) (lines []string) {
 	for len(line) > longestWord {

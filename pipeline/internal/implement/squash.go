@@ -1,6 +1,7 @@
 package implement
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -118,15 +119,14 @@ func (b *Builder) replace(ctx context.Context, rewrite *audit.Rewrite, group []g
 func (b *Builder) summary(group []gitops.Logged, files []audit.File, passed bool) message {
 	record, tasks := b.run.Record, b.tasksOf(group...)
 	m := message{title: record.Request.Title, files: files, tasks: taskIDs(tasks), passed: passed}
+	why := b.goal()
 	if len(tasks) == 1 && b.run.Settings.Squash != settings.SquashRun {
-		m.title, m.body, m.passed = tasks[0].Title, []string{tasks[0].Description}, record.Result(tasks[0].ID).Done()
-		return m
+		m.title, why, m.passed = tasks[0].Title, b.why(tasks[0]), record.Result(tasks[0].ID).Done()
+	} else if record.Review != nil && b.run.Settings.Squash == settings.SquashRun && len(record.Adopted) == 0 {
+		why = cmp.Or(record.Review.Summary, why)
 	}
-	for _, task := range tasks {
-		if result := record.Result(task.ID); result.Last().Step != audit.StepRevert || result.Done() {
-			m.body = append(m.body, "- "+task.Title)
-		}
-	}
+	m.body = append([]string{why}, edits(files)...)
+	m.closes = m.passed && slices.ContainsFunc(tasks, func(task audit.Task) bool { return task.Kind == "" })
 	return m
 }
 

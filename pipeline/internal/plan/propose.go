@@ -36,6 +36,7 @@ type planReply struct {
 	Tasks []struct {
 		ID           string    `json:"task_id"`
 		Title        string    `json:"title"`
+		Why          ask.Lines `json:"why"`
 		Description  string    `json:"description"`
 		Skills       ask.Lines `json:"recommended_skills"`
 		Dependencies ask.Lines `json:"dependencies"`
@@ -121,8 +122,8 @@ func (p *planner) planOf(reply planReply) *audit.Plan {
 	for _, t := range reply.Tasks {
 		task := audit.Task{
 			ID: text.Line(t.ID, 20), Description: strings.TrimSpace(text.Clean(t.Description)),
-			Title:  cmp.Or(text.Line(edit.StripReasoning(t.Title), 72), p.run.Record.Request.Title),
-			Skills: t.Skills, Dependencies: t.Dependencies,
+			Title: cmp.Or(text.Line(edit.StripReasoning(t.Title), 72), p.run.Record.Request.Title),
+			Why:   wording.Account(strings.Join(t.Why, " "), "", 2), Skills: t.Skills, Dependencies: t.Dependencies,
 		}
 		for _, file := range t.Files {
 			task.Files = appendNew(task.Files, p.resolve(file))
@@ -171,6 +172,7 @@ func (p *planner) schema(mayLook bool) json.RawMessage {
 	task := ask.Object(
 		ask.Field{Name: "task_id", Schema: ask.Enum(ids...)},
 		ask.Field{Name: "title", Schema: ask.String()},
+		ask.Field{Name: "why", Schema: ask.String()},
 		ask.Field{Name: "files", Schema: ask.Array(ask.String(), 1, taskFiles)},
 		ask.Field{Name: "description", Schema: ask.String()},
 		ask.Field{Name: "recommended_skills", Schema: recommended},

@@ -96,7 +96,7 @@ func (l *loop) judge(ctx context.Context, round *audit.Round, start time.Time) (
 			round.Change = round.Critique.Score - scores[len(scores)-1]
 		}
 	}
-	round.Seconds = run.Since(start)
+	round.At, round.Seconds = run.Now(), run.Since(start)
 	l.pass.Rounds = append(l.pass.Rounds, round)
 	l.run.Emit(event.Judged{Round: round})
 	return nil

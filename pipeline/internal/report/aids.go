@@ -37,8 +37,5 @@ func lookups(p *page, r *audit.Record) {
 		}
 		lines = append(lines, fmt.Sprintf("%s %s: %s", what, code(l.Query), result))
 	}
-	if len(lines) > 0 {
-		p.paragraph("**References**")
-		p.bullets(lines)
-	}
+	p.headed("References", lines)
 }

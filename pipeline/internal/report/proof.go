@@ -14,27 +14,25 @@ var expectationWords = map[string]string{
 	audit.ExpectationRemoved:  "deleted",
 }
 
-// expectations shows what the existing tests demanded, and what they demand now. The first few are never folded.
+// shownExpectations is how many changed expectations the opening shows. Results has the others.
+const shownExpectations = 3
+
+// expectations shows what the existing tests demanded, and what they demand now.
 func expectations(p *page, changed []audit.Expectation) {
-	const unfolded, most = 3, 40
-	show := func(some []audit.Expectation) {
-		for _, e := range some {
-			p.paragraph("%s: %s", code(e.Test), expectationWords[e.Kind])
-			p.fence("diff", marked("- ", e.Old)+marked("+ ", e.New))
-		}
-	}
-	if len(changed) == 0 {
-		return
-	}
-	p.paragraph("**Changed expectations**")
-	show(changed[:min(len(changed), unfolded)])
-	if len(changed) > unfolded {
+	oldAndNew(p, changed[:min(len(changed), shownExpectations)])
+	if len(changed) > shownExpectations {
 		var names []string
-		for _, e := range changed[unfolded:] {
+		for _, e := range changed[shownExpectations:] {
 			names = append(names, e.Test)
 		}
-		p.paragraph("Also: %s", codes(names))
-		p.fold(noOutput, "Their old and new forms", func() { show(changed[unfolded:min(len(changed), most)]) })
+		p.paragraph("Also changed, and shown under Results: %s", codes(names))
+	}
+}
+
+func oldAndNew(p *page, changed []audit.Expectation) {
+	for _, e := range changed {
+		p.paragraph("**Changed expectation** in %s: %s", code(e.Test), expectationWords[e.Kind])
+		p.fence("diff", marked("- ", e.Old)+marked("+ ", e.New))
 	}
 }
 
@@ -50,10 +48,7 @@ func suspects(p *page, found []audit.Suspect) {
 	for _, s := range found {
 		lines = append(lines, fmt.Sprintf("%s: %s %s", code(fmt.Sprintf("%s:%d", s.File, s.Line)), code(s.Quote), plain(s.Problem)))
 	}
-	if len(lines) > 0 {
-		p.paragraph("**Warning: this code seems written for the tests**")
-		p.bullets(lines)
-	}
+	p.headed("Warning: this code seems written for the tests", lines)
 }
 
 func without(items, others []string) []string {

@@ -2,10 +2,9 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"slices"
+	"math"
+	"sort"
 	"strings"
 	"unicode/utf8"
 
@@ -13,129 +12,77 @@ import (
 	"github.com/pullwright/pullwright/internal/text"
 )
 
-// brevity is how much a page leaves out. Each level also leaves out what the ones before it do.
-type brevity int
+// leastListing is the size below which a listing tells too little to be worth cutting further.
+const leastListing = 1200
 
-const (
-	whole brevity = iota
-	noTrivia
-	noDiffs
-	noOutput
-	noHistory
-	summaryOnly
-	verdictOnly
-)
+// section is a part of the report. All but the first are folded under their titles, which are our own words.
+type section struct {
+	title string
+	page
+}
 
-// Markdown opens with what a reviewer needs in ten seconds, and folds the long parts.
-func Markdown(r *audit.Record) string { return render(r, whole, "") }
+func sections(r *audit.Record) []section {
+	all := make([]section, 1, 7)
+	opening(&all[0].page, r)
+	for i, s := range []struct {
+		title, gist string
+		write       func(*page, *audit.Record)
+	}{
+		{"Problem and scope", "", problem}, {"Critic trail", criticGist(r), criticTrail}, {"Plan", text.Count(len(r.Tasks()), "task"), plan},
+		{"Results", resultsGist(r), results}, {"Self-corrections", correctionsGist(r), corrections}, {"Files changed", filesGist(r), files},
+	} {
+		all = append(all, section{title: strings.TrimSuffix(fmt.Sprintf("%d. %s: %s", i+1, s.title, s.gist), ": ")})
+		s.write(&all[i+1].page, r)
+	}
+	return all
+}
 
-// Within is the report in at most limit code points. It drops whole parts, least important first, so it stays
-// valid Markdown. If it drops any, it adds where, a sentence that says where the whole report is.
+// Markdown opens with what a reviewer needs in ten seconds, and folds the six sections of the audit.
+func Markdown(r *audit.Record) string { return render(sections(r), math.MaxInt, math.MaxInt, "") }
+
+// Within is the report in at most limit code points. The longest listings are cut first, and no further than need be.
+// If that is not enough, the longest sections lose their ends. A report that is cut says where, a sentence that tells
+// where the whole one is.
 func Within(r *audit.Record, limit int, where string) string {
-	for level := whole; level <= verdictOnly; level++ {
-		if markdown := render(r, level, where); utf8.RuneCountInString(markdown) <= limit {
-			return markdown
+	all := sections(r)
+	whole := render(all, math.MaxInt, math.MaxInt, "")
+	if utf8.RuneCountInString(whole) <= limit {
+		return whole
+	}
+	note := "This report is shortened. " + where
+	for _, cut := range []func(size int) string{
+		func(size int) string { return render(all, leastListing+size, math.MaxInt, note) },
+		func(size int) string { return render(all, leastListing, size, note) },
+	} {
+		if tooLong := sort.Search(len(whole), func(size int) bool { return utf8.RuneCountInString(cut(size)) > limit }); tooLong > 0 {
+			return cut(tooLong - 1)
 		}
 	}
 	headline, _ := r.Summary()
-	return string([]rune(headline)[:min(len(headline), max(limit, 0))])
+	return headline[:min(len(headline), max(limit, 0))]
 }
 
-func render(r *audit.Record, level brevity, where string) string {
-	p := &page{brevity: level}
-	headline, detail := r.Summary()
-	p.paragraph("# %s: %s", headline, plain(r.Request.Title))
-	p.paragraph("%s", plain(detail))
-	if level < verdictOnly {
-		summary(p, r)
-	}
-	if level > whole {
-		p.paragraph("This report is shortened. %s", where)
-	}
-	for i, section := range []struct {
-		title  string
-		dropAt brevity
-		write  func(*page, *audit.Record)
-	}{
-		{"Problem and scope", summaryOnly, problem}, {"Critic trail", noHistory, criticTrail}, {"Plan", noHistory, plan},
-		{"Results", summaryOnly, results}, {"Self-corrections", noHistory, corrections}, {"Files changed", summaryOnly, files},
-	} {
-		if level < section.dropAt {
-			p.paragraph("## %d. %s", i+1, section.title)
-			section.write(p, r)
+// render gives each listing and each section at most so many bytes. The verdict's two lines always stay.
+func render(all []section, listing, each int, note string) string {
+	var parts []string
+	for _, s := range all {
+		if s.title != "" {
+			parts = append(parts, "<details><summary>"+s.title+"</summary>")
+		}
+		left := each
+		for i, write := range s.blocks {
+			written := write(listing)
+			if left -= len(written); left < 0 && (s.title != "" || i >= 2) {
+				parts = append(parts, "The rest is left out.")
+				break
+			}
+			parts = append(parts, written)
+		}
+		if s.title != "" {
+			parts = append(parts, "</details>")
+		} else if note != "" {
+			parts = append(parts, note)
 		}
 	}
-	p.fold(noTrivia, "About this run", func() { about(p, r) })
-	return strings.TrimSuffix(p.String(), "\n")
-}
-
-func summary(p *page, r *audit.Record) {
-	suspects(p, r.Proof().Suspects)
-	expectations(p, r.Proof().Expectations)
-	if r.Outcome == audit.NeedsInput {
-		p.labelled("Questions", r.Stage1().Questions)
-	}
-	if r.Stage1().Breaker.State == audit.Recovered {
-		p.labelled("Unresolved critiques", r.Stage1().Breaker.Unresolved)
-	}
-	if lines := evidence(r); len(lines) > 0 {
-		p.paragraph("**Evidence**")
-		p.bullets(lines)
-	}
-	if lines := concerns(r); len(lines) > 0 {
-		p.paragraph("**Look at**")
-		p.bullets(lines)
-	}
-	if r.Stage1().Direct {
-		p.paragraph("Quick effort: the request is one small task, so no model refined, judged, planned or reviewed it.")
-	}
-	p.paragraph("%s", figures(r))
-}
-
-// figures is the one line of numbers.
-func figures(r *audit.Record) string {
-	var scores []string
-	for _, round := range r.Stage1().Rounds {
-		if round.Critique != nil {
-			scores = append(scores, fmt.Sprint(round.Critique.Score))
-		}
-	}
-	corrected := 0
-	for _, result := range r.Results {
-		corrected += result.Corrections()
-	}
-	return strings.Join([]string{
-		duration(r.Seconds), "breaker " + plain(r.Stage1().Breaker.State), "scores " + cmp.Or(strings.Join(scores, " → "), "none"),
-		text.Count(corrected, "correction"), text.Count(len(r.Files), "file"),
-		fmt.Sprintf("%d tokens read, %d written", r.Tokens.Read, r.Tokens.Written),
-	}, " · ")
-}
-
-func about(p *page, r *audit.Record) {
-	lines := []string{fmt.Sprintf("Run %s, started %s", code(r.RunID), r.StartedAt.UTC().Format("2006-01-02 15:04 UTC"))}
-	if r.Base == "" {
-		lines = append(lines, "Base: a repository with no commit")
-	} else {
-		lines = append(lines, strings.TrimSpace("Base: "+code(audit.Short(r.Base))+" "+code(r.BaseName)))
-	}
-	if r.Head != "" {
-		lines = append(lines, "Head: "+code(audit.Short(r.Head))+" "+code(r.Branch))
-	}
-	for _, tool := range slices.Sorted(maps.Keys(r.Tools)) {
-		lines = append(lines, plain(tool+" "+r.Tools[tool]))
-	}
-	if s := r.Sandbox; s != nil {
-		lines = append(lines, "Sandbox: "+plain(strings.Join(append([]string{s.Mechanism}, s.InForce...), "; ")))
-	}
-	for _, change := range r.ModelChanges {
-		lines = append(lines, fmt.Sprintf("%s took over from %s for %s (%s)", code(change.To), code(change.From), plain(change.Where), plain(change.Reason)))
-	}
-	p.bullets(lines)
-	var rows [][]string
-	for _, c := range r.Calls {
-		rows = append(rows, []string{code(c.Key), code(c.Model), fmt.Sprint(c.Tokens.Read), fmt.Sprint(c.Tokens.Written), fmt.Sprintf("%.1f", c.Seconds), plain(c.Ending)})
-	}
-	if len(rows) > 0 {
-		p.table([]string{"Call", "Model", "Read", "Written", "Seconds", "Ending"}, rows)
-	}
+	return strings.Join(parts, "\n\n") + "\n"
 }

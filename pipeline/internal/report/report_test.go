@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -53,14 +55,14 @@ func TestGoldenReports(t *testing.T) {
 
 var tag = regexp.MustCompile(`</?[a-z0-9]+`)
 
-// structure renders as GitHub does, and returns the tags. Bare addresses are not linked, as that is harmless.
+// structure renders as GitHub does, and returns the tags. Code spans and bare addresses are harmless, and left out.
 func structure(t rapid.TB, markdown string) string {
 	var out bytes.Buffer
 	gfm := goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.TaskList), goldmark.WithRendererOptions(html.WithUnsafe()))
 	if err := gfm.Convert([]byte(markdown), &out); err != nil {
 		t.Fatal(err)
 	}
-	return strings.Join(tag.FindAllString(out.String(), -1), "")
+	return strings.ReplaceAll(strings.Join(tag.FindAllString(out.String(), -1), ""), "<code</code", "")
 }
 
 func filled(t rapid.TB, s string) *audit.Record {
@@ -79,6 +81,7 @@ func filled(t rapid.TB, s string) *audit.Record {
 		}
 	}
 	r.Files[0].Path, r.Final.Fixed, r.Final.Commands[0].Command, r.Final.Commands[0].Output = s, []string{s}, s, s
+	r.Review.Summary, r.Files[0].Code, r.Files[0].Definitions.Added, r.Libraries = s, s, []string{s}, []audit.LibraryRule{{Name: s, New: true}}
 	r.Review.Findings = []audit.Finding{{Severity: "critical", File: s, Quote: s, Problem: s, Suggestion: s}}
 	return r
 }
@@ -102,16 +105,40 @@ func TestHostileTextStaysText(t *testing.T) {
 	})
 }
 
-func TestWithinDropsWholeParts(t *testing.T) {
-	r := filled(t, strings.Repeat("é", 70_000))
+func TestWithinUsesTheRoomAndKeepsEverySection(t *testing.T) {
+	r := filled(t, "x")
+	r.Results[0].Attempts[0].Status = audit.StatusFailed
+	for i := range 60 {
+		r.Files = append(r.Files, audit.File{Path: fmt.Sprintf("big%d.py", i), Status: "added", Code: strings.Repeat("é = 1\n", 100*i)})
+	}
+	r.Files = slices.Insert(r.Files, 0, audit.File{Path: "small.py", Status: "modified", Code: "-old\n+new"})
 	if full := Markdown(r); Within(r, len(full), "See here.") != full {
 		t.Error("a report that fits was changed")
 	}
-	for _, limit := range []int{25_000, 15_000, 9000, 5000, 1500} {
+	for _, limit := range []int{200_000, 65_536, 25_000, 9000, 1500} {
 		got := Within(r, limit, "See here.")
-		whole := strings.Count(got, "<details>") == strings.Count(got, "</details>") && strings.Count(got, "```")%2 == 0
-		if utf8.RuneCountInString(got) > limit || !whole || !strings.HasPrefix(got, "# Passed") || !strings.Contains(got, "See here.") {
-			t.Errorf("at %d: %.300s", limit, got)
+		size := utf8.RuneCountInString(got)
+		closed := strings.Count(got, "<details>") == 6 && strings.Count(got, "</details>") == 6 && strings.Count(got, "```")%2 == 0
+		if size > limit || size < limit*9/10-1300 || !closed || !strings.HasPrefix(got, "# Passed") || !strings.Contains(got, "See here.") {
+			t.Errorf("at %d, %d code points: %.300s", limit, size, got)
+		}
+		if limit > 9000 && !strings.Contains(got, "```diff\n-old\n+new\n```") {
+			t.Errorf("at %d, a small diff gave way to large ones", limit)
 		}
 	}
+}
+
+// A model's sentences may gain code spans, and nothing else.
+func TestProseHasOnlyCodeSpans(t *testing.T) {
+	pieces := rapid.SampledFrom([]string{"`", "``", "`a`", "`<b>`", "`a|b`", `\`, "<img src=x>", "*", "_", "[a](b)", " ", "x", "# ", "|", "</details>"})
+	rapid.Check(t, func(t *rapid.T) {
+		s := strings.Join(rapid.SliceOfN(pieces, 1, 8).Draw(t, "pieces"), "") + "x"
+		p := &page{}
+		p.paragraph("%s", prose(s))
+		p.table([]string{"a", "b"}, [][]string{{prose(s), prose(s)}})
+		got := structure(t, render([]section{{page: *p}}, 1<<20, 1<<20, ""))
+		if got != "<p</p<table<thead<tr<th</th<th</th</tr</thead<tbody<tr<td</td<td</td</tr</tbody</table" {
+			t.Fatalf("%q became %q: %s", s, prose(s), got)
+		}
+	})
 }

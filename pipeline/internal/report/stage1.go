@@ -15,7 +15,7 @@ func problem(p *page, r *audit.Record) {
 	if c := r.Stage1().Refinement; r.Stage1().Direct {
 		p.paragraph("The request was taken as it stands.")
 	} else if c != nil {
-		p.paragraph("%s", plain(c.CoreObjective))
+		p.paragraph("%s", prose(c.CoreObjective))
 		p.labelled("In scope", c.ScopeIn)
 		p.labelled("Out of scope", c.ScopeOut)
 		p.labelled("Constraints", c.Constraints)
@@ -23,15 +23,44 @@ func problem(p *page, r *audit.Record) {
 	} else {
 		p.paragraph("No statement of the problem was accepted.")
 	}
-	p.fold(noTrivia, "The request", func() {
-		p.fence("text", text.Shorten(r.Request.Text, 12_000))
-		for _, pass := range r.Planning[1:] {
-			if pass.Note != "" {
-				p.paragraph("Added later:")
-				p.fence("text", pass.Note)
-			}
+	p.headed("Library rules", libraryRules(r))
+	p.paragraph("**The request**")
+	p.fence("text", text.Shorten(r.Request.Text, 12_000))
+	for _, pass := range r.Planning[1:] {
+		if pass.Note != "" {
+			p.paragraph("Added later:")
+			p.fence("text", pass.Note)
 		}
-	})
+	}
+}
+
+func libraryRules(r *audit.Record) (lines []string) {
+	line := func(prohibited bool, name, version string) string {
+		if version != "" {
+			version = " " + plain(version) + " or later"
+		}
+		return map[bool]string{false: "Required: ", true: "Prohibited: "}[prohibited] + code(name) + version
+	}
+	for i, rule := range slices.Concat(r.Settings.Libraries.Required, r.Settings.Libraries.Prohibited) {
+		lines = append(lines, line(i >= len(r.Settings.Libraries.Required), rule.Name, rule.MinVersion))
+	}
+	for _, rule := range r.Libraries {
+		lines = append(lines, line(rule.Prohibited, rule.Name, rule.MinVersion)+map[bool]string{false: ", by the request", true: ", by the request, and overruled"}[rule.Overruled])
+	}
+	return lines
+}
+
+func criticGist(r *audit.Record) string {
+	var scores []string
+	for _, round := range r.Stage1().Rounds {
+		if round.Critique != nil {
+			scores = append(scores, fmt.Sprint(round.Critique.Score))
+		}
+	}
+	if len(scores) == 0 {
+		return "no score"
+	}
+	return "score " + strings.Join(scores, " → ")
 }
 
 func criticTrail(p *page, r *audit.Record) {
@@ -51,12 +80,8 @@ func criticTrail(p *page, r *audit.Record) {
 			roundsTable(p, pass.Rounds)
 		}
 		p.paragraph("%s", breakerLine(pass.Breaker))
-		if len(pass.Rounds) > 0 {
-			p.fold(noTrivia, "What the rules and the critic said", func() {
-				for _, round := range pass.Rounds {
-					p.labelled(fmt.Sprintf("Round %d", round.Number), remarks(round))
-				}
-			})
+		for _, round := range pass.Rounds {
+			p.labelled(fmt.Sprintf("Round %d", round.Number), remarks(round))
 		}
 	}
 }
@@ -81,10 +106,10 @@ func roundsTable(p *page, rounds []*audit.Round) {
 		}
 		rows = append(rows, []string{
 			fmt.Sprint(round.Number), strings.TrimSpace(plain(round.Source) + " " + code(round.Model)), rules,
-			strings.Join(rubric, " / "), score, change, fmt.Sprintf("%.0f", round.Seconds),
+			strings.Join(rubric, " / "), score, change, clock(round.At), fmt.Sprintf("%.0f", round.Seconds),
 		})
 	}
-	p.table([]string{"Round", "From", "Rules", "Ambiguity / scope / constraints / assumptions", "Score", "Change", "Seconds"}, rows)
+	p.table([]string{"Round", "From", "Rules", "Ambiguity / scope / constraints / assumptions", "Score", "Change", "Ended", "Seconds"}, rows)
 }
 
 // dimensions orders a rubric's keys: ours first, then any that a replaced prompt brought.
@@ -137,13 +162,16 @@ func plan(p *page, r *audit.Record) {
 		return
 	}
 	pass := plans[len(plans)-1]
+	p.labelled("Design", plans[0].Plan.Design.Lines())
 	var rows [][]string
 	for _, task := range r.Tasks() {
 		description := strings.TrimSpace(task.Description + " " + task.Approach)
-		rows = append(rows, []string{plain(task.ID), plain(task.Title), plain(description), codes(task.Files), plain(strings.Join(task.Dependencies, ", "))})
+		rows = append(rows, []string{plain(task.ID), prose(task.Title), prose(description), codes(task.Files), plain(strings.Join(task.Dependencies, ", "))})
 	}
 	p.table([]string{"Task", "Title", "Description", "Files", "After"}, rows)
-	p.fence("mermaid", graph(r.Tasks()))
+	if len(rows) > 1 {
+		p.fence("mermaid", graph(r.Tasks()))
+	}
 	for i, earlier := range plans {
 		var ids []string
 		for _, task := range earlier.Plan.Tasks {
@@ -163,12 +191,8 @@ func plan(p *page, r *audit.Record) {
 	if pass.Checkpoint != "" {
 		p.paragraph("Checkpoint: %s.", plain(pass.Checkpoint))
 	}
-	if len(pass.Plan.Rejected) > 0 {
-		p.fold(noTrivia, text.Count(len(pass.Plan.Rejected), "plan")+" sent back", func() {
-			for i, faults := range pass.Plan.Rejected {
-				p.labelled(fmt.Sprintf("Plan %d", i+1), faults)
-			}
-		})
+	for i, faults := range pass.Plan.Rejected {
+		p.labelled(fmt.Sprintf("Draft %d was sent back", i+1), faults)
 	}
 }
 

@@ -11,9 +11,12 @@ import (
 	"github.com/pullwright/pullwright/internal/text"
 )
 
-const shownDiffBytes = 6000
+func resultsGist(r *audit.Record) string {
+	return fmt.Sprintf("%s, %d tokens read, %d written", duration(r.Seconds), r.Tokens.Read, r.Tokens.Written)
+}
 
 func results(p *page, r *audit.Record) {
+	defer about(p, r)
 	if len(r.Results) == 0 {
 		p.paragraph("No task was started.")
 		return
@@ -38,16 +41,22 @@ func results(p *page, r *audit.Record) {
 	}
 	p.table([]string{"Task", "Status", "Skills", "Seconds", "Corrections", "Files", "Commits"}, rows)
 	rewrites(p, r)
+	if held := alsoPassed(r); len(held) > 0 && r.Outcome == audit.Passed {
+		p.paragraph("Also passed: %s", plain(strings.Join(held, ", ")))
+	}
+	p.headed("Proof: these fail on the base's code, and pass twice on this", each(r.Proof().Tests, code))
+	oldAndNew(p, r.Proof().Expectations[min(len(r.Proof().Expectations), shownExpectations):])
+	review(p, r.Review)
 	if b := r.Baseline; b != nil && len(b.Commands) > 0 {
-		p.fold(noTrivia, fmt.Sprintf("Checks on the base: %d passed, %d failed", b.Passed, len(b.Failing)), func() { commands(p, b.Commands) })
+		p.paragraph("**Checks on the base**: %d passed, %d failed", b.Passed, len(b.Failing))
+		commands(p, b.Commands)
 	}
 	if f := r.Final; f != nil && len(f.Commands) > 0 {
-		failed := len(f.NewlyFailing) + len(f.StillFailing) + len(f.FailingBefore)
-		p.fold(noOutput, fmt.Sprintf("Checks on the branch: %d passed, %d failed, %d skipped", f.Passed, failed, len(f.Skipped)), func() { commands(p, f.Commands) })
+		p.paragraph("**Checks on the branch**: %d passed, %d failed, %d skipped", f.Passed, len(f.NewlyFailing)+len(f.StillFailing)+len(f.FailingBefore), len(f.Skipped))
+		commands(p, f.Commands)
 	}
 	looks(p, r)
 	lookups(p, r)
-	review(p, r.Review)
 }
 
 // looks lists what the planner and each task asked to see of the repository.
@@ -56,9 +65,7 @@ func looks(p *page, r *audit.Record) {
 	for _, look := range r.Looks() {
 		lines = append(lines, fmt.Sprintf("%s: %s (%s)", plain(look.By), code(look.Request), plain(look.Found)))
 	}
-	if len(lines) > 0 {
-		p.fold(noTrivia, text.Count(len(lines), "look-up")+" in the repository", func() { p.bullets(lines) })
-	}
+	p.headed("Look-ups in the repository", lines)
 }
 
 func commands(p *page, ran []audit.Command) {
@@ -76,11 +83,11 @@ func review(p *page, review *audit.Review) {
 	if c := review.Correction; c != nil {
 		outcome := map[bool]string{true: "It was kept, and what follows is the review after it", false: "None that passed the checks came of it"}
 		p.paragraph("It asked for a correction. %s.", outcome[c.Kept])
-		p.fold(noOutput, "What it asked for", func() { p.fence("text", c.Problem) })
+		p.fence("text", c.Problem)
 	}
 	lines := each(review.Unmet(), plain)
 	for _, f := range review.Findings {
-		lines = append(lines, fmt.Sprintf("**%s**, %s: %s %s Fix: %s", plain(f.Severity), code(fmt.Sprintf("%s:%d", f.File, f.Line)), code(f.Quote), plain(f.Problem), plain(f.Suggestion)))
+		lines = append(lines, fmt.Sprintf("**%s**, %s: %s %s Fix: %s", plain(f.Severity), code(fmt.Sprintf("%s:%d", f.File, f.Line)), code(f.Quote), prose(f.Problem), prose(f.Suggestion)))
 	}
 	if len(lines)+len(review.Gaps) == 0 {
 		lines = append(lines, "No findings.")
@@ -92,25 +99,42 @@ func review(p *page, review *audit.Review) {
 	p.labelled("Suggested follow-ups", review.FollowUps)
 }
 
+func correctionsGist(r *audit.Record) string {
+	corrected := 0
+	for _, result := range r.Results {
+		corrected += result.Corrections()
+	}
+	if corrected == 0 {
+		return "none"
+	}
+	return fmt.Sprint(corrected)
+}
+
 // corrections shows, for each task that needed more than one try, every error and the diff that answered it.
 func corrections(p *page, r *audit.Record) {
-	shown := false
 	for _, result := range r.Results {
 		if len(result.Attempts) == 0 || len(result.Attempts) == 1 && result.Done() && len(result.Last().Mended)+len(result.Last().Candidates) == 0 {
 			continue
 		}
-		shown = true
 		for _, a := range result.Attempts {
-			p.paragraph("**%s, attempt %d**: %s", plain(result.TaskID), a.Number, attemptLine(a)+candidates(a)+knownIssues(a))
+			when := ""
+			if !a.At.IsZero() {
+				when = ", " + clock(a.At)
+			}
+			p.paragraph("**%s, attempt %d**%s: %s", plain(result.TaskID), a.Number, when, attemptLine(a)+candidates(a)+knownIssues(a))
+			if a.Strategy == audit.ForReview && a.Commit != "" && r.Review != nil && r.Review.Correction != nil && slices.Contains(r.CurrentResults(), result) {
+				p.fence("text", r.Review.Correction.Problem)
+			}
 			if a.Commit != "" && a.Step != audit.StepRevert {
-				p.fold(noDiffs, "Diff", func() { p.fence("diff", text.Shorten(a.Diff, shownDiffBytes)) })
+				p.fence("diff", a.Diff)
 			}
 			if a.Status == audit.StatusFailed || a.Status == audit.StatusDisputed {
-				p.fold(noOutput, "Error", func() { p.fence("text", a.Error) })
+				p.paragraph("Its error:")
+				p.fence("text", a.Error)
 			}
 		}
 	}
-	if !shown {
+	if len(p.blocks) == 0 {
 		p.paragraph("None.")
 	}
 }
@@ -159,16 +183,4 @@ func candidates(a *audit.Attempt) string {
 		line += " Of those that passed, this one's text is most like the others'."
 	}
 	return line
-}
-
-func files(p *page, r *audit.Record) {
-	if len(r.Files) == 0 {
-		p.paragraph("None.")
-		return
-	}
-	var rows [][]string
-	for _, f := range r.Files {
-		rows = append(rows, []string{code(f.Path), plain(f.Status), fmt.Sprintf("+%d −%d", f.Added, f.Removed), plain(f.Flag)})
-	}
-	p.table([]string{"File", "Change", "Lines", "Note"}, rows)
 }

@@ -9,34 +9,40 @@ import (
 	"github.com/pullwright/pullwright/internal/text"
 )
 
-// evidence says what ran on the branch's last commit, and how it ended.
-func evidence(r *audit.Record) (lines []string) {
-	lines = tested(r)
-	if final := r.Final; final != nil {
-		const most = 6
-		proof := r.Proof().Tests
-		for _, command := range final.Commands[:min(len(final.Commands), most)] {
-			lines = append(lines, commandLine(command))
-		}
-		if more := len(final.Commands) - most; more > 0 {
-			lines = append(lines, text.Count(more, "more command")+", under Results")
-		}
-		lines = append(lines, listed([]listing{
-			{"Proof, failing on the base's code and passing twice on this", proof},
-			{"Failed before, pass now", without(final.Fixed, proof)}, {"Newly failing", final.NewlyFailing},
-			{"Had to pass, and fail", final.StillFailing}, {"Passed before, and no longer run", final.Missing},
-		})...)
+// evidence says, a sentence each, what ran on the branch's last commit and how it ended.
+func evidence(r *audit.Record) (sentences []string) {
+	final := r.Final
+	if final == nil {
+		return nil
 	}
-	var held []string
+	proof := r.Proof().Tests
+	if len(proof) == 1 {
+		sentences = []string{code(proof[0]) + " fails without the change and passes with it"}
+	} else if len(proof) > 1 {
+		sentences = []string{firstCodes(proof, 3) + " fail without the change and pass with it"}
+	}
+	sentences = append(sentences, listed([]listing{
+		{"Newly failing", final.NewlyFailing}, {"Had to pass, and fail", final.StillFailing},
+		{"Passed before, and no longer run", final.Missing}, {"Failed before, pass now", without(final.Fixed, proof)},
+	})...)
+	const most = 3
+	for _, command := range final.Commands[:min(len(final.Commands), most)] {
+		sentences = append(sentences, commandLine(command))
+	}
+	if more := len(final.Commands) - most; more > 0 {
+		sentences = append(sentences, text.Count(more, "more command")+" under Results")
+	}
+	return append(each(sentences, func(s string) string { return s + "." }), tested(r)...)
+}
+
+// alsoPassed names the checks other than tests that held.
+func alsoPassed(r *audit.Record) (held []string) {
 	for _, check := range lastChecks(r) {
 		if name := checkName(check); check.Status == audit.StatusPassed && check.Name != "tests" && !slices.Contains(held, name) {
 			held = append(held, name)
 		}
 	}
-	if len(held) > 0 && r.Outcome == audit.Passed {
-		lines = append(lines, "Also passed: "+plain(strings.Join(held, ", ")))
-	}
-	return lines
+	return held
 }
 
 func checkName(check audit.Check) string {
@@ -69,7 +75,7 @@ type listing struct {
 func listed(listings []listing) (lines []string) {
 	for _, l := range listings {
 		if len(l.items) > 0 {
-			lines = append(lines, l.label+": "+codes(l.items))
+			lines = append(lines, l.label+": "+firstCodes(l.items, 4))
 		}
 	}
 	return lines
@@ -88,16 +94,17 @@ func lastChecks(r *audit.Record) (checks []audit.Check) {
 // concerns is what a reviewer should look at, most pressing first.
 func concerns(r *audit.Record) []string {
 	lines := taskConcerns(r)
-	var written []string
 	for _, file := range r.Files {
 		// An edit that changes what a test expects is shown above. Records without a proof do not tell the two apart.
 		if file.Flag == audit.FlagEditedTest && r.Final != nil && r.Final.Proof == nil && file.Removed > 0 {
 			lines = append(lines, "Existing tests were edited: "+code(file.Path))
-		} else if file.Flag != "" {
-			written = append(written, file.Path)
 		}
 	}
-	lines = append(lines, listed([]listing{{"The model wrote tests here, so they may share its mistakes", written}})...)
+	for _, rule := range r.Libraries {
+		if rule.Overruled {
+			lines = append(lines, "The request's rule on "+code(rule.Name)+" is not followed, as another rule says the opposite.")
+		}
+	}
 	if final := r.Final; final != nil {
 		lines = append(lines, listed([]listing{
 			{"Failing before, and still", final.FailingBefore}, {"Flaky", final.Flaky}, {"Changed, and no test passed there", final.Untested},
@@ -107,7 +114,7 @@ func concerns(r *audit.Record) []string {
 	for _, check := range lastChecks(r) {
 		switch {
 		case check.Status == audit.StatusSkipped && check.Name != "tests":
-			lines = append(lines, "Not checked for "+plain(check.Name+": "+check.Detail))
+			lines = append(lines, "Not checked for "+prose(check.Name+": "+check.Detail))
 		case check.Name == "plan compliance" && check.Detail != "":
 			lines = append(lines, "Differs from the plan: "+plain(check.Detail))
 		}
@@ -115,7 +122,7 @@ func concerns(r *audit.Record) []string {
 	if review := r.Review; review != nil && len(review.Findings) > 0 {
 		worst := review.Findings[0]
 		lines = append(lines, fmt.Sprintf("The model's review has %s, unchecked. The first (%s, %s): %s", text.Count(len(review.Findings), "finding"),
-			plain(worst.Severity), code(fmt.Sprintf("%s:%d", worst.File, worst.Line)), plain(worst.Problem)))
+			plain(worst.Severity), code(fmt.Sprintf("%s:%d", worst.File, worst.Line)), prose(worst.Problem)))
 	}
 	if review := r.Review; review != nil && review.Correction != nil && !review.Correction.Kept {
 		lines = append(lines, "The review asked for a correction, and none that passed the checks came of it.")
@@ -123,7 +130,19 @@ func concerns(r *audit.Record) []string {
 	if plan := r.Stage1().Plan; plan != nil && plan.Fallback {
 		lines = append(lines, "The planner gave no valid plan, so the whole request became one task.")
 	}
-	return slices.Compact(append(lines, each(r.Notices, plain)...))
+	if c := r.Stage1().Refinement; c != nil && len(c.Assumptions) > 0 {
+		lines = append(lines, "Assumed: "+prose(strings.ReplaceAll(strings.Join(c.Assumptions, "; "), ".; ", "; ")))
+	}
+	if r.Stage1().Direct {
+		lines = append(lines, "Quick effort: the request is one small task, so no model refined, judged, planned or reviewed it.")
+	}
+	var once []string
+	for _, line := range append(lines, each(r.Notices, prose)...) {
+		if !slices.Contains(once, line) {
+			once = append(once, line)
+		}
+	}
+	return once
 }
 
 func taskConcerns(r *audit.Record) (lines []string) {

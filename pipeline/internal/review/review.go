@@ -7,15 +7,18 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
+	"github.com/pullwright/pullwright/pipeline/internal/wording"
 )
 
 const (
+	mostSentences    = 3
 	mostFindings     = 7
 	mostFollowUps    = 3
 	mostChecked      = 8
@@ -27,6 +30,7 @@ const (
 var severities = []string{"critical", "security", "performance", "improvement"}
 
 type reply struct {
+	Summary    ask.Lines       `json:"summary"`
 	Missing    []claim         `json:"missing_requirements"`
 	Objections []claim         `json:"objections"`
 	Findings   []audit.Finding `json:"findings"`
@@ -79,6 +83,7 @@ func Advance(ctx context.Context, r *run.Run, asker *ask.Asker) error {
 	if len(replies) == len(parts) { // a part that was not read may do what the others lack
 		review.Missing = missing(replies, r.Asked())
 	}
+	review.Summary = summary(replies, strings.Join(parts, "")+r.Asked())
 	if len(replies) > 0 {
 		review.Objections, review.Accepted = objections(replies, r.Record.Proof().Expectations)
 	}
@@ -89,6 +94,15 @@ func Advance(ctx context.Context, r *run.Run, asker *ask.Asker) error {
 	review.FollowUps = review.FollowUps[:min(len(review.FollowUps), mostFollowUps)]
 	r.Record.Review = review
 	return r.Save("Review")
+}
+
+// summary gives each part of the diff an equal share of the sentences. shown is what the model saw.
+func summary(replies []reply, shown string) string {
+	var said []string
+	for _, r := range replies {
+		said = append(said, wording.Account(strings.Join(r.Summary, " "), shown, max(mostSentences/len(replies), 1)))
+	}
+	return wording.Account(strings.Join(said, " "), "", mostSentences)
 }
 
 // Problem is what the review's correction is to mend, or "" if it has had one or needs none.
@@ -142,8 +156,9 @@ func schema(c change, expectations []audit.Expectation) []byte {
 		ask.Field{Name: "severity", Schema: ask.Enum(severities...)},
 	)
 	fields := []ask.Field{
-		// Writing these first makes a model look for each part of the request. Code does not read them.
+		// Writing the walkthrough first makes a model look for each part of the request. Code does not read it.
 		{Name: "walkthrough", Schema: ask.Array(ask.String(), 0, mostChecked)},
+		{Name: "summary", Schema: ask.String()},
 		{Name: "missing_requirements", Schema: ask.Array(ask.Object(ask.Field{Name: "quote", Schema: ask.String()}, ask.Field{Name: "problem", Schema: ask.String()}), 0, mostMissing)},
 	}
 	if len(expectations) > 0 {

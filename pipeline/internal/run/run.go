@@ -122,7 +122,8 @@ func (r *Run) Asked() string {
 // Escalate records a switch to the escalation model.
 func (r *Run) Escalate(where string, role settings.Role, reason string) {
 	change := audit.ModelChange{Where: where, From: r.Settings.ModelFor(role), To: r.Settings.Models.Escalation, Reason: reason}
-	if !slices.Contains(r.Record.ModelChanges, change) {
+	if !slices.ContainsFunc(r.Record.ModelChanges, func(made audit.ModelChange) bool { change.At = made.At; return made == change }) {
+		change.At = Now()
 		r.Record.ModelChanges = append(r.Record.ModelChanges, change)
 	}
 }
