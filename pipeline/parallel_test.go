@@ -218,7 +218,7 @@ func TestSlotsChangeNoCommit(t *testing.T) {
 		t.Fatal(err)
 	}
 	want, calls := story(t, job, record), len(record.Calls)
-	for _, subject := range []string{"Revert the failing part of t1", "Correct: Finish part3", "Finish part4"} {
+	for _, subject := range []string{"Revert the changes to ", "Correct part3", "Finish part4"} {
 		if !strings.Contains(want, subject) {
 			t.Fatalf("no commit %q in\n%s", subject, want)
 		}
