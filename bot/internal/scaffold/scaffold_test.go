@@ -72,7 +72,7 @@ func TestConfigLoads(t *testing.T) {
 	}
 
 	example := regexp.MustCompile(`(?m)^# `)
-	all, err := config.Load(example.ReplaceAll(configText, nil))
+	all, err := config.Load([]config.File{{Data: example.ReplaceAll(configText, nil)}})
 	if err != nil || all.Test != "make test" || len(all.Projects) != 1 || len(all.Libraries.Prohibited) != 1 || !all.Approve || all.Effort != settings.Thorough {
 		t.Errorf("with every example, the config gives %+v, %v", all, err)
 	}
