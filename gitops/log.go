@@ -1,9 +1,11 @@
 package gitops
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Logged is a commit, as far as its place in history goes.
@@ -23,6 +25,23 @@ func (r *Repo) Logged(commit string) (Logged, error) {
 		logged.Parents = append(logged.Parents, parent.String())
 	}
 	return logged, nil
+}
+
+// Log lists the commits that the revision `to` reaches and from does not, newest first. from may be "", and a limit of 0 is none.
+func (r *Repo) Log(ctx context.Context, from, to string, limit int) ([]string, error) {
+	tip, _, err := r.Resolve(to)
+	if err != nil || tip == "" {
+		return nil, err
+	}
+	args := []string{"rev-list", fmt.Sprint("--max-count=", cmp.Or(limit, -1)), tip}
+	if from != "" {
+		if from, _, err = r.Resolve(from); err != nil {
+			return nil, err
+		}
+		args = append(args, "^"+from)
+	}
+	out, err := r.localGit(ctx, localCall{}, args...)
+	return strings.Fields(out), err
 }
 
 // Messages returns those of the limit commits nearest to a commit that are no merges. whole is false if

@@ -26,6 +26,7 @@ type Repo struct {
 	root      string
 	gitDir    string // holds this work tree's HEAD
 	commonDir string // holds objects and refs
+	stateDir  string // see StateDir
 	shadowed  *Repo  // for a shadow, the repository that it stands in for
 	config    func() config
 	objects   *objects.Store
@@ -120,6 +121,9 @@ func (r *Repo) Root() string { return r.root }
 
 // GitDir is the Git directory that all work trees of the repository share.
 func (r *Repo) GitDir() string { return r.original().commonDir }
+
+// StateDir is the folder for Pullwright's plain files, which are never pushed: prompts, reports and caches.
+func (r *Repo) StateDir() string { return cmp.Or(r.stateDir, filepath.Join(r.GitDir(), "pullwright")) }
 
 // config maps "section.key" or "section.Subsection.key", with section and key in lowercase, to the last value that was set.
 type config map[string]string

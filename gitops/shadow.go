@@ -20,6 +20,9 @@ func (r *Repo) Shadow(dir string) (_ *Repo, err error) {
 	return shadow, err
 }
 
+// KeepStateIn gives a shadow a StateDir of its own. Call it before any other method.
+func (r *Repo) KeepStateIn(dir string) { r.stateDir = dir }
+
 // original is the user's repository: the one that a shadow stands in for, or else r.
 func (r *Repo) original() *Repo {
 	if r.shadowed != nil {

@@ -37,7 +37,7 @@ func (a *app) addCompletions(root *cobra.Command) {
 		c.Flags().VisitAll(func(f *pflag.Flag) {
 			complete := cobra.FixedCompletions(choices[f.Name], cobra.ShellCompDirectiveNoFileComp)
 			switch placeholder, _ := pflag.UnquoteUsage(f); {
-			case f.Name == "set":
+			case f.Name == "set" || f.Name == "compare":
 				complete = cobra.FixedCompletions(keys, cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace)
 			case f.Name == "repo" || placeholder == "DIR":
 				complete = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)

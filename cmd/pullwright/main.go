@@ -52,7 +52,7 @@ func (a *app) rootCommand() *cobra.Command {
 	for group, commands := range map[string][]*cobra.Command{
 		"start":  {a.runCommand(), a.planCommand(), a.resumeCommand(), a.reviseCommand(), a.updateCommand(), a.demoCommand()},
 		"result": {a.diffCommand(), a.applyCommand(), a.reportCommand(), a.replayCommand(), a.cleanCommand()},
-		"look":   {a.runsCommand(), a.statsCommand(), a.uiCommand(), a.locateCommand(), a.skillsCommand(), a.lessonsCommand(), a.doctorCommand()},
+		"look":   {a.runsCommand(), a.statsCommand(), a.evalCommand(), a.uiCommand(), a.locateCommand(), a.skillsCommand(), a.lessonsCommand(), a.doctorCommand()},
 		"bot":    {a.initCommand(), a.actionCommand(), a.serveCommand()},
 		"":       {versionCommand(), manCommand()},
 	} {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -58,7 +57,7 @@ func statsTable(groups []statsGroup) [][]string {
 			v := r.Verdicts
 			table = append(table, cells(strings.TrimPrefix(group.name, "error_"), r.Name, r.Runs,
 				v["passed"], v["unproven"], v["untested"], v["incomplete"], v["failed"], r.Runs-r.Outcomes["passed"]-r.Outcomes["failed"], r.BreakerTrips,
-				firstPass, r.Corrections, r.Tokens.Read, r.Tokens.Written, time.Duration(r.Seconds*float64(time.Second)).Round(time.Second)))
+				firstPass, r.Corrections, r.Tokens.Read, r.Tokens.Written, seconds(r.Seconds)))
 		}
 	}
 	return table

@@ -36,6 +36,18 @@ type Working struct {
 	Model string
 }
 
+// Status is Working for a step that is too slight for a line of its own in a log.
+type Status struct {
+	base
+	Text, Model string
+}
+
+// Progress is a finished step of an evaluation.
+type Progress struct {
+	base
+	Text string
+}
+
 // Streamed is one piece of a model's reply, about a token. A token of its thinking has Thought set, and no text.
 type Streamed struct {
 	base

@@ -35,13 +35,7 @@ func (b *Bench) BeginBaseline(ctx context.Context) {
 	go func() {
 		defer close(early.done)
 		defer cancel()
-		err := b.scratch.Sync(base)
-		if err == nil {
-			err = b.suite.Prepare(ctx, base)
-		}
-		if err == nil {
-			err = b.scratch.Keep()
-		}
+		err := b.prepare(ctx, base)
 		if err == nil {
 			err = b.fetching(ctx, func() (_ suite.Result, err error) {
 				if early.inParts {

@@ -30,6 +30,8 @@ type Bench struct {
 	baseline  *suite.Result
 	early     *earlyBaseline
 	installed bool
+	// prepared is set once the folder has its dependencies, and ranOther once RunTests has run code that is not the base's.
+	prepared, ranOther bool
 	// judged has the trees on which the checks hold, by their hashes.
 	judged map[string]*judged
 	blamed map[string]*blame // by test

@@ -58,7 +58,7 @@ func (b *Bench) mayRunInParts() bool {
 
 // isLarge leaves a test command of the user's alone, as that has chosen its tests already.
 func (b *Bench) isLarge() bool {
-	return b.mayRunInParts() && b.run.Settings.Test == "" && len(suite.TestFiles(b.run.Base)) > largeSuite
+	return b.mayRunInParts() && b.run.Settings.Test == "" && IsLarge(b.run.Base)
 }
 
 // planningPart is the tests that bear on the request, whose failures the planner should see.

@@ -66,7 +66,7 @@ func OnlyTests(in Input, files []string) bool {
 	scripts := testScripts(in.Base, in.Commands, in.Request)
 	return !slices.ContainsFunc(files, func(file string) bool {
 		manifest := dividerOf(file).split != nil && path.Ext(file) != ".rs"
-		return !onTestSide(file) && !isProse(file) && !scripts.has(file) && !manifest
+		return !onTestSide(file) && !IsProse(file) && !scripts.has(file) && !manifest
 	})
 }
 

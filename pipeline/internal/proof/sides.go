@@ -26,11 +26,11 @@ var (
 
 // onTestSide reports whether all of a file is on the test side, by its name alone.
 func onTestSide(file string) bool {
-	return (lang.IsTest(file) || runnerFile.MatchString(path.Base(file))) && !isProse(file)
+	return (lang.IsTest(file) || runnerFile.MatchString(path.Base(file))) && !IsProse(file)
 }
 
-// isProse reports whether a file is documentation, which no test can prove.
-func isProse(file string) bool { return prose.MatchString(file) && !dataFolder.MatchString(file) }
+// IsProse reports whether a file is documentation, which no test can prove.
+func IsProse(file string) bool { return prose.MatchString(file) && !dataFolder.MatchString(file) }
 
 // testScripts are the base's files that a test command runs and the request does not name.
 func testScripts(base repofs.Tree, commands []string, request string) set {
@@ -160,7 +160,7 @@ func (c *Change) divide(file string, scripts set) {
 	case onTestSide(file) || scripts.has(file):
 		c.tests, c.OldTests, c.NewTests = append(c.tests, whole()), append(c.OldTests, before), append(c.NewTests, after)
 		return
-	case isProse(file):
+	case IsProse(file):
 		return
 	case d.split == nil || after.Delete:
 		c.code = append(c.code, whole())

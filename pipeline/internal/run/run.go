@@ -46,7 +46,7 @@ func Dir(repo *gitops.Repo, id string) string { return store.Dir(repo, id) }
 
 // CacheDir is a folder that outlives runs and that only this repository uses.
 func CacheDir(repo *gitops.Repo, name string) string {
-	return filepath.Join(repo.GitDir(), "pullwright", "cache", name)
+	return filepath.Join(repo.StateDir(), "cache", name)
 }
 
 // Save stores the record as it stands after a step.

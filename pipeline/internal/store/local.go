@@ -20,7 +20,7 @@ var hashed = regexp.MustCompile(`^sha256:([0-9a-f]{64})$`)
 
 // Dir is where a run's plain files are. They are never pushed.
 func Dir(repo *gitops.Repo, id string) string {
-	return filepath.Join(repo.GitDir(), "pullwright", "runs", id)
+	return filepath.Join(repo.StateDir(), "runs", id)
 }
 
 func localFile(repo *gitops.Repo, id, hash string) string {

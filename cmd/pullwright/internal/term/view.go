@@ -44,6 +44,10 @@ func (v *view) update(e event.Event, paint palette, live bool) []string {
 		if !live && e.Model == "" {
 			return []string{text.Line(e.What, 100)}
 		}
+	case event.Status:
+		v.working, v.since, v.tokens = event.Working{What: e.Text, Model: e.Model}, time.Now(), 0
+	case event.Progress:
+		return []string{text.Line(e.Text, 300)}
 	case event.Streamed:
 		v.thinking = e.Thought
 		if v.tokens++; v.tokens == 1 {
