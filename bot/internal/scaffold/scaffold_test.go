@@ -82,7 +82,7 @@ func TestConfigLoads(t *testing.T) {
 		t.Errorf("the examples' model and numbers are not the defaults: %+v", all)
 	}
 	for block := range strings.SplitSeq(string(configText), "\n\n") {
-		if _, err := config.Load([]byte(example.ReplaceAllString(block, ""))); err != nil {
+		if _, err := config.Load([]config.File{{Data: []byte(example.ReplaceAllString(block, ""))}}); err != nil {
 			t.Errorf("%v in\n%s", err, block)
 		}
 	}

@@ -31,15 +31,15 @@ func TestOf(t *testing.T) {
 	s, got := Of(runs), ""
 	for _, group := range [][]*Row{{s.Total}, s.Models, s.Skills, s.Patterns} {
 		for _, r := range group {
-			got += fmt.Sprintln(r.Name, r.Outcomes, r.BreakerTrips, r.FirstPass, "of", r.Tasks, r.Corrections, r.Tokens, r.Seconds)
+			got += fmt.Sprintln(r.Name, r.Outcomes, r.BreakerTrips, r.FirstPass, "of", r.Tasks, r.Corrections, []int{r.Tokens.Read, r.Tokens.Written}, r.Seconds)
 		}
 	}
-	const want = `all map[passed:1 planned:1] 1 1 of 2 1 {1230 123} 101
-big map[passed:1] 1 0 of 0 0 {200 20} 4
-small map[passed:1] 1 1 of 2 1 {1030 103} 51
-go map[passed:1] 1 0 of 1 1 {200 20} 9
-implementation.file_writer map[passed:1] 1 1 of 1 0 {30 3} 2
-unused map[passed:1] 1 0 of 1 1 {200 20} 9
+	const want = `all map[passed:1 planned:1] 1 1 of 2 1 [1230 123] 101
+big map[passed:1] 1 0 of 0 0 [200 20] 4
+small map[passed:1] 1 1 of 2 1 [1030 103] 51
+go map[passed:1] 1 0 of 1 1 [200 20] 9
+implementation.file_writer map[passed:1] 1 1 of 1 0 [30 3] 2
+unused map[passed:1] 1 0 of 1 1 [200 20] 9
 `
 	if got != want || fmt.Sprint(s.Total.Verdicts) != "map[unproven:1]" || *s.Total.FirstPassRate != 0.5 || s.Models[0].FirstPassRate != nil {
 		t.Errorf("got\n%swant\n%s", got, want)

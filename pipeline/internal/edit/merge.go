@@ -56,7 +56,31 @@ func (w *workspace) merge(old, reply *code) (string, error) {
 	for _, wanted := range m.imports {
 		merged = w.addImports(merged, wanted.parent, wanted.all)
 	}
-	return merged.Text, nil
+	return withoutSuperseded(old, reply, merged).Text, nil
+}
+
+// withoutSuperseded drops each name that has lost its last use, and that the block leaves out of its list from the same module.
+func withoutSuperseded(old, reply, merged *code) *code {
+	given := reply.imports(nil)
+	for _, i := range old.imports(nil) {
+		relisted := slices.ContainsFunc(given, func(g imported) bool { return g.Listed && g.Module == i.Module })
+		if !i.Listed || !relisted || slices.ContainsFunc(given, i.same) || !i.namedIn(old) || uses(withoutImports(merged), i.Binding) {
+			continue
+		}
+		if have := filter(merged.imports(nil), i.same); len(have) > 0 {
+			merged = withoutImport(have[0])
+		}
+	}
+	return merged
+}
+
+// withoutImports is the text of all other statements. It has their strings too, as those may export a name.
+func withoutImports(c *code) string {
+	var rest strings.Builder
+	for _, it := range filter(c.items, func(it *item) bool { return it.Kind != lang.Import }) {
+		rest.WriteString(it.source() + "\n")
+	}
+	return rest.String()
 }
 
 // lookup is the key of an item or, if it has none, its text.

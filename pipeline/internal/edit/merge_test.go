@@ -84,6 +84,8 @@ func TestPythonDefinitions(t *testing.T) {
 		edits("bases survive", "m.py", "class A(B):\n    def f(self): return 1\n", "class A:\n    def f(self): return 2\n", "class A(B):\n    def f(self): return 2\n"),
 		change("aligned parameters", "def double(x,\n           y):\n    return y\n", "(x):\n    return x + 2", "(x,\n           y):\n    return y"),
 		edits("first member", "m.py", "class E(Exception):\n    pass\n", "def why(self):\n    return 1\n", "class E(Exception):\n    def why(self):\n        return 1\n"),
+		edits("a renamed import", "m.py", "from a import twice\n\nN = twice(2)\n", "from a import double\n\nN = double(2)\n", "from a import double\n\nN = double(2)\n"),
+		edits("a renamed import that is still exported", "m.py", "from a import b\n\n__all__ = ['b']\nN = b()\n", "from a import c\n\nN = c()\n", "from a import b, c\n\n__all__ = ['b']\nN = c()\n"),
 		edits("import list on several lines", "m.py", "from a import (\n    b,  # why\n)\n\nN = 1\n", "from a import c\n", "from a import (\n    b,  # why\n    c,\n)\n\nN = 1\n"),
 		edits("before the code that runs", "m.py", "def a():\n    return b()\n\nrun(a)\n", "def b():\n    return 1\n", "def a():\n    return b()\n\n\ndef b():\n    return 1\n\nrun(a)\n"),
 	)

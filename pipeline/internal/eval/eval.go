@@ -129,7 +129,7 @@ func (e *Evaluation) examine(ctx context.Context, t task.Task) (finding, error) 
 		return saved, err
 	}
 	found, err := j.find(ctx)
-	if found.Key = j.key; err != nil || found.Machine { // the user may mend the machine, and ask again
+	if err != nil || found.Machine { // the user may mend the machine, and ask again
 		return found, err
 	}
 	return found, save(path, j.key, found)
@@ -162,7 +162,7 @@ func (e *Evaluation) tryTask(ctx context.Context, t sound, progress *progress, s
 			return err
 		}
 		s = forTask(s, t.Task)
-		key, dir := keyOf(t.Key, t.Request, e.Version, c.Agent, s), filepath.Join(e.Folder, folderName(c.Name), t.ID)
+		key, dir := keyOf(j.key, t.Request, e.Version, c.Agent, s), filepath.Join(e.Folder, folderName(c.Name), t.ID)
 		result, saved, err := readSaved[Result](filepath.Join(dir, resultFile), key)
 		if err == nil && !saved {
 			e.Emit(event.Progress{Text: fmt.Sprintf("%s tries %s, %s", c.Name, shortID(t.Task), progress.next())})

@@ -23,7 +23,6 @@ const mostFiles = 40
 
 // finding is what running a task's tests has shown: why it is no task, or which tests decide it.
 type finding struct {
-	Key  string `json:"-"`
 	Skip string `json:"skip,omitempty"`
 	// Machine is set if the reason to skip may lie in this machine, and not in the task.
 	Machine bool `json:"-"`

@@ -44,12 +44,20 @@ func Find(ctx context.Context, base, head repofs.Tree, files []string) (faults [
 			for _, u := range uses[:min(len(uses), mostPerFile)] {
 				known := find(ctx, base, naming(base, own[i], u.Name))
 				if !slices.ContainsFunc(slices.Concat(known...), func(old use) bool { return old.Name == u.Name }) {
-					faults = append(faults, fmt.Sprintf("%s:%d: name '%s' is not defined: define it, or import it", own[i], u.Line, u.Name))
+					faults = append(faults, fault(own[i], u))
 				}
 			}
 		}
 	}
 	return faults
+}
+
+// fault has the words that running the code would give, so that known issues and lessons apply to it.
+func fault(file string, u use) string {
+	if isPython(file) {
+		return fmt.Sprintf("%s:%d: NameError: name '%s' is not defined", file, u.Line, u.Name)
+	}
+	return fmt.Sprintf("%s:%d: ReferenceError: %s is not defined", file, u.Line, u.Name)
 }
 
 const mostPerFile, mostNaming = 5, 20
