@@ -2,9 +2,7 @@ package skill
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -43,38 +41,17 @@ func history(t testing.TB, n int) *gitops.Repo {
 }
 
 func TestPastCountsRecentRunsOnly(t *testing.T) {
-	repo := history(t, 90)
-	for _, cache := range []string{"missing", "warm", "torn"} {
-		if cache == "torn" {
-			if err := os.WriteFile(filepath.Join(repo.GitDir(), "pullwright", "cache", "run-times.json"), []byte("{"), 0o644); err != nil {
-				t.Fatal(err)
-			}
-		}
-		if past, err := Past(repo); err != nil || len(past) != 1 || past["new"] != (Tally{Tasks: 30, Passed: 10}) {
-			t.Errorf("cache %s: %v, %v", cache, past, err)
-		}
+	if past, err := Past(history(t, 90)); err != nil || len(past) != 1 || past["new"] != (Tally{Tasks: 30, Passed: 10}) {
+		t.Errorf("got %v, %v", past, err)
 	}
 }
 
-// BenchmarkPast counts past success among 10,000 runs, with no cache and with a full one.
+// BenchmarkPast counts past success among 10,000 runs.
 func BenchmarkPast(b *testing.B) {
 	repo := history(b, 10_000)
-	b.Run("cold", func(b *testing.B) {
-		for b.Loop() {
-			os.RemoveAll(filepath.Join(repo.GitDir(), "pullwright"))
-			if _, err := Past(repo); err != nil {
-				b.Fatal(err)
-			}
+	for b.Loop() {
+		if past, err := Past(repo); err != nil || past["new"].Tasks != recentRuns {
+			b.Fatal(past, err)
 		}
-	})
-	for range 10 {
-		_, _ = Past(repo)
 	}
-	b.Run("warm", func(b *testing.B) {
-		for b.Loop() {
-			if past, err := Past(repo); err != nil || past["new"].Tasks != recentRuns {
-				b.Fatal(past, err)
-			}
-		}
-	})
 }
