@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pullwright/pullwright/bot/internal/desk"
-	"github.com/pullwright/pullwright/bot/internal/desk/post"
 	"github.com/pullwright/pullwright/bot/internal/forge"
 	"github.com/pullwright/pullwright/bot/internal/forge/github"
+	"github.com/pullwright/pullwright/bot/internal/issue"
+	"github.com/pullwright/pullwright/bot/internal/issue/post"
 	"github.com/pullwright/pullwright/bot/internal/spec"
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
@@ -82,7 +82,7 @@ func (p *Published) Summary() string {
 	return pipeline.ReportWithin(p.Record, summaryLimit, post.Whole(p.Record))
 }
 
-func (a Action) open(ctx context.Context, opts Options, local *localState) (*desk.Desk, forge.Event, error) {
+func (a Action) open(ctx context.Context, opts Options, local *localState) (*issue.Handler, forge.Event, error) {
 	e, err := readEvent()
 	if err != nil {
 		return nil, e, err
@@ -100,7 +100,7 @@ func (a Action) open(ctx context.Context, opts Options, local *localState) (*des
 		return nil, e, err
 	}
 	opts.Approve, opts.Confirm = nil, nil
-	d, err := newDesk(ctx, repo, opts, connection{forge: client, token: fixedToken(token), unattended: true}, local)
+	d, err := newHandler(ctx, repo, opts, connection{forge: client, token: fixedToken(token), unattended: true}, local)
 	if err != nil {
 		return nil, e, errors.Join(err, repo.Close())
 	}
@@ -128,7 +128,7 @@ func readEvent() (forge.Event, error) {
 }
 
 // dispatched reads the spec from the branch that the workflow was started on. The order is nil if there is none to carry out.
-func (a Action) dispatched(ctx context.Context, d *desk.Desk, e forge.Event, local *localState) (*desk.Order, error) {
+func (a Action) dispatched(ctx context.Context, d *issue.Handler, e forge.Event, local *localState) (*issue.Order, error) {
 	if may, err := d.MayStart(ctx, e.Sender); !may {
 		return nil, err
 	}
@@ -150,7 +150,7 @@ func (a Action) dispatched(ctx context.Context, d *desk.Desk, e forge.Event, loc
 		return nil, err
 	}
 	local.Libraries = s.Libraries
-	return &desk.Order{Request: audit.Request{Title: s.Title, Text: s.Text}, Base: base, Once: true}, nil
+	return &issue.Order{Request: audit.Request{Title: s.Title, Text: s.Text}, Base: base, Once: true}, nil
 }
 
 // committedSpec goes through a file because a spec's name says how to read it.

@@ -35,7 +35,7 @@ func Clean(ctx context.Context, opts Options, clean CleanOptions) (*Cleanup, err
 		Repo: repo, Only: clean.Run, OlderThan: clean.OlderThan,
 		Notice: func(text string) { opts.Emit(event.Notice{Text: text}) },
 		Connect: func(name string) (*sweep.Host, error) {
-			d, err := attendedDesk(ctx, repo, opts, name, &localState{})
+			d, err := attendedHandler(ctx, repo, opts, name, &localState{})
 			if err != nil {
 				return nil, err
 			}

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pullwright/pullwright/bot/internal/desk"
 	"github.com/pullwright/pullwright/bot/internal/forge"
 	"github.com/pullwright/pullwright/bot/internal/forge/gitea"
 	"github.com/pullwright/pullwright/bot/internal/forge/github"
+	"github.com/pullwright/pullwright/bot/internal/issue"
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/settings"
@@ -130,7 +130,7 @@ func fixedToken(token string) func(context.Context) (string, error) {
 	return func(context.Context) (string, error) { return token, nil }
 }
 
-func newDesk(ctx context.Context, repo *gitops.Repo, opts Options, c connection, local *localState) (*desk.Desk, error) {
+func newHandler(ctx context.Context, repo *gitops.Repo, opts Options, c connection, local *localState) (*issue.Handler, error) {
 	repository, err := c.forge.Repository(ctx)
 	if err != nil {
 		return nil, err
@@ -147,7 +147,7 @@ func newDesk(ctx context.Context, repo *gitops.Repo, opts Options, c connection,
 		return nil, err
 	}
 	remote.Renew, remote.Prompt = c.token, opts.Approve != nil // with Approve there is a terminal
-	d := &desk.Desk{Forge: c.forge, Repository: repository, Repo: repo, Remote: remote, Emit: opts.Emit, Label: DefaultLabel, Poll: DefaultPoll}
+	d := &issue.Handler{Forge: c.forge, Repository: repository, Repo: repo, Remote: remote, Emit: opts.Emit, Label: DefaultLabel, Poll: DefaultPoll}
 	d.NewJob = func(ctx context.Context, base string) (pipeline.Job, error) {
 		job, err := newJob(ctx, repo, base, opts, local)
 		job.Private, job.Unattended = append(job.Private, token), job.Unattended || c.unattended

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pullwright/pullwright/bot/internal/desk"
 	"github.com/pullwright/pullwright/bot/internal/forge"
+	"github.com/pullwright/pullwright/bot/internal/issue"
 	"github.com/pullwright/pullwright/bot/internal/spec"
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
@@ -28,7 +28,7 @@ type Published struct {
 	Branch, PullURL string
 }
 
-func published(d *desk.Desk, outcome desk.Outcome) *Published {
+func published(d *issue.Handler, outcome issue.Outcome) *Published {
 	r := outcome.Record
 	if r == nil {
 		return nil
@@ -44,8 +44,8 @@ func published(d *desk.Desk, outcome desk.Outcome) *Published {
 }
 
 // RunIssue is Run with the text of an issue, OWNER/REPO#N, before the request's message. It changes nothing on the forge.
-func RunIssue(ctx context.Context, opts Options, req Request, issue string) (*Result, error) {
-	name, number, err := parseIssue(issue)
+func RunIssue(ctx context.Context, opts Options, req Request, named string) (*Result, error) {
+	name, number, err := parseIssue(named)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func RunIssue(ctx context.Context, opts Options, req Request, issue string) (*Re
 	if err != nil {
 		return nil, err
 	}
-	request, err := desk.ReadIssue(ctx, client, number)
+	request, err := issue.ReadIssue(ctx, client, number)
 	if err != nil {
 		return nil, err
 	}
@@ -72,14 +72,14 @@ func RunIssue(ctx context.Context, opts Options, req Request, issue string) (*Re
 
 // Publish takes a request, or an issue if one is named, to a pull request. Its base is a branch of the remote.
 // With an error there may still be a result.
-func Publish(ctx context.Context, opts Options, req Request, issue string) (*Published, error) {
+func Publish(ctx context.Context, opts Options, req Request, named string) (*Published, error) {
 	if req.Dirty {
 		return nil, errDirtyPull
 	}
-	order, name, local := desk.Order{Base: strings.TrimPrefix(strings.TrimPrefix(req.Base, "refs/heads/"), "origin/")}, "", &localState{}
+	order, name, local := issue.Order{Base: strings.TrimPrefix(strings.TrimPrefix(req.Base, "refs/heads/"), "origin/")}, "", &localState{}
 	var err error
-	if issue != "" {
-		name, order.Issue, err = parseIssue(issue)
+	if named != "" {
+		name, order.Issue, err = parseIssue(named)
 	} else {
 		var s spec.Spec
 		s, err = spec.Read(req.Spec, req.Message, req.Stdin)
@@ -93,12 +93,12 @@ func Publish(ctx context.Context, opts Options, req Request, issue string) (*Pub
 		return nil, err
 	}
 	defer repo.Close()
-	d, err := attendedDesk(ctx, repo, opts, name, local)
+	d, err := attendedHandler(ctx, repo, opts, name, local)
 	if err != nil {
 		return nil, err
 	}
-	if issue != "" {
-		if order.Request, err = desk.ReadIssue(ctx, d.Forge, order.Issue); err != nil {
+	if named != "" {
+		if order.Request, err = issue.ReadIssue(ctx, d.Forge, order.Issue); err != nil {
 			return nil, err
 		}
 		order.Request.Text = strings.TrimSpace(order.Request.Text + "\n\n" + req.Message)
@@ -110,15 +110,17 @@ func Publish(ctx context.Context, opts Options, req Request, issue string) (*Pub
 
 // ResumePublished is Resume for a run that Publish began, and takes it on to its pull request.
 func ResumePublished(ctx context.Context, opts Options, id, note string) (*Published, error) {
-	return atDesk(ctx, opts, id, "resume", func(d *desk.Desk, record *audit.Record) (desk.Outcome, error) { return d.Resume(ctx, record, note) })
+	return withHandler(ctx, opts, id, "resume", func(d *issue.Handler, record *audit.Record) (issue.Outcome, error) {
+		return d.Resume(ctx, record, note)
+	})
 }
 
 // UpdatePublished is Update for a run that Publish began: onto the remote's base branch, and on to its pull request.
 func UpdatePublished(ctx context.Context, opts Options, id string) (*Published, error) {
-	return atDesk(ctx, opts, id, "update", func(d *desk.Desk, record *audit.Record) (desk.Outcome, error) { return d.Update(ctx, record) })
+	return withHandler(ctx, opts, id, "update", func(d *issue.Handler, record *audit.Record) (issue.Outcome, error) { return d.Update(ctx, record) })
 }
 
-func atDesk(ctx context.Context, opts Options, id, verb string, do func(*desk.Desk, *audit.Record) (desk.Outcome, error)) (*Published, error) {
+func withHandler(ctx context.Context, opts Options, id, verb string, do func(*issue.Handler, *audit.Record) (issue.Outcome, error)) (*Published, error) {
 	repo, record, err := openRun(opts, id)
 	if err != nil {
 		return nil, err
@@ -134,7 +136,7 @@ func atDesk(ctx context.Context, opts Options, id, verb string, do func(*desk.De
 	if err != nil {
 		return nil, err
 	}
-	d, err := attendedDesk(ctx, repo, opts, record.Forge.Repository, local)
+	d, err := attendedHandler(ctx, repo, opts, record.Forge.Repository, local)
 	if err != nil {
 		return nil, err
 	}
@@ -144,17 +146,17 @@ func atDesk(ctx context.Context, opts Options, id, verb string, do func(*desk.De
 
 var issueName = regexp.MustCompile(`^([\w.-]+/[\w.-]+)#([1-9]\d{0,8})$`)
 
-func parseIssue(issue string) (name string, number int, err error) {
-	parts := issueName.FindStringSubmatch(issue)
+func parseIssue(named string) (name string, number int, err error) {
+	parts := issueName.FindStringSubmatch(named)
 	if parts == nil {
-		return "", 0, usageError{fmt.Errorf("%q names no issue: write OWNER/REPO#N, such as octo/app#7", issue)}
+		return "", 0, usageError{fmt.Errorf("%q names no issue: write OWNER/REPO#N, such as octo/app#7", named)}
 	}
 	number, err = strconv.Atoi(parts[2])
 	return parts[1], number, err
 }
 
-// attendedDesk is for a person's own clone and token. Without a name, the repository is that of the clone's remote.
-func attendedDesk(ctx context.Context, repo *gitops.Repo, opts Options, name string, local *localState) (*desk.Desk, error) {
+// attendedHandler is for a person's own clone and token. Without a name, the repository is that of the clone's remote.
+func attendedHandler(ctx context.Context, repo *gitops.Repo, opts Options, name string, local *localState) (*issue.Handler, error) {
 	s, err := chooseSite(opts)
 	if err != nil {
 		return nil, err
@@ -170,5 +172,5 @@ func attendedDesk(ctx context.Context, repo *gitops.Repo, opts Options, name str
 	if err != nil {
 		return nil, err
 	}
-	return newDesk(ctx, repo, opts, connection{forge: client, token: fixedToken(token)}, local)
+	return newHandler(ctx, repo, opts, connection{forge: client, token: fixedToken(token)}, local)
 }

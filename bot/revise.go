@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/pullwright/pullwright/bot/internal/desk/inbox"
+	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
 	"github.com/pullwright/pullwright/bot/internal/sweep"
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pullwright/pullwright/bot/internal/desk"
 	"github.com/pullwright/pullwright/bot/internal/forge/github"
+	"github.com/pullwright/pullwright/bot/internal/issue"
 	"github.com/pullwright/pullwright/bot/internal/service"
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/event"
@@ -29,10 +29,10 @@ func (s Service) repos(ctx context.Context, site site, opts Options) (map[string
 		if err != nil {
 			return nil, err
 		}
-		repos[strings.ToLower(name)] = service.Repo{Forge: client, Desk: func(ctx context.Context, clone *gitops.Repo, emit func(event.Event)) (*desk.Desk, error) {
+		repos[strings.ToLower(name)] = service.Repo{Forge: client, Handler: func(ctx context.Context, clone *gitops.Repo, emit func(event.Event)) (*issue.Handler, error) {
 			opts := opts
 			opts.Emit = emit
-			return newDesk(ctx, clone, opts, connection{forge: client, token: token, unattended: true}, &localState{})
+			return newHandler(ctx, clone, opts, connection{forge: client, token: token, unattended: true}, &localState{})
 		}}
 	}
 	return repos, nil

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pullwright/pullwright/bot/internal/desk/post"
 	"github.com/pullwright/pullwright/bot/internal/forge"
+	"github.com/pullwright/pullwright/bot/internal/issue/post"
 )
 
 const (
@@ -111,7 +111,7 @@ func (p *poller) concerns(issue forge.Issue, catchingUp bool) bool {
 	return issue.Open && (p.labelled(issue) || !catchingUp)
 }
 
-// report makes an event that names no label and no comment: the desk reads what there is, and who did it.
+// report makes an event that names no label and no comment: the handler reads what there is, and who did it.
 func (p *poller) report(ctx context.Context, issue forge.Issue) error {
 	if delete(p.pulls, issue.Number); issue.IsPull && issue.Open && post.Anchor(issue.Body) != "" {
 		p.pulls[issue.Number] = issue.Updated

@@ -1,5 +1,5 @@
 // Package service is the bot as a server. Webhooks and polling put events into a queue, and workers take each to
-// the desk, as a job of GitHub Actions does.
+// the handler, as a job of GitHub Actions does.
 package service
 
 import (
@@ -19,8 +19,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/pullwright/pullwright/bot/internal/desk"
 	"github.com/pullwright/pullwright/bot/internal/forge"
+	"github.com/pullwright/pullwright/bot/internal/issue"
 	"github.com/pullwright/pullwright/bot/internal/queue"
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/event"
@@ -50,8 +50,8 @@ type Repo struct {
 		forge.Forge
 		forge.Watcher
 	}
-	// Desk makes the desk of one job.
-	Desk func(ctx context.Context, clone *gitops.Repo, emit func(event.Event)) (*desk.Desk, error)
+	// Handler makes the handler of one job.
+	Handler func(ctx context.Context, clone *gitops.Repo, emit func(event.Event)) (*issue.Handler, error)
 }
 
 type service struct {

@@ -16,8 +16,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pullwright/pullwright/bot/internal/desk/post"
 	"github.com/pullwright/pullwright/bot/internal/forge"
+	"github.com/pullwright/pullwright/bot/internal/issue/post"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
@@ -134,7 +134,7 @@ func (s *service) accept(r *http.Request, payload []byte) verdict {
 	return verdict{http.StatusAccepted, "queued", "Queued " + about + "."}
 }
 
-// matters spares the desk the events that it would find nothing in.
+// matters spares the handler the events that it would find nothing in.
 func (s *service) matters(e forge.Event) bool {
 	switch e.Kind {
 	case forge.OtherEvent, forge.Dispatched:

@@ -156,7 +156,7 @@ func TestSlowClientsAreCutOff(t *testing.T) {
 	}
 }
 
-// A queue outlasts an upgrade, so the fields that the desk reads keep their names.
+// A queue outlasts an upgrade, so the fields that the handler reads keep their names.
 func TestStoredEventsStayReadable(t *testing.T) {
 	const stored = `{"Kind":"issue_labeled","Sender":{"Login":"ann","Bot":true},"Number":7,"Label":"pullwright",
 		"Issue":{"Number":7,"Title":"T","Body":"B","IsPull":true,"Updated":"2026-01-02T03:04:05Z"},"Comment":{"ID":1},"Review":{"ID":2},

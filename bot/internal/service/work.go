@@ -8,15 +8,15 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/pullwright/pullwright/bot/internal/desk"
 	"github.com/pullwright/pullwright/bot/internal/forge"
+	"github.com/pullwright/pullwright/bot/internal/issue"
 	"github.com/pullwright/pullwright/bot/internal/queue"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
-// enqueue stores an event under the names of its Go fields. A test pins those that the desk reads.
+// enqueue stores an event under the names of its Go fields. A test pins those that the handler reads.
 func (s *service) enqueue(ctx context.Context, key, repo string, e forge.Event) (isNew bool, err error) {
 	data, err := json.Marshal(e)
 	if err != nil {
@@ -40,7 +40,7 @@ func (s *service) work(ctx context.Context, turn *queue.Turn) error {
 	start := time.Now()
 	working, suspend := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer suspend(nil)
-	defer context.AfterFunc(ctx, func() { suspend(desk.ErrSuspended) })()
+	defer context.AfterFunc(ctx, func() { suspend(issue.ErrSuspended) })()
 	outcome, err := j.handle(working)
 	if errors.Is(err, queue.ErrBusy) {
 		return err
@@ -71,7 +71,7 @@ func (s *service) work(ctx context.Context, turn *queue.Turn) error {
 	return err
 }
 
-func (j *job) handle(ctx context.Context) (none desk.Outcome, err error) {
+func (j *job) handle(ctx context.Context) (none issue.Outcome, err error) {
 	name := j.turn.Repo
 	repo, allowed := j.Repos[name]
 	if !allowed {
@@ -86,7 +86,7 @@ func (j *job) handle(ctx context.Context) (none desk.Outcome, err error) {
 		return none, err
 	}
 	defer j.clones[name].close(clone)
-	d, err := repo.Desk(ctx, clone, j.note)
+	d, err := repo.Handler(ctx, clone, j.note)
 	if err != nil {
 		return none, err
 	}

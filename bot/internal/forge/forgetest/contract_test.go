@@ -18,9 +18,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pullwright/pullwright/bot/internal/desk/inbox"
-	"github.com/pullwright/pullwright/bot/internal/desk/words"
 	"github.com/pullwright/pullwright/bot/internal/forge"
+	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
+	"github.com/pullwright/pullwright/bot/internal/issue/words"
 	"github.com/pullwright/pullwright/internal/realgitea"
 )
 

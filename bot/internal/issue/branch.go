@@ -1,4 +1,4 @@
-package desk
+package issue
 
 import (
 	"cmp"
@@ -17,7 +17,7 @@ const maxNames = 50
 
 func branchRef(name string) string { return "refs/heads/" + name }
 
-func (m *matter) baseCommit(ctx context.Context, name string) (string, error) {
+func (m *session) baseCommit(ctx context.Context, name string) (string, error) {
 	commit, err := m.fetch(ctx, branchRef(name))
 	if err == nil && commit == "" {
 		err = fmt.Errorf("the remote has no branch %q to be the pull request's base: push it, or name another with --base", name)
@@ -26,17 +26,17 @@ func (m *matter) baseCommit(ctx context.Context, name string) (string, error) {
 }
 
 // ours reports whether the last run's branch holds only what Pullwright pushed, which the run's ref keeps.
-func (m *matter) ours() bool {
+func (m *session) ours() bool {
 	r := m.record
 	return m.tip == "" || len(r.Adopted) == 0 && (m.tip == r.Forge.Pushed || slices.Contains(r.Commits(), m.tip))
 }
 
 // shared reports whether people have pushed to the open pull request.
-func (m *matter) shared() bool { return m.pull != nil && m.pull.Open && !m.ours() }
+func (m *session) shared() bool { return m.pull != nil && m.pull.Open && !m.ours() }
 
 // chooseBranch keeps the last run's branch, with its open pull request, unless that would lose anyone's commits.
 // Otherwise it takes the name that was asked for, or the first free one.
-func (m *matter) chooseBranch(ctx context.Context, f *audit.Forge, title, template string) error {
+func (m *session) chooseBranch(ctx context.Context, f *audit.Forge, title, template string) error {
 	if m.record != nil && (f.Branch == "" || f.Branch == m.record.Forge.Branch) {
 		if m.shared() {
 			return fmt.Errorf("this request has a run, %w", errShared)
@@ -77,7 +77,7 @@ func numbered(stem string, n int) string {
 }
 
 // localBranch is the name to build under in this clone, which may still have an earlier run's branch.
-func (d *Desk) localBranch(stem string) (name string, err error) {
+func (d *Handler) localBranch(stem string) (name string, err error) {
 	for n := 1; n <= maxNames; n++ {
 		name = numbered(stem, n)
 		if err = d.Repo.CheckBranch(name); !errors.Is(err, fs.ErrExist) {

@@ -1,11 +1,11 @@
-package desk
+package issue
 
 import (
 	"context"
 	"slices"
 
-	"github.com/pullwright/pullwright/bot/internal/desk/inbox"
-	"github.com/pullwright/pullwright/bot/internal/desk/words"
+	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
+	"github.com/pullwright/pullwright/bot/internal/issue/words"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/pipeline"
 )
@@ -19,7 +19,7 @@ const (
 )
 
 // next returns the most pressing step that this job has not tried, or nil. It only reads.
-func (m *matter) next(ctx context.Context) (*step, error) {
+func (m *session) next(ctx context.Context) (*step, error) {
 	if s, err := m.labelled(ctx); s != nil || err != nil {
 		return s, err
 	}
@@ -46,7 +46,7 @@ func (m *matter) next(ctx context.Context) (*step, error) {
 func answers(c inbox.Command) bool { return c.Verb == inbox.Remark || c.Verb == words.Retry }
 
 // untried takes the first step that there is, and that this job has not begun.
-func (m *matter) untried(steps ...*step) *step {
+func (m *session) untried(steps ...*step) *step {
 	for _, s := range steps {
 		if s != nil && !m.tried[s.key] {
 			m.tried[s.key] = true
@@ -56,7 +56,7 @@ func (m *matter) untried(steps ...*step) *step {
 	return nil
 }
 
-func (m *matter) pending(ctx context.Context) ([]inbox.Command, error) {
+func (m *session) pending(ctx context.Context) ([]inbox.Command, error) {
 	switch {
 	case m.record != nil:
 		return m.inbox.Pending(ctx, m.issue, m.record.Forge.PullRequest, m.filter())
@@ -70,7 +70,7 @@ func (m *matter) pending(ctx context.Context) ([]inbox.Command, error) {
 }
 
 // ending ends a run whose pull request is closed. A job that is still at work on it then loses its next save.
-func (m *matter) ending() *step {
+func (m *session) ending() *step {
 	if !m.closed() || m.record.Outcome != audit.Running {
 		return nil
 	}
@@ -78,7 +78,7 @@ func (m *matter) ending() *step {
 }
 
 // stopping takes the latest stop, which also withdraws what was asked before it.
-func (m *matter) stopping(pending []inbox.Command) *step {
+func (m *session) stopping(pending []inbox.Command) *step {
 	for i, c := range slices.Backward(pending) {
 		if c.Verb != words.Stop {
 			continue
@@ -99,7 +99,7 @@ func (m *matter) stopping(pending []inbox.Command) *step {
 
 // reviving goes on with a run whose job died or failed, when the event that began the work comes again.
 // If that job still lives, it loses its next save.
-func (m *matter) reviving() *step {
+func (m *session) reviving() *step {
 	r := m.record
 	if !m.repeats() || m.owner || r.Finished() || r.Outcome == audit.NeedsInput || r.Forge.Stopped || m.closed() {
 		return nil
@@ -113,7 +113,7 @@ func (m *matter) reviving() *step {
 }
 
 // answering decides what a command means as the run now stands. It is nil for one that has to wait.
-func (m *matter) answering(c inbox.Command) *step {
+func (m *session) answering(c inbox.Command) *step {
 	switch {
 	case m.record == nil && m.about != nil && m.about.Fork:
 		return m.declining(c, "This pull request comes from a fork, which Pullwright cannot push to. It changes only the pull requests that it opened.")
@@ -146,7 +146,7 @@ func (m *matter) answering(c inbox.Command) *step {
 	return m.declining(c, "The commands are `/pullwright` with `approve`, `retry [NOTE]`, `fix NOTE`, `update`, `rebuild [NOTE]` or `stop`.")
 }
 
-func (m *matter) retrying(c inbox.Command) *step {
+func (m *session) retrying(c inbox.Command) *step {
 	r := m.record
 	switch {
 	case c.Note == "" && r.Forge.Stopped && (r.Finished() || r.Outcome == audit.NeedsInput):
@@ -167,7 +167,7 @@ func (m *matter) retrying(c inbox.Command) *step {
 	return m.revising(c, "A maintainer asked for another try.", unfinished(r))
 }
 
-func (m *matter) fixing(c inbox.Command) *step {
+func (m *session) fixing(c inbox.Command) *step {
 	tasks := c.Tasks()
 	switch r := m.record; {
 	case len(tasks) == 0:
@@ -183,7 +183,7 @@ func (m *matter) fixing(c inbox.Command) *step {
 }
 
 // amending plans again with a note. To a run's questions, the answer is all that has been remarked since it began.
-func (m *matter) amending(c inbox.Command) *step {
+func (m *session) amending(c inbox.Command) *step {
 	if len(m.record.Planning) >= maxPasses {
 		return m.declining(c, "This request has been planned as often as one run allows. Put the answers in the issue, then remove the label and add it again.")
 	}
@@ -193,22 +193,22 @@ func (m *matter) amending(c inbox.Command) *step {
 	return &step{key: c.Key, model: true, do: func(ctx context.Context) error { return m.answer(ctx, c) }}
 }
 
-func (m *matter) resuming(key, note string, takes ...string) *step {
+func (m *session) resuming(key, note string, takes ...string) *step {
 	return &step{key: key, model: true, do: func(ctx context.Context) error { return m.resume(ctx, note, taking(takes...)) }}
 }
 
 // noting is a step that only changes the record.
-func (m *matter) noting(key string, mark func(*audit.Record)) *step {
+func (m *session) noting(key string, mark func(*audit.Record)) *step {
 	return &step{key: key, mark: mark, do: func(ctx context.Context) error { return m.annotate(ctx, mark) }}
 }
 
-func (m *matter) declining(c inbox.Command, why string) *step {
+func (m *session) declining(c inbox.Command, why string) *step {
 	return m.replying(c, taking(c.Key), why)
 }
 
 // replying takes a command before it replies, so that only the job that took it does. While another job has
 // the run, the reply is left to that one, which a save here would stop.
-func (m *matter) replying(c inbox.Command, mark func(*audit.Record), body string) *step {
+func (m *session) replying(c inbox.Command, mark func(*audit.Record), body string) *step {
 	if m.record != nil && m.record.Outcome == audit.Running {
 		return nil
 	}

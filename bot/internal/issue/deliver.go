@@ -1,4 +1,4 @@
-package desk
+package issue
 
 import (
 	"context"
@@ -7,10 +7,10 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/pullwright/pullwright/bot/internal/desk/inbox"
-	"github.com/pullwright/pullwright/bot/internal/desk/post"
-	"github.com/pullwright/pullwright/bot/internal/desk/words"
 	"github.com/pullwright/pullwright/bot/internal/forge"
+	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
+	"github.com/pullwright/pullwright/bot/internal/issue/post"
+	"github.com/pullwright/pullwright/bot/internal/issue/words"
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
 )
@@ -19,7 +19,7 @@ import (
 const defaultAccount = "github-actions[bot]"
 
 // delivering posts what a run that has come to rest has to show: its pull request and replies, or its questions.
-func (m *matter) delivering(pending []inbox.Command) *step {
+func (m *session) delivering(pending []inbox.Command) *step {
 	r, now := m.record, standing(m.record)
 	if r.Forge.Delivered == now || r.Forge.Stopped || m.closed() || !r.Finished() && r.Outcome != audit.NeedsInput {
 		return nil
@@ -44,16 +44,16 @@ func (m *matter) delivering(pending []inbox.Command) *step {
 }
 
 // changed reports whether the run has anything for a pull request.
-func (m *matter) changed() bool {
+func (m *session) changed() bool {
 	return m.record.Finished() && m.record.Head != "" && (len(m.record.Files) > 0 || m.pull != nil)
 }
 
-func (m *matter) unpushed() bool {
+func (m *session) unpushed() bool {
 	return m.changed() && (m.record.Head != m.record.Forge.Pushed || m.tip == "")
 }
 
 // deliver does first what can safely be done twice. Comments follow the save, which only one job wins.
-func (m *matter) deliver(ctx context.Context, mark func(*audit.Record)) error {
+func (m *session) deliver(ctx context.Context, mark func(*audit.Record)) error {
 	m.worked = true
 	if m.unpushed() {
 		if err := m.pushBranch(ctx); errors.Is(err, gitops.ErrMoved) {
@@ -87,7 +87,7 @@ func (m *matter) deliver(ctx context.Context, mark func(*audit.Record)) error {
 	return nil
 }
 
-func (m *matter) pushBranch(ctx context.Context) error {
+func (m *session) pushBranch(ctx context.Context) error {
 	r := m.record
 	if err := m.Remote.Push(ctx, branchRef(r.Forge.Branch), m.tip, r.Head); err != nil {
 		return fmt.Errorf("%w. The work is kept in %s", err, gitops.RunRef(r.RunID))
@@ -97,7 +97,7 @@ func (m *matter) pushBranch(ctx context.Context) error {
 }
 
 // describe opens the pull request or updates it. A forge may count a description's length in its own way.
-func (m *matter) describe(ctx context.Context) (err error) {
+func (m *session) describe(ctx context.Context) (err error) {
 	r := m.record
 	form, err := m.form()
 	if err != nil {
@@ -117,7 +117,7 @@ func (m *matter) describe(ctx context.Context) (err error) {
 	return err
 }
 
-func (m *matter) upsertPull(ctx context.Context, content forge.PullContent) (forge.Pull, error) {
+func (m *session) upsertPull(ctx context.Context, content forge.PullContent) (forge.Pull, error) {
 	if m.pull != nil {
 		return m.Forge.UpdatePull(ctx, m.pull.Number, content)
 	}
@@ -132,7 +132,7 @@ func (m *matter) upsertPull(ctx context.Context, content forge.PullContent) (for
 	return m.Forge.UpdatePull(ctx, pull.Number, content)
 }
 
-func (m *matter) tell(ctx context.Context, owed []audit.Reply) error {
+func (m *session) tell(ctx context.Context, owed []audit.Reply) error {
 	r := m.record
 	if !r.Finished() {
 		return m.say(ctx, audit.Reply{Key: fmt.Sprintf("ask-%s-%d", r.RunID, len(r.Planning)), On: m.home()}, post.Ask(r))

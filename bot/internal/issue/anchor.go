@@ -1,4 +1,4 @@
-package desk
+package issue
 
 import (
 	"context"
@@ -26,12 +26,12 @@ var errLost = errors.New("another job moved this run on first, so this one stops
 func anchorRef(anchor string) string { return "refs/pullwright/" + anchor }
 
 // fetch returns the commit of one of the remote's refs, or "".
-func (d *Desk) fetch(ctx context.Context, ref string) (string, error) {
+func (d *Handler) fetch(ctx context.Context, ref string) (string, error) {
 	commits, err := d.Remote.Fetch(ctx, ref)
 	return commits[ref], err
 }
 
-func (m *matter) loadRecord(ctx context.Context) error {
+func (m *session) loadRecord(ctx context.Context) error {
 	if m.anchor == "" {
 		return nil
 	}
@@ -57,7 +57,7 @@ func (m *matter) loadRecord(ctx context.Context) error {
 }
 
 // adoptRecord makes a fetched commit the run's record in this clone. Steps that a person has added to it here stay.
-func (m *matter) adoptRecord(commit string) (*audit.Record, error) {
+func (m *session) adoptRecord(commit string) (*audit.Record, error) {
 	files, err := m.Repo.Snapshot(commit)
 	if err != nil {
 		return nil, err
@@ -85,7 +85,7 @@ func (m *matter) adoptRecord(commit string) (*audit.Record, error) {
 }
 
 // descends is false also where this clone cannot tell.
-func (d *Desk) descends(commit, from string) bool {
+func (d *Handler) descends(commit, from string) bool {
 	is, _ := d.Repo.IsAncestor(from, commit)
 	return is
 }
@@ -95,7 +95,7 @@ func (d *Desk) descends(commit, from string) bool {
 func sign(r *audit.Record) { r.Forge.Job = strings.ToLower(rand.Text()[:8]) }
 
 // publisher pushes each save by compare-and-swap.
-func (m *matter) publisher(ctx context.Context) func(*audit.Record, string) error {
+func (m *session) publisher(ctx context.Context) func(*audit.Record, string) error {
 	return func(r *audit.Record, commit string) error {
 		ctx, cancel := lasting(ctx)
 		defer cancel()
@@ -116,7 +116,7 @@ func (m *matter) publisher(ctx context.Context) func(*audit.Record, string) erro
 
 // pushRun lets the run's own ref follow the anchor. It lags where a job died between the two pushes, and
 // is ahead where another has taken over.
-func (m *matter) pushRun(ctx context.Context, ref, previous, commit string) error {
+func (m *session) pushRun(ctx context.Context, ref, previous, commit string) error {
 	err := m.Remote.Push(ctx, ref, previous, commit)
 	if !errors.Is(err, gitops.ErrMoved) {
 		return err
@@ -133,7 +133,7 @@ func (m *matter) pushRun(ctx context.Context, ref, previous, commit string) erro
 var address = regexp.MustCompile(`\b(\d{1,3}\.){3}\d{1,3}(:\d+)?`)
 
 // public is an error without this machine's hosts and paths, for a comment.
-func (m *matter) public(err error) error {
+func (m *session) public(err error) error {
 	hidden := map[string]string{m.Repo.GitDir(): ".git", m.Repo.Root(): "<repository>"}
 	if home, err := os.UserHomeDir(); err == nil {
 		hidden[home] = "~"

@@ -1,7 +1,7 @@
-// Package desk takes a forge's issues to pull requests. It keeps nothing between jobs: each reads an issue's state
+// Package issue takes a forge's issues to pull requests. It keeps nothing between jobs: each reads an issue's state
 // from the forge and from a pushed ref, and does whatever is unanswered. So an event may come twice, late or
 // not at all, and of two jobs at once, the one that first moves the ref goes on.
-package desk
+package issue
 
 import (
 	"context"
@@ -10,17 +10,17 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/pullwright/pullwright/bot/internal/desk/inbox"
-	"github.com/pullwright/pullwright/bot/internal/desk/post"
 	"github.com/pullwright/pullwright/bot/internal/forge"
+	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
+	"github.com/pullwright/pullwright/bot/internal/issue/post"
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/pipeline"
 )
 
-// Desk serves one repository from one clone, one call at a time.
-type Desk struct {
+// Handler serves one repository from one clone, one call at a time.
+type Handler struct {
 	Forge      forge.Forge
 	Repository forge.Repository
 	Repo       *gitops.Repo
@@ -45,8 +45,8 @@ type Outcome struct {
 }
 
 // Handle does all that is unanswered on the issue or pull request that an event is about.
-func (d *Desk) Handle(ctx context.Context, e forge.Event) (Outcome, error) {
-	m, err := d.matterOf(ctx, e)
+func (d *Handler) Handle(ctx context.Context, e forge.Event) (Outcome, error) {
+	m, err := d.sessionFor(ctx, e)
 	if m == nil || err != nil {
 		return Outcome{}, err
 	}
@@ -54,8 +54,8 @@ func (d *Desk) Handle(ctx context.Context, e forge.Event) (Outcome, error) {
 }
 
 // NeedsModel reports whether Handle would call a model. It changes nothing on the forge.
-func (d *Desk) NeedsModel(ctx context.Context, e forge.Event) (bool, error) {
-	m, err := d.matterOf(ctx, e)
+func (d *Handler) NeedsModel(ctx context.Context, e forge.Event) (bool, error) {
+	m, err := d.sessionFor(ctx, e)
 	if m == nil || err != nil {
 		return false, err
 	}
@@ -73,14 +73,14 @@ func (d *Desk) NeedsModel(ctx context.Context, e forge.Event) (bool, error) {
 	}
 }
 
-func (d *Desk) notice(format string, args ...any) {
+func (d *Handler) notice(format string, args ...any) {
 	d.Emit(event.Notice{Text: fmt.Sprintf(format, args...)})
 }
 
 func issueAnchor(number int) string { return fmt.Sprint("issues/", number) }
 
-// matterOf finds what an event is about, or nil if that is nothing of the bot's.
-func (d *Desk) matterOf(ctx context.Context, e forge.Event) (*matter, error) {
+// sessionFor finds what an event is about, or nil if that is nothing of the bot's.
+func (d *Handler) sessionFor(ctx context.Context, e forge.Event) (*session, error) {
 	var pull forge.Pull
 	var err error
 	switch {
@@ -124,12 +124,12 @@ func anchorOf(pull forge.Pull) string {
 }
 
 // open makes a matter. Attended ones are those of a person who runs the bot with their own account.
-func (d *Desk) open(ctx context.Context, anchor string, issue int, e forge.Event, unattended bool) (*matter, error) {
+func (d *Handler) open(ctx context.Context, anchor string, issue int, e forge.Event, unattended bool) (*session, error) {
 	self, err := d.Forge.Self(ctx)
 	if err != nil {
 		return nil, err
 	}
-	m := &matter{Desk: d, anchor: anchor, issue: issue, event: e, self: self, inbox: &inbox.Inbox{Forge: d.Forge}, tried: map[string]bool{}}
+	m := &session{Handler: d, anchor: anchor, issue: issue, event: e, self: self, inbox: &inbox.Inbox{Forge: d.Forge}, tried: map[string]bool{}}
 	if unattended {
 		m.inbox.Self = self.Login
 	}

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pullwright/pullwright/bot/internal/desk/post"
-	"github.com/pullwright/pullwright/bot/internal/desk/words"
 	"github.com/pullwright/pullwright/bot/internal/forge"
+	"github.com/pullwright/pullwright/bot/internal/issue/post"
+	"github.com/pullwright/pullwright/bot/internal/issue/words"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/text"
 )

@@ -1,4 +1,4 @@
-package desk
+package issue
 
 import (
 	"context"
@@ -12,8 +12,8 @@ const ErrSuspended ending = "Its worker was shut down. The run goes on as soon a
 
 // Subject names what an event is about, alike for an issue and for its pull request. It is "" if there is no run
 // that the event could concern.
-func (d *Desk) Subject(ctx context.Context, e forge.Event) (string, error) {
-	m, err := d.matterOf(ctx, e)
+func (d *Handler) Subject(ctx context.Context, e forge.Event) (string, error) {
+	m, err := d.sessionFor(ctx, e)
 	if m == nil || err != nil {
 		return "", err
 	}
@@ -23,8 +23,8 @@ func (d *Desk) Subject(ctx context.Context, e forge.Event) (string, error) {
 // Recover is Handle after an earlier job for the event has died, failed or was told to end. It goes on with the run
 // that the job left, whatever began that run. To lose the run to another job is an error here, as that may
 // have been the last push of the dead one.
-func (d *Desk) Recover(ctx context.Context, e forge.Event) (Outcome, error) {
-	m, err := d.matterOf(ctx, e)
+func (d *Handler) Recover(ctx context.Context, e forge.Event) (Outcome, error) {
+	m, err := d.sessionFor(ctx, e)
 	if m == nil || err != nil {
 		return Outcome{}, err
 	}
@@ -44,7 +44,7 @@ func (d *Desk) Recover(ctx context.Context, e forge.Event) (Outcome, error) {
 }
 
 // abandoned reports whether another job left the run in mid-way. One that has spent its budget waits for a person.
-func (m *matter) abandoned() bool {
+func (m *session) abandoned() bool {
 	r := m.record
 	if r == nil || m.worked || m.lost || r.Forge.Stopped || m.closed() {
 		return false

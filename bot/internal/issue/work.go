@@ -1,4 +1,4 @@
-package desk
+package issue
 
 import (
 	"context"
@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pullwright/pullwright/bot/internal/desk/inbox"
-	"github.com/pullwright/pullwright/bot/internal/desk/post"
-	"github.com/pullwright/pullwright/bot/internal/desk/words"
+	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
+	"github.com/pullwright/pullwright/bot/internal/issue/post"
+	"github.com/pullwright/pullwright/bot/internal/issue/words"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/pipeline"
@@ -25,7 +25,7 @@ const (
 	errClosed  ending = "The pull request was closed."
 )
 
-func (m *matter) job(ctx context.Context, base string, f *audit.Forge) (pipeline.Job, error) {
+func (m *session) job(ctx context.Context, base string, f *audit.Forge) (pipeline.Job, error) {
 	job, err := m.NewJob(ctx, base)
 	m.private = job.Private
 	if err == nil && job.Settings.Lessons && !m.tried[lessonsKey] {
@@ -37,7 +37,7 @@ func (m *matter) job(ctx context.Context, base string, f *audit.Forge) (pipeline
 }
 
 // continuing is the job for a run that exists. Its settings are those of the base branch today.
-func (m *matter) continuing(ctx context.Context, mark func(*audit.Record)) (pipeline.Job, error) {
+func (m *session) continuing(ctx context.Context, mark func(*audit.Record)) (pipeline.Job, error) {
 	base, err := m.baseCommit(ctx, m.record.BaseName)
 	if err == nil && m.record.Base != "" { // a record with no commit yet does not bring its base into a shallow clone
 		err = m.Remote.FetchCommit(ctx, m.record.Base)
@@ -55,7 +55,7 @@ func (m *matter) continuing(ctx context.Context, mark func(*audit.Record)) (pipe
 }
 
 // drive runs the pipeline with every save pushed and shown, until it ends or someone stops it.
-func (m *matter) drive(ctx context.Context, job pipeline.Job, f *audit.Forge, run func(context.Context, pipeline.Job) (*audit.Record, error)) error {
+func (m *session) drive(ctx context.Context, job pipeline.Job, f *audit.Forge, run func(context.Context, pipeline.Job) (*audit.Record, error)) error {
 	job.Publish = m.publisher(ctx)
 	emit := job.Emit
 	job.Emit = func(e event.Event) {
@@ -81,7 +81,7 @@ func (m *matter) drive(ctx context.Context, job pipeline.Job, f *audit.Forge, ru
 }
 
 // watch returns when the run is to end. A look that fails is made up for by the next.
-func (m *matter) watch(ctx context.Context, pull int, filter inbox.Filter) error {
+func (m *session) watch(ctx context.Context, pull int, filter inbox.Filter) error {
 	for {
 		select {
 		case <-ctx.Done():
@@ -102,7 +102,7 @@ func (m *matter) watch(ctx context.Context, pull int, filter inbox.Filter) error
 }
 
 // resume goes on with the run. Without a note it accepts a plan that waits.
-func (m *matter) resume(ctx context.Context, note string, mark func(*audit.Record)) error {
+func (m *session) resume(ctx context.Context, note string, mark func(*audit.Record)) error {
 	// Commits that are not yet pushed cannot follow people's. They are made again when the run is delivered.
 	follow := m.moved() && m.record.Head == m.record.Forge.Pushed && m.record.Head != ""
 	job, err := m.continuing(ctx, func(r *audit.Record) {
@@ -123,7 +123,7 @@ func (m *matter) resume(ctx context.Context, note string, mark func(*audit.Recor
 }
 
 // answer continues a quarantined run with what the writer, and others before them, have said since it began.
-func (m *matter) answer(ctx context.Context, c inbox.Command) error {
+func (m *session) answer(ctx context.Context, c inbox.Command) error {
 	issue, err := m.Forge.Issue(ctx, m.issue)
 	if err != nil {
 		return err
@@ -140,7 +140,7 @@ func (m *matter) answer(ctx context.Context, c inbox.Command) error {
 }
 
 // annotate saves and pushes a change to the record.
-func (m *matter) annotate(ctx context.Context, mark func(*audit.Record)) error {
+func (m *session) annotate(ctx context.Context, mark func(*audit.Record)) error {
 	record, err := pipeline.Annotate(pipeline.Job{Repo: m.Repo, Publish: m.publisher(ctx)}, m.record.RunID, func(r *audit.Record) {
 		sign(r)
 		mark(r)

@@ -1,4 +1,4 @@
-package desk
+package issue
 
 import (
 	"context"
@@ -16,7 +16,7 @@ const (
 // exchangeLessons takes the forge's lessons, and gives it those whose change has been merged. A fresh runner has
 // only this matter's record to learn from; a clone that lasts also has its own earlier runs.
 // Lessons only help, so a fault here stops nothing.
-func (m *matter) exchangeLessons(ctx context.Context) {
+func (m *session) exchangeLessons(ctx context.Context) {
 	merged := m.mergedPulls(ctx)
 	err := lessons.Update(m.Repo, "Mark merged lessons", func(b *lessons.Book) {
 		if m.merged() {
@@ -35,14 +35,14 @@ func (m *matter) exchangeLessons(ctx context.Context) {
 }
 
 // merged reports whether the run's own change was merged, and the run kept lessons.
-func (m *matter) merged() bool {
+func (m *session) merged() bool {
 	r := m.record
 	return r != nil && m.pull != nil && m.pull.Merged && r.Settings.Lessons && r.Forge.Pushed == r.Head
 }
 
 // mergedPulls returns the runs, among those with lessons that are not shared yet, whose pull request was merged
 // with their commits in it. A later run can take a pull request over.
-func (m *matter) mergedPulls(ctx context.Context) map[string]bool {
+func (m *session) mergedPulls(ctx context.Context) map[string]bool {
 	merged, asked := map[string]bool{}, 0
 	book, err := lessons.Load(m.Repo)
 	if err != nil {

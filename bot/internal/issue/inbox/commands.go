@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pullwright/pullwright/bot/internal/desk/post"
-	"github.com/pullwright/pullwright/bot/internal/desk/words"
 	"github.com/pullwright/pullwright/bot/internal/forge"
+	"github.com/pullwright/pullwright/bot/internal/issue/post"
+	"github.com/pullwright/pullwright/bot/internal/issue/words"
 )
 
 // Remark is the verb of a writer's comment that is no command. It answers a run's questions.

@@ -1,4 +1,4 @@
-package desk
+package issue
 
 import (
 	"cmp"
@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pullwright/pullwright/bot/internal/desk/inbox"
-	"github.com/pullwright/pullwright/bot/internal/desk/post"
-	"github.com/pullwright/pullwright/bot/internal/desk/words"
 	"github.com/pullwright/pullwright/bot/internal/forge"
+	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
+	"github.com/pullwright/pullwright/bot/internal/issue/post"
+	"github.com/pullwright/pullwright/bot/internal/issue/words"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/pipeline"
 )
@@ -23,7 +23,7 @@ var errShared = errors.New("its open pull request has commits that are not Pullw
 	"ask for changes there with /pullwright fix, or close it and start again")
 
 // labelled starts a run if a writer has added the label since the last one began.
-func (m *matter) labelled(ctx context.Context) (*step, error) {
+func (m *session) labelled(ctx context.Context) (*step, error) {
 	if m.issue == 0 || m.tried["label"] || m.tried[heldKey] {
 		return nil, nil
 	}
@@ -67,7 +67,7 @@ func (m *matter) labelled(ctx context.Context) (*step, error) {
 	return m.untried(&step{key: "label", model: true, do: func(ctx context.Context) error { return m.startLabelled(ctx, issue, *label, early) }}), nil
 }
 
-func (m *matter) isNew(label forge.LabelEvent) bool {
+func (m *session) isNew(label forge.LabelEvent) bool {
 	if m.record == nil {
 		return true
 	}
@@ -78,17 +78,17 @@ func (m *matter) isNew(label forge.LabelEvent) bool {
 }
 
 // repeats reports whether the job's event is one that the run has already taken, as when a person runs a job again.
-func (m *matter) repeats() bool {
+func (m *session) repeats() bool {
 	return inbox.Labels(m.event, m.Label) && m.event.Issue.Updated.Sub(m.record.Forge.Since).Abs() <= inbox.StampSlack ||
 		slices.Contains(m.record.Forge.Answered, inbox.Key(m.event))
 }
 
-func (m *matter) spent() string {
+func (m *session) spent() string {
 	return fmt.Sprintf("This has had %d runs, which is the limit. To allow more, run `git push origin --delete %s`.", maxRuns, anchorRef(m.anchor))
 }
 
 // holding says why a label starts nothing: in the status comment, unless that belongs to an earlier run.
-func (m *matter) holding(label forge.LabelEvent, early []inbox.Command, why string) *step {
+func (m *session) holding(label forge.LabelEvent, early []inbox.Command, why string) *step {
 	if m.record == nil {
 		return m.untried(&step{key: heldKey, do: func(ctx context.Context) error {
 			m.notice("%s", why)
@@ -106,7 +106,7 @@ func (m *matter) holding(label forge.LabelEvent, early []inbox.Command, why stri
 	}, post.NotStarted(why))
 }
 
-func (m *matter) startLabelled(ctx context.Context, issue forge.Issue, label forge.LabelEvent, early []inbox.Command) error {
+func (m *session) startLabelled(ctx context.Context, issue forge.Issue, label forge.LabelEvent, early []inbox.Command) error {
 	request, remarks, err := m.inbox.Request(ctx, issue, label.At)
 	if err != nil {
 		return err
@@ -127,7 +127,7 @@ func withNote(request audit.Request, note string) audit.Request {
 }
 
 // restarting begins again, from today's base, with all that the last run was told.
-func (m *matter) restarting(c inbox.Command) *step {
+func (m *session) restarting(c inbox.Command) *step {
 	old := m.record
 	if old.Forge.Runs >= maxRuns {
 		return m.declining(c, m.spent())
@@ -143,7 +143,7 @@ func (m *matter) restarting(c inbox.Command) *step {
 
 // start begins a run in place of the matter's last. Of the order, Request and Forge's Label, Since and Answered
 // are needed; BaseName and Forge.Branch are chosen here unless they are set.
-func (m *matter) start(ctx context.Context, order pipeline.Order) (err error) {
+func (m *session) start(ctx context.Context, order pipeline.Order) (err error) {
 	f := order.Forge
 	f.Repository, f.Anchor, f.Issue, f.Runs = m.Repository.FullName, m.anchor, m.issue, 1
 	if m.record != nil {
@@ -177,7 +177,7 @@ func (m *matter) start(ctx context.Context, order pipeline.Order) (err error) {
 
 // justBegun reports whether another job has saved a new run and not yet made its status comment.
 // To take over now would make a second one.
-func (m *matter) justBegun(ctx context.Context) (bool, error) {
+func (m *session) justBegun(ctx context.Context) (bool, error) {
 	if m.issue == 0 || m.record.Outcome != audit.Running || time.Since(m.record.StartedAt) > time.Minute {
 		return false, nil
 	}

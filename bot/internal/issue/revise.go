@@ -1,4 +1,4 @@
-package desk
+package issue
 
 import (
 	"context"
@@ -6,15 +6,15 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pullwright/pullwright/bot/internal/desk/inbox"
 	"github.com/pullwright/pullwright/bot/internal/forge"
+	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline"
 )
 
 // revising turns a command into tasks, and owes a reply in each of their threads, or else one comment.
-func (m *matter) revising(c inbox.Command, reason string, tasks []inbox.Task) *step {
+func (m *session) revising(c inbox.Command, reason string, tasks []inbox.Task) *step {
 	if len(m.record.Revisions) >= maxRevisions {
 		return m.declining(c, fmt.Sprintf("This run has had %d revisions, which is the limit.", maxRevisions))
 	}
@@ -37,7 +37,7 @@ func owe(r *audit.Record, c inbox.Command, tasks []inbox.Task) {
 }
 
 // revise builds tasks on the branch as the forge has it.
-func (m *matter) revise(ctx context.Context, reason string, tasks []inbox.Task, mark func(*audit.Record)) error {
+func (m *session) revise(ctx context.Context, reason string, tasks []inbox.Task, mark func(*audit.Record)) error {
 	revision := pipeline.Revision{Reason: reason}
 	for _, task := range tasks {
 		revision.Tasks = append(revision.Tasks, task.Task)
@@ -87,7 +87,7 @@ func unfinished(r *audit.Record) (tasks []inbox.Task) {
 
 // redoing makes the latest tasks again on top of what people pushed meanwhile. Nothing is merged or rebased,
 // because only what was built and checked together may be pushed.
-func (m *matter) redoing() *step {
+func (m *session) redoing() *step {
 	var tasks []inbox.Task
 	for _, task := range m.record.CurrentTasks() {
 		if task.Kind == "" || task.Kind == audit.KindRevision {
@@ -109,7 +109,7 @@ func (m *matter) redoing() *step {
 }
 
 // correcting answers a CI failure on the run's own last commit. A run that failed by itself says so already.
-func (m *matter) correcting(ctx context.Context) (*step, error) {
+func (m *session) correcting(ctx context.Context) (*step, error) {
 	r := m.record
 	if r == nil || m.pull == nil || m.closed() || r.Forge.Stopped || m.tip != r.Head || !slices.Contains(r.Commits(), m.tip) ||
 		!r.Finished() || r.Outcome == audit.Failed && r.Forge.CICorrections == 0 {
@@ -130,7 +130,7 @@ func (m *matter) correcting(ctx context.Context) (*step, error) {
 	return nil, err
 }
 
-func (m *matter) correction(ctx context.Context, c inbox.Command, run forge.CIRun) (*step, error) {
+func (m *session) correction(ctx context.Context, c inbox.Command, run forge.CIRun) (*step, error) {
 	r, name := m.record, "CI ("+pipeline.Plain(run.Name)+")"
 	base, err := m.baseCommit(ctx, r.BaseName)
 	if err != nil {

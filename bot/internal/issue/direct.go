@@ -1,4 +1,4 @@
-package desk
+package issue
 
 import (
 	"cmp"
@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/pullwright/pullwright/bot/internal/desk/inbox"
 	"github.com/pullwright/pullwright/bot/internal/forge"
+	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/pipeline"
 )
@@ -39,7 +39,7 @@ func ReadIssue(ctx context.Context, f forge.Forge, number int) (audit.Request, e
 }
 
 // MayStart reports whether a user may give an order, and gives notice if not.
-func (d *Desk) MayStart(ctx context.Context, user forge.User) (bool, error) {
+func (d *Handler) MayStart(ctx context.Context, user forge.User) (bool, error) {
 	may, err := (&inbox.Inbox{Forge: d.Forge}).MayStart(ctx, user)
 	if !may && err == nil {
 		d.notice("Nothing is started: %s is not a person with write permission.", user.Login)
@@ -48,7 +48,7 @@ func (d *Desk) MayStart(ctx context.Context, user forge.User) (bool, error) {
 }
 
 // Run takes a request to a pull request. The same issue or spec again keeps its branch and its pull request.
-func (d *Desk) Run(ctx context.Context, order Order) (Outcome, error) {
+func (d *Handler) Run(ctx context.Context, order Order) (Outcome, error) {
 	m, s, err := d.ordered(ctx, order)
 	if err != nil {
 		return Outcome{}, err
@@ -60,7 +60,7 @@ func (d *Desk) Run(ctx context.Context, order Order) (Outcome, error) {
 }
 
 // OrderNeedsModel reports whether Run would call a model. It changes nothing on the forge.
-func (d *Desk) OrderNeedsModel(ctx context.Context, order Order) (bool, error) {
+func (d *Handler) OrderNeedsModel(ctx context.Context, order Order) (bool, error) {
 	m, s, err := d.ordered(ctx, order)
 	if err == nil && s == nil {
 		s = m.delivering(nil)
@@ -69,7 +69,7 @@ func (d *Desk) OrderNeedsModel(ctx context.Context, order Order) (bool, error) {
 }
 
 // ordered returns an order's matter, and the step that comes before delivery, if there is one.
-func (d *Desk) ordered(ctx context.Context, order Order) (*matter, *step, error) {
+func (d *Handler) ordered(ctx context.Context, order Order) (*session, *step, error) {
 	anchor := issueAnchor(order.Issue)
 	if order.Issue == 0 {
 		sum := sha256.Sum256([]byte(cmp.Or(order.Base, d.Repository.DefaultBranch) + "\n" + order.Request.Text))
@@ -91,7 +91,7 @@ func (d *Desk) ordered(ctx context.Context, order Order) (*matter, *step, error)
 	return m, nil, nil
 }
 
-func (m *matter) startOrdered(ctx context.Context, order Order) error {
+func (m *session) startOrdered(ctx context.Context, order Order) error {
 	f := &audit.Forge{Branch: order.Request.Branch, Since: time.Now().UTC().Truncate(time.Second)}
 	if m.issue != 0 { // the run stands for any label and command so far
 		issue, err := m.Forge.Issue(ctx, m.issue)
@@ -111,7 +111,7 @@ func (m *matter) startOrdered(ctx context.Context, order Order) error {
 }
 
 // Resume goes on with a run of this clone that Run began, as pipeline.Resume does, and delivers it.
-func (d *Desk) Resume(ctx context.Context, local *audit.Record, note string) (Outcome, error) {
+func (d *Handler) Resume(ctx context.Context, local *audit.Record, note string) (Outcome, error) {
 	m, err := d.openLocal(ctx, local)
 	if err != nil {
 		return Outcome{}, err
@@ -125,7 +125,7 @@ func (d *Desk) Resume(ctx context.Context, local *audit.Record, note string) (Ou
 }
 
 // openLocal loads the matter of a run of this clone, if that is still its latest and has not ended.
-func (d *Desk) openLocal(ctx context.Context, local *audit.Record) (*matter, error) {
+func (d *Handler) openLocal(ctx context.Context, local *audit.Record) (*session, error) {
 	m, err := d.open(ctx, local.Forge.Anchor, local.Forge.Issue, forge.Event{}, false)
 	if err == nil {
 		err = m.load(ctx)
@@ -143,7 +143,7 @@ func (d *Desk) openLocal(ctx context.Context, local *audit.Record) (*matter, err
 }
 
 // finish delivers what an order has come to. Of people's commands it takes only a stop; the rest are for the bot's jobs.
-func (m *matter) finish(ctx context.Context, err error) (Outcome, error) {
+func (m *session) finish(ctx context.Context, err error) (Outcome, error) {
 	for err == nil && ctx.Err() == nil && !m.lost {
 		var pending []inbox.Command
 		if err = m.load(ctx); err == nil && m.record != nil {

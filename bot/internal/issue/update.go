@@ -1,18 +1,18 @@
-package desk
+package issue
 
 import (
 	"context"
 	"errors"
 	"fmt"
 
-	"github.com/pullwright/pullwright/bot/internal/desk/inbox"
-	"github.com/pullwright/pullwright/bot/internal/desk/post"
+	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
+	"github.com/pullwright/pullwright/bot/internal/issue/post"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/pipeline"
 )
 
 // updating brings the pull request onto its base branch as that is now.
-func (m *matter) updating(c inbox.Command) *step {
+func (m *session) updating(c inbox.Command) *step {
 	if m.pull == nil || !m.record.Finished() {
 		return m.declining(c, "Only a run that has ended with a pull request can be updated. To finish this one, comment `/pullwright retry`.")
 	}
@@ -33,7 +33,7 @@ func (m *matter) updating(c inbox.Command) *step {
 }
 
 // updatingAgain is for an update that people's commits overtook before it was pushed.
-func (m *matter) updatingAgain() *step {
+func (m *session) updatingAgain() *step {
 	return &step{key: "update " + m.tip, do: func(ctx context.Context) error {
 		err := m.update(ctx, taking())
 		if _, refused := errors.AsType[*pipeline.NotUpdated](err); refused {
@@ -45,7 +45,7 @@ func (m *matter) updatingAgain() *step {
 
 // updateForWorkflows answers a push that GitHub refused as a change to a workflow. A run never makes one, but GitHub
 // says the same of a branch that lacks a workflow's change on the base branch. The next look pushes the updated branch.
-func (m *matter) updateForWorkflows(ctx context.Context, refusal error) error {
+func (m *session) updateForWorkflows(ctx context.Context, refusal error) error {
 	const key = "update for workflows"
 	if m.tried[key] {
 		return refusal
@@ -60,7 +60,7 @@ func (m *matter) updateForWorkflows(ctx context.Context, refusal error) error {
 	return err
 }
 
-func (m *matter) update(ctx context.Context, mark func(*audit.Record)) error {
+func (m *session) update(ctx context.Context, mark func(*audit.Record)) error {
 	if err := m.Remote.Deepen(ctx); err != nil { // a merge needs the commit where the two sides parted
 		return err
 	}
@@ -89,7 +89,7 @@ func (m *matter) update(ctx context.Context, mark func(*audit.Record)) error {
 }
 
 // rebuilding starts a new run from today's base, on the same branch and pull request.
-func (m *matter) rebuilding(c inbox.Command) *step {
+func (m *session) rebuilding(c inbox.Command) *step {
 	if m.shared() {
 		return m.declining(c, "This pull request has commits that are not Pullwright's, and a new run would replace them. "+post.MergeByHand)
 	}
@@ -97,7 +97,7 @@ func (m *matter) rebuilding(c inbox.Command) *step {
 }
 
 // Update brings a run of this clone that Run began onto the remote's base branch, and delivers it.
-func (d *Desk) Update(ctx context.Context, local *audit.Record) (Outcome, error) {
+func (d *Handler) Update(ctx context.Context, local *audit.Record) (Outcome, error) {
 	m, err := d.openLocal(ctx, local)
 	if err != nil {
 		return Outcome{}, err

@@ -1,4 +1,4 @@
-package desk
+package issue
 
 import (
 	"context"
@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pullwright/pullwright/bot/internal/desk/post"
 	"github.com/pullwright/pullwright/bot/internal/forge"
+	"github.com/pullwright/pullwright/bot/internal/issue/post"
 	"github.com/pullwright/pullwright/internal/audit"
 )
 
@@ -29,19 +29,19 @@ type board struct {
 }
 
 // home is the number that the matter's own comments go on, or 0.
-func (m *matter) home() int {
+func (m *session) home() int {
 	if m.issue == 0 && m.record != nil {
 		return m.record.Forge.PullRequest
 	}
 	return m.issue
 }
 
-func (m *matter) wrote(c forge.Comment, key string) bool {
+func (m *session) wrote(c forge.Comment, key string) bool {
 	return strings.EqualFold(c.Author.Login, m.self.Login) && post.Has(c.Body, key)
 }
 
 // say posts a reply, unless the bot has already.
-func (m *matter) say(ctx context.Context, reply audit.Reply, body string) error {
+func (m *session) say(ctx context.Context, reply audit.Reply, body string) error {
 	if reply.On == 0 {
 		return nil
 	}
@@ -61,7 +61,7 @@ func (m *matter) say(ctx context.Context, reply audit.Reply, body string) error 
 	return err
 }
 
-func (m *matter) findStatus(ctx context.Context) error {
+func (m *session) findStatus(ctx context.Context) error {
 	if m.status.id != 0 {
 		return nil
 	}
@@ -73,7 +73,7 @@ func (m *matter) findStatus(ctx context.Context) error {
 }
 
 // show makes the status comment say this. Without create, it only edits one that is there.
-func (m *matter) show(ctx context.Context, status string, create bool) error {
+func (m *session) show(ctx context.Context, status string, create bool) error {
 	if m.home() == 0 {
 		return nil
 	}
@@ -98,7 +98,7 @@ func (m *matter) show(ctx context.Context, status string, create bool) error {
 }
 
 // showProgress does not let a comment end a run. After one failure it waits for the next change.
-func (m *matter) showProgress(ctx context.Context, status string) {
+func (m *session) showProgress(ctx context.Context, status string) {
 	if status == m.shown {
 		return
 	}
@@ -109,7 +109,7 @@ func (m *matter) showProgress(ctx context.Context, status string) {
 }
 
 // showLast leaves the status as the job ends. That of a run which another job is advancing is left to that job.
-func (m *matter) showLast(ctx context.Context, problem error) {
+func (m *session) showLast(ctx context.Context, problem error) {
 	if ctx.Err() != nil || m.record != nil && m.record.Outcome == audit.Errored && m.worked {
 		problem = nil // the record has the reason, without hosts and paths
 	}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/bot/internal/desk/words"
 	"github.com/pullwright/pullwright/bot/internal/forge"
+	"github.com/pullwright/pullwright/bot/internal/issue/words"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/text"
 )

@@ -1,4 +1,4 @@
-package desk
+package issue
 
 import (
 	"context"
@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/pullwright/pullwright/bot/internal/desk/post"
+	"github.com/pullwright/pullwright/bot/internal/issue/post"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/convention"
 	"github.com/pullwright/pullwright/internal/repofs"
@@ -18,7 +18,7 @@ import (
 
 // conventions returns the settings for a new run. A job's clone is shallow, so it also fetches the history
 // that shows how the repository words its commits.
-func (m *matter) conventions(ctx context.Context, order pipeline.Order) (settings.Settings, error) {
+func (m *session) conventions(ctx context.Context, order pipeline.Order) (settings.Settings, error) {
 	job, err := m.ModelFreeJob(order.Base)
 	if mode := job.Settings.Commit.Conventional; err != nil || mode == settings.Always || mode == settings.Never {
 		return job.Settings, err
@@ -38,7 +38,7 @@ var (
 )
 
 // form is the part of the description above the report: the repository's template, or what people have made of it.
-func (m *matter) form() (string, error) {
+func (m *session) form() (string, error) {
 	r, wanted := m.record, m.record.Settings.PullRequest.Template
 	if m.pull != nil {
 		if kept := post.KeptForm(m.pull.Body, r.RunID); kept != "" {
@@ -77,7 +77,7 @@ func findTemplate(tree repofs.Tree) (string, error) {
 
 // announce gives a new pull request its labels and reviewers. What people take off later stays off.
 // A refusal does not hold the work back, and is told on the pull request.
-func (m *matter) announce(ctx context.Context) error {
+func (m *session) announce(ctx context.Context) error {
 	r, number := m.record, m.pull.Number
 	if r.Forge.PullRequest == number {
 		return nil

@@ -1,4 +1,4 @@
-package desk
+package issue
 
 import (
 	"context"
@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pullwright/pullwright/bot/internal/desk/inbox"
 	"github.com/pullwright/pullwright/bot/internal/forge"
+	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
 	"github.com/pullwright/pullwright/internal/audit"
 )
 
 // matter is one job's view of an issue or a spec, with its latest run and that run's pull request.
-type matter struct {
-	*Desk
+type session struct {
+	*Handler
 	anchor string
 	issue  int // 0 for a spec
 	event  forge.Event
@@ -46,7 +46,7 @@ type step struct {
 }
 
 // settle takes steps until none is left.
-func (m *matter) settle(ctx context.Context) (Outcome, error) {
+func (m *session) settle(ctx context.Context) (Outcome, error) {
 	for {
 		var s *step
 		err := m.load(ctx)
@@ -66,7 +66,7 @@ func (m *matter) settle(ctx context.Context) (Outcome, error) {
 }
 
 // close ends a job, and leaves the reason on the issue if that is an error.
-func (m *matter) close(ctx context.Context, err error) (Outcome, error) {
+func (m *session) close(ctx context.Context, err error) (Outcome, error) {
 	m.worked = m.worked && m.record != nil
 	if err == nil && m.worked && m.record.Finished() && m.record.Forge.Delivered != standing(m.record) {
 		err = ctx.Err()
@@ -84,7 +84,7 @@ func (m *matter) close(ctx context.Context, err error) (Outcome, error) {
 }
 
 // load reads the matter as it stands on the forge.
-func (m *matter) load(ctx context.Context) error {
+func (m *session) load(ctx context.Context) error {
 	if err := m.loadRecord(ctx); err != nil || m.record == nil {
 		return err
 	}
@@ -106,15 +106,15 @@ func (m *matter) load(ctx context.Context) error {
 	return err
 }
 
-func (m *matter) closed() bool { return m.pull != nil && !m.pull.Open }
+func (m *session) closed() bool { return m.pull != nil && !m.pull.Open }
 
 // moved reports whether the branch is no longer where the run left it.
-func (m *matter) moved() bool {
+func (m *session) moved() bool {
 	return m.tip != "" && m.tip != m.record.Forge.Pushed && m.tip != m.record.Head
 }
 
 // filter selects the commands that the run has not taken.
-func (m *matter) filter() inbox.Filter {
+func (m *session) filter() inbox.Filter {
 	if m.record == nil {
 		return inbox.Filter{}
 	}
@@ -123,11 +123,11 @@ func (m *matter) filter() inbox.Filter {
 }
 
 // asking and waiting are the two ways for a run to need input.
-func (m *matter) asking() bool {
+func (m *session) asking() bool {
 	return m.record.Outcome == audit.NeedsInput && m.record.Stage1().Asks()
 }
 
-func (m *matter) waiting() bool { return m.record.Outcome == audit.NeedsInput && !m.asking() }
+func (m *session) waiting() bool { return m.record.Outcome == audit.NeedsInput && !m.asking() }
 
 // standing tells apart the states of a run that are each delivered once.
 func standing(r *audit.Record) string {
