@@ -13,8 +13,8 @@ import (
 )
 
 // Update brings a run's branch, the latest run's if id is "", onto base and checks it there. The base "" is the
-// branch that the run started from, as it is now. After a conflict the error is a *pipeline.NotUpdated, unless
-// rebuild is set: the result is then a new run of the same request.
+// branch that the run started from, as it is now. After a conflict that cannot be resolved, the error is a
+// *pipeline.NotUpdated. With rebuild, the model resolves none, and the result is a new run of the same request.
 func Update(ctx context.Context, opts Options, id, base string, rebuild bool) (*Result, error) {
 	repo, record, err := openRun(opts, id)
 	if err != nil {
@@ -39,6 +39,17 @@ func Update(ctx context.Context, opts Options, id, base string, rebuild bool) (*
 	}
 	updated, err := pipeline.Update(ctx, job, record.RunID, onto, name)
 	refused, ok := errors.AsType[*pipeline.NotUpdated](err)
+	if ok && refused.NeedsModel && !rebuild {
+		tip := job.Tip
+		if job, err = newJob(ctx, repo, onto, opts, local); err == nil {
+			job.Tip = tip
+			updated, err = pipeline.Update(ctx, job, record.RunID, onto, name)
+		}
+		if _, said := errors.AsType[*pipeline.NotUpdated](err); err != nil && !said && updated == nil && ctx.Err() == nil {
+			refused.Why, err = err.Error(), refused
+		}
+		return result(repo, updated), err
+	}
 	switch {
 	case ok && refused.Current:
 		opts.Emit(event.Notice{Text: refused.Sentence()})

@@ -20,16 +20,9 @@ func (r *Repo) Carry(ctx context.Context, from, to, onto *Snapshot) (result *Sna
 	case from.id == to.id || to.id == onto.id:
 		return onto, nil, nil
 	}
-	// Git before 2.40 cannot be told the merge base, so it gets a history that has no other.
-	root, err := r.commit(from, nil, "from", time.Unix(0, 0))
+	sides, err := r.fork(from, onto, to)
 	if err != nil {
 		return nil, nil, err
-	}
-	var sides [2]string
-	for i, tree := range []*Snapshot{onto, to} {
-		if sides[i], err = r.commit(tree, []string{root}, "side", time.Unix(0, 0)); err != nil {
-			return nil, nil, err
-		}
 	}
 	if result, conflicts, err = r.Combine(ctx, sides[0], sides[1]); result != nil {
 		result.commit = onto.commit
@@ -37,15 +30,36 @@ func (r *Repo) Carry(ctx context.Context, from, to, onto *Snapshot) (result *Sna
 	return result, conflicts, err
 }
 
+// fork commits two trees on a third. Git before 2.40 cannot be told the merge base, so it gets a history that has no other.
+func (r *Repo) fork(ancestor, ours, theirs *Snapshot) (sides [2]string, err error) {
+	root, err := r.commit(ancestor, nil, "from", time.Unix(0, 0))
+	for i, tree := range []*Snapshot{ours, theirs} {
+		if err == nil {
+			sides[i], err = r.commit(tree, []string{root}, "side", time.Unix(0, 0))
+		}
+	}
+	return sides, err
+}
+
 // Combine merges two commits as `git merge` would, following renames, and returns as Carry does. No ref moves.
 // Git sees only the objects: no setting, hook or merge driver has a say, so every clone gets the same result.
 func (r *Repo) Combine(ctx context.Context, ours, theirs string) (result *Snapshot, conflicts []string, err error) {
+	if result, conflicts, err = r.mergeTree(ctx, ours, theirs); len(conflicts) > 0 {
+		result = nil
+	}
+	return result, conflicts, err
+}
+
+// mergeTree is Combine, with a result that has markers in the files that conflict.
+func (r *Repo) mergeTree(ctx context.Context, ours, theirs string) (result *Snapshot, conflicts []string, err error) {
 	for _, commit := range []string{ours, theirs} {
 		if _, err := r.readCommit(commit); err != nil {
 			return nil, nil, err
 		}
 	}
-	v, err := r.newView(nil)
+	v, err := r.newView(map[string]string{
+		"git/config": "[merge]\nconflictStyle = diff3\n", "git/info/attributes": fmt.Sprintf("* conflict-marker-size=%d\n", markerSize),
+	})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -61,13 +75,13 @@ func (r *Repo) Combine(ctx context.Context, ours, theirs string) (result *Snapsh
 		return nil, nil, fmt.Errorf("git cannot merge %.12s and %.12s (%s); that takes Git 2.38 or later, and their history and files in this clone",
 			ours, theirs, failure.said)
 	case failed && len(fields) == 1: // a conflict that belongs to no one file
-		return nil, []string{"a renamed folder"}, nil
+		conflicts = []string{"a renamed folder"}
 	case failed:
-		return nil, slices.Compact(fields[1:]), nil
+		conflicts = slices.Compact(fields[1:])
 	}
 	if err := r.objects.Adopt(v.at("git/objects")); err != nil {
 		return nil, nil, err
 	}
 	result = &Snapshot{repo: r, id: plumbing.NewHash(fields[0]), commit: ours}
-	return result, nil, r.requireTree(result.id)
+	return result, conflicts, r.requireTree(result.id)
 }

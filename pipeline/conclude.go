@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"slices"
 
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/pipeline/internal/implement"
@@ -12,6 +13,13 @@ import (
 // may ask for. It returns as advance does.
 func (s *session) conclude(ctx context.Context, builder *implement.Builder) (outcome audit.Outcome, reason string, err error) {
 	record := s.run.Record
+	if builder.Unchanged() {
+		return s.keepVerdict(ctx)
+	}
+	if onlySuggested(record) { // the last review stands for the rest
+		record.Review = record.Round().Before.Review
+		return finish(ctx, builder)
+	}
 	if record.Review == nil { // with one, the head may be a correction that has yet to be kept or reverted
 		if err := s.verifyAndReview(ctx, builder); err != nil {
 			return "", "", err
@@ -27,6 +35,38 @@ func (s *session) conclude(ctx context.Context, builder *implement.Builder) (out
 	if err := s.verifyAndReview(ctx, builder); err != nil {
 		return "", "", err
 	}
+	return finish(ctx, builder)
+}
+
+// keepVerdict ends a revision that changed nothing. Only commits by people that were never checked are checked now.
+func (s *session) keepVerdict(ctx context.Context) (audit.Outcome, string, error) {
+	record := s.run.Record
+	round := record.Round()
+	record.Restore(round.Before)
+	record.Outcome, round.NoEffect = audit.Running, true
+	if record.Final != nil || record.Head == "" {
+		return round.Before.Outcome, round.Before.Reason, nil
+	}
+	builder, err := implement.New(s.run, s.asker, s.bench, s.index)
+	if err != nil {
+		return "", "", err
+	}
+	return finish(ctx, builder)
+}
+
+// onlySuggested reports whether a revision applied suggestions and no more, to a change in which the review missed nothing.
+func onlySuggested(record *audit.Record) bool {
+	round := record.Round()
+	if round == nil || round.Before == nil || len(round.Before.Review.Unmet()) > 0 {
+		return false
+	}
+	return !slices.ContainsFunc(round.Tasks, func(task audit.Task) bool {
+		result := record.Result(task.ID)
+		return task.Suggestion == nil || result == nil || result.Last() != nil && !slices.Contains(result.Last().Forms, audit.FormSuggestion)
+	})
+}
+
+func finish(ctx context.Context, builder *implement.Builder) (audit.Outcome, string, error) {
 	if failure, err := builder.Finish(ctx); err != nil || failure != "" {
 		return audit.Failed, failure, err
 	}

@@ -15,6 +15,9 @@ import (
 // advance is a whole run. Each step does only what the record lacks, so this also resumes one.
 func (s *session) advance(ctx context.Context) (outcome audit.Outcome, reason string, err error) {
 	record := s.run.Record
+	if round := record.Round(); round != nil && round.NoEffect { // a kill came just before its end
+		return s.keepVerdict(ctx)
+	}
 	if record.Baseline == nil || !record.PlanOnly && record.Final == nil {
 		s.bench.BeginBaseline(ctx)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/check"
 	"github.com/pullwright/pullwright/pipeline/internal/compare"
+	"github.com/pullwright/pullwright/pipeline/internal/implement"
 	"github.com/pullwright/pullwright/pipeline/internal/store"
 )
 
@@ -139,8 +140,11 @@ func (s *session) redoRounds(ctx context.Context, recorded *audit.Record) (audit
 			adopt(again, commit)
 		}
 	}
-	for {
-		outcome, _, err := s.advance(ctx)
+	for dropped := false; ; {
+		var err error
+		if !dropped {
+			again.Outcome, again.Reason, err = s.advance(ctx)
+		}
 		if passes := len(again.Planning); err == nil && passes < len(recorded.Planning) { // a person answered, or amended the plan
 			amend(again, recorded.Planning[passes].Note)
 			continue
@@ -148,19 +152,28 @@ func (s *session) redoRounds(ctx context.Context, recorded *audit.Record) (audit
 		for _, rewrite := range recorded.Rewrites {
 			if err == nil && rewrite.Kind != audit.Squash && rewrite.Results == len(again.Results) {
 				follow(rewrite.OldHead)
-				outcome, _, err = s.update(ctx, rewrite.NewBase)
+				again.Outcome, again.Reason, err = s.update(ctx, implement.Updating{Onto: rewrite.NewBase, Stacked: rewrite.Stacked, OnlyCheck: rewrite.Kind == audit.Recheck && recorded.Forge != nil})
 			}
 		}
 		if err != nil || len(again.Revisions) == len(recorded.Revisions) {
-			return outcome, err
+			return again.Outcome, err
 		}
-		round := recorded.Revisions[len(again.Revisions)]
+		round := *recorded.Revisions[len(again.Revisions)]
+		if dropped = round.Dropped; dropped { // nothing of it is on the branch, and its calls may break off
+			again.Revisions = append(again.Revisions, &round)
+			for _, task := range round.Tasks {
+				again.Results = append(again.Results, cmp.Or(recorded.Result(task.ID), &audit.Result{TaskID: task.ID}))
+			}
+			continue
+		}
 		if len(round.Tasks) > 0 {
 			if first := recorded.Result(round.Tasks[0].ID); first != nil {
 				follow(first.From)
 			}
 		}
-		beginRound(again, round)
+		round.NoEffect = false
+		beginRound(again, &round)
+		again.Outcome = audit.Running
 	}
 }
 

@@ -7,17 +7,38 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/implement"
 	"github.com/pullwright/pullwright/pipeline/internal/store"
+	"github.com/pullwright/pullwright/pipeline/internal/wording"
 )
 
 // Revision asks for more work on a run that has ended. Tip is the branch's commit now, with any that
-// people have added. Of each task, only Title, Description and Files are read; without Files, it is planned.
+// people have added. Of each task, only Title, Description, Files, Comment and Suggestion are read; without Files,
+// it is planned.
 type Revision struct {
 	Tip    string
 	Reason string
 	Tasks  []audit.Task
+	// KeepGood leaves the branch and its verdict as they were where a comment cannot be met.
+	KeepGood bool
+}
+
+// NeedsModel reports whether Revise would call a model, and so needs the job's Server. Suggestions alone need none,
+// unless their lines have changed, or the run has more to do.
+func (v Revision) NeedsModel(repo *gitops.Repo, record *audit.Record) bool {
+	tree, err := repo.Snapshot(cmp.Or(v.Tip, record.Tip()))
+	if err != nil || len(record.Review.Unmet()) > 0 || len(leftOver(record, v.Tasks)) > 0 {
+		return true
+	}
+	for _, task := range v.Tasks {
+		if tree = implement.Suggested(repo, tree, task.Suggestion); tree == nil {
+			return true
+		}
+	}
+	return false
 }
 
 // Revise adds a round of tasks to a passed or failed run and builds them, and returns as Start does.
@@ -33,14 +54,16 @@ func Revise(ctx context.Context, job Job, id string, revision Revision) (*audit.
 	if err := checkCommands(job, record); err != nil {
 		return nil, err
 	}
-	if revision.Tip != record.Head && slices.Contains(record.Commits(), revision.Tip) { // a person dropped the commits after it
-		goOnFrom(record, revision.Tip)
+	follow(record, revision.Tip)
+	tree, err := job.Repo.Snapshot(record.Tip())
+	if err != nil {
+		return nil, err
 	}
-	adopt(record, revision.Tip)
-	round := &audit.Revision{Reason: text.Line(revision.Reason, 300)}
+	round := &audit.Revision{Reason: text.Line(revision.Reason, 300), KeepGood: revision.KeepGood}
 	for _, asked := range revision.Tasks {
 		round.Tasks = append(round.Tasks, audit.Task{
-			Kind: audit.KindRevision, Title: text.Line(asked.Title, 72), Description: text.Shorten(text.Clean(asked.Description), 4000), Files: asked.Files,
+			Kind: audit.KindRevision, Title: text.Line(asked.Title, 72), Description: text.Shorten(text.Clean(asked.Description), 4000),
+			Files: filesOf(asked, record, tree), Comment: asked.Comment, Suggestion: asked.Suggestion,
 		})
 	}
 	round.Tasks = append(round.Tasks, leftOver(record, round.Tasks)...)
@@ -55,8 +78,28 @@ func Revise(ctx context.Context, job Job, id string, revision Revision) (*audit.
 	return drive(ctx, job, record, version)
 }
 
+// filesOf returns the files that a task starts from. A comment's must exist. A question about the whole change needs no
+// plan, and starts from the files that were changed.
+func filesOf(task audit.Task, record *audit.Record, tree *gitops.Snapshot) []string {
+	const most = 3
+	if !task.Comment {
+		return task.Files
+	}
+	files := slices.Clone(task.Files)
+	if len(files) == 0 && wording.EndsWithQuestion(task.Description) {
+		for _, file := range record.Files[:min(len(record.Files), most)] {
+			files = append(files, file.Path)
+		}
+	}
+	return slices.DeleteFunc(files, func(file string) bool { _, exists := tree.Stat(file); return !exists })
+}
+
 // beginRound adds a revision, and forgets what was found out about the branch before it.
 func beginRound(record *audit.Record, round *audit.Revision) {
+	if last := record.Round(); last != nil {
+		last.Before = nil
+	}
+	round.Before = record.Standing()
 	record.Revisions = append(record.Revisions, round)
 	record.Context, record.Final, record.Review, record.Tests = nil, nil, nil, audit.TestsNone
 }
@@ -77,6 +120,14 @@ func leftOver(record *audit.Record, asked []audit.Task) (tasks []audit.Task) {
 	return tasks
 }
 
+// follow is adopt, also where a person has dropped the commits after tip.
+func follow(record *audit.Record, tip string) {
+	if tip != record.Head && slices.Contains(record.Commits(), tip) {
+		goOnFrom(record, tip)
+	}
+	adopt(record, tip)
+}
+
 // adopt makes a commit that people added the run's head.
 func adopt(record *audit.Record, tip string) {
 	if tip == "" || tip == record.Head || tip == record.Base && record.Head == "" || slices.Contains(record.Commits(), tip) {
@@ -88,6 +139,9 @@ func adopt(record *audit.Record, tip string) {
 // goOnFrom moves the run's head. No tree from before is ever restored, as that would undo people's work.
 func goOnFrom(record *audit.Record, tip string) {
 	record.Head, record.Final, record.Adopted = tip, nil, append(record.Adopted, tip)
+	if round := record.Round(); round != nil && round.Before != nil && !record.Finished() {
+		round.Before.Head, round.Before.Final = tip, nil
+	}
 	record.Branch = cmp.Or(record.Branch, record.Request.Branch)
 	for _, result := range record.Results {
 		if result.Status != audit.StatusRunning {

@@ -136,8 +136,10 @@ func drive(ctx context.Context, job Job, record *audit.Record, version string) (
 	}
 	defer s.bench.Close()
 	defer s.asker.Close()
-	if err := s.asker.CheckFits(ctx); err != nil {
-		return nil, err
+	if job.Server != nil {
+		if err := s.asker.CheckFits(ctx); err != nil {
+			return nil, err
+		}
 	}
 	unlock, err := lock(job.Repo, record.RunID)
 	if err != nil {

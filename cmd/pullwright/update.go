@@ -32,7 +32,7 @@ func (a *app) updateCommand() *cobra.Command {
 		},
 	}
 	c.Flags().StringVar(&a.flags.base, "base", "", "the `REF` to update onto (default: the branch that the run started from)")
-	c.Flags().BoolVar(&rebuild, "rebuild", false, "after a conflict, build the request again as a new run")
+	c.Flags().BoolVar(&rebuild, "rebuild", false, "after a conflict, build the request again as a new run instead of merging")
 	c.Flags().BoolVar(&pr, "pr", false, "update onto the remote's base branch, and push to the pull request")
 	return a.addRunFlags(a.addRepoFlags(c))
 }
@@ -40,7 +40,8 @@ func (a *app) updateCommand() *cobra.Command {
 // offer adds the ways on to the error of a conflict.
 func offer(err error, rebuild string) error {
 	if refused, ok := errors.AsType[*pipeline.NotUpdated](err); ok && len(refused.Conflicts) > 0 {
-		return fmt.Errorf("%w\nTo build it again on the new base, %s.\nOr merge the base into the branch yourself, then update again", err, rebuild)
+		return fmt.Errorf("%w\nIt could not be resolved: %s\nTo build it again on the new base, %s.\nOr merge the base into the branch yourself, then update again",
+			err, refused.Why, rebuild)
 	}
 	return err
 }

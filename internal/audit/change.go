@@ -43,15 +43,11 @@ func (d Definitions) Edits(list func([]string) string) string {
 // Retold is the request with all that people have added to it, for another run.
 func (r *Record) Retold() Request {
 	request := Request{Title: r.Request.Title, Text: r.Request.Text, Issue: r.Request.Issue}
-	for _, pass := range r.Planning {
-		if pass.Note != "" {
-			request.Text += "\n\nAdded later: " + pass.Note
-		}
-	}
-	for _, task := range r.Tasks() {
+	request.Text += r.Notes()
+	for _, task := range r.FollowUps() {
 		// What is fenced is a log or code of the old branch, and would count as a person's own words.
 		prose, _, _ := strings.Cut(task.Description, "```")
-		if note := "\n\nAdded later: " + strings.TrimSpace(prose); task.Kind == KindRevision && !strings.Contains(request.Text, note) {
+		if note := "\n\nAdded later: " + strings.TrimSpace(prose); !strings.Contains(request.Text, note) {
 			request.Text += note
 		}
 	}

@@ -28,13 +28,26 @@ type Forge struct {
 	// Delivered says how the run stood when its pull request or its questions were last posted.
 	Delivered string  `json:"delivered,omitempty"`
 	Replies   []Reply `json:"replies_owed,omitempty"`
+	// Outbox holds the comments that are worded, until they are known to be posted.
+	Outbox []Reply `json:"outbox,omitempty"`
+	// NotIncluded names the tasks whose work the pull request lacked when it was closed.
+	NotIncluded []string `json:"not_included,omitempty"`
+	// Parent is the pull request that the run is or was stacked on.
+	Parent int `json:"stacked_on,omitempty"`
 }
 
-// Reply is owed once a revision has ended: in a review thread, about one task, or else as a comment on number On.
+// Reply is owed once some work has ended: in a review thread, or else as a comment on number On.
 type Reply struct {
 	Key    string `json:"key"`
 	On     int    `json:"on"`
 	Thread int64  `json:"thread,omitempty"`
 	TaskID string `json:"task_id,omitempty"`
 	Update bool   `json:"update,omitempty"` // it is about the latest update instead
+	// By is who asked, and is asked to review the result.
+	By string `json:"by,omitempty"`
+	// Text is a sentence to add. In the outbox, or with Worded, it is the whole comment.
+	Text   string `json:"text,omitempty"`
+	Worded bool   `json:"worded,omitempty"`
+	// Was is the verdict before people pushed. The reply is then posted only if theirs is another.
+	Was Verdict `json:"was,omitempty"`
 }

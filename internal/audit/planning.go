@@ -163,6 +163,9 @@ type Task struct {
 	Dependencies []string `json:"dependencies"`
 	Files        []string `json:"files"`
 	Kind         string   `json:"kind,omitempty"`
+	// Comment is set for a revision's task that is a reviewer's own words, which may only need an answer.
+	Comment    bool        `json:"comment,omitempty"`
+	Suggestion *Suggestion `json:"suggestion,omitempty"`
 	// Approach is the planner's description of a revision's task, whose Description is a person's words.
 	Approach string `json:"approach,omitempty"`
 	// Why is the reason for the task, for its commit.
@@ -182,12 +185,5 @@ const (
 	KindLibraries = "libraries"
 	KindTest      = "test_first"
 	KindRevision  = "revision"
+	KindMerge     = "merge" // resolves an update's conflicts, and is in no plan
 )
-
-// Revision is a round of tasks that was added after the run had ended.
-type Revision struct {
-	Reason string `json:"reason"`
-	Tasks  []Task `json:"tasks"`
-	// Looks are the planner's, for the tasks that came without files.
-	Looks []Look `json:"look_ups,omitempty"`
-}

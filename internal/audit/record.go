@@ -4,6 +4,7 @@ package audit
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/pullwright/pullwright/internal/convention"
@@ -165,10 +166,13 @@ func (r *Record) Tasks() (tasks []Task) {
 	return tasks
 }
 
-// CurrentTasks are the tasks that decide the outcome: the latest revision's, or else the latest plan's.
+// CurrentTasks are the tasks that decide the outcome: those of the latest revision that has not ended
+// without effect, or else the latest plan's.
 func (r *Record) CurrentTasks() []Task {
-	if n := len(r.Revisions); n > 0 {
-		return r.Revisions[n-1].Tasks
+	for _, round := range slices.Backward(r.Revisions) {
+		if !round.NoEffect {
+			return round.Tasks
+		}
 	}
 	if plan := r.Stage1().Plan; plan != nil {
 		return plan.Tasks

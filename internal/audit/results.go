@@ -19,6 +19,8 @@ const (
 	StatusSkipped   Status = "skipped"   // a task whose dependency failed; a check that could not run
 	StatusUnchanged Status = "unchanged" // a task that earlier tasks had already done
 	StatusStopped   Status = "stopped"   // a task that the model cannot do as planned; its commits stay
+	StatusAnswered  Status = "answered"  // a comment that got an answer and no change
+	StatusUnmet     Status = "unmet"     // a comment that could not be met; its commits are off the branch
 	StatusDropped   Status = "dropped"   // a generated test that was taken out again
 	StatusRefused   Status = "refused"   // a reply that changed nothing
 	StatusDeferred  Status = "deferred"  // a failure that a later task has to mend
@@ -85,6 +87,8 @@ type Attempt struct {
 	At       time.Time `json:"at,omitzero"`
 	Seconds  float64   `json:"seconds"`
 
+	// Answer is what the model said to a reviewer's comment.
+	Answer string `json:"answer,omitempty"`
 	// Conversation numbers the task's conversation that the attempt ended in. Without one, the next attempt starts its own.
 	Conversation int    `json:"conversation,omitempty"`
 	Looks        []Look `json:"look_ups,omitempty"`
@@ -209,7 +213,7 @@ func (t *TestRun) Holds() bool {
 
 // Done reports whether the task's work is on the branch and its dependants may go on.
 func (r *Result) Done() bool {
-	return r.Status == StatusPassed || r.Status == StatusUnchanged || r.Status == StatusDisputed
+	return r.Status == StatusPassed || r.Status == StatusUnchanged || r.Status == StatusAnswered || r.Status == StatusDisputed
 }
 
 // Commits lists the task's commits, oldest first.

@@ -5,11 +5,12 @@ import (
 	"time"
 )
 
-// The values of Rewrite.Kind. A rebase and a merge are updates.
+// The values of Rewrite.Kind. All but a squash are updates. A recheck only tests commits that people added.
 const (
-	Squash = "squash"
-	Rebase = "rebase"
-	Merge  = "merge"
+	Squash  = "squash"
+	Rebase  = "rebase"
+	Merge   = "merge"
+	Recheck = "check"
 )
 
 // Rewrite is a squash or an update of the branch. It changes no attempt, and their commits stay reachable.
@@ -31,6 +32,20 @@ type Rewrite struct {
 	Fixes  []Fix   `json:"fixes,omitempty"`
 	Checks []Check `json:"checks,omitempty"`
 	Tests  string  `json:"tests,omitempty"`
+	// Stacked says that the old base was another pull request's branch.
+	Stacked bool `json:"stacked,omitempty"`
+	// Conflicts are the files that a merge had to resolve, and Explanation is the model's.
+	Conflicts   []Resolved `json:"conflicts,omitempty"`
+	Explanation string     `json:"explanation,omitempty"`
+	// AlsoChanged are the files without a conflict that the resolution changed too.
+	AlsoChanged []string `json:"also_changed,omitempty"`
+}
+
+// Resolved is a file that conflicted. By says what resolved it, and Diff is how the result differs from the branch's side.
+type Resolved struct {
+	Path string `json:"path"`
+	By   string `json:"by"`
+	Diff string `json:"diff,omitempty"`
 }
 
 // Rewritten is a commit that a Rewrite made, and those that it stands for, if any.
@@ -56,7 +71,7 @@ func (r *Record) FirstBase() string {
 	return r.Base
 }
 
-// LastUpdate returns the latest rebase or merge, or nil.
+// LastUpdate returns the latest rebase, merge or recheck, or nil.
 func (r *Record) LastUpdate() *Rewrite {
 	for _, rewrite := range slices.Backward(r.Rewrites) {
 		if rewrite.Kind != Squash {
@@ -79,6 +94,9 @@ func (r *Record) rewritten() (commits []string) {
 // OnBranch returns what stands for these commits of the run after its squashes and updates.
 func (r *Record) OnBranch(commits []string) (now []string) {
 	for _, commit := range commits {
+		if r.withdrawn(commit) {
+			continue
+		}
 		for _, rewrite := range r.Rewrites {
 			commit = rewrite.successor(commit)
 		}
@@ -100,3 +118,6 @@ func (w *Rewrite) successor(commit string) string {
 	}
 	return commit
 }
+
+// Stacked reports whether the run began on another pull request's branch, whose commits may never reach the base as they are.
+func (r *Record) Stacked() bool { return r.Forge != nil && r.Forge.Parent != 0 }

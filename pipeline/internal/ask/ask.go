@@ -54,6 +54,9 @@ func New(r *run.Run, server model.Server, budget Budget) *Asker {
 	}
 }
 
+// Connected reports whether calls can be answered. Work that needs no model is done without a server.
+func (a *Asker) Connected() bool { return a.server != nil || a.run.Replaying }
+
 func (a *Asker) index(key string) int {
 	return slices.IndexFunc(a.run.Record.Calls, func(c audit.Call) bool { return c.Key == key })
 }

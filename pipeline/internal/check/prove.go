@@ -87,10 +87,8 @@ func (b *Bench) exempt(in proof.Input) (files []string, err error) {
 		}
 		jobs = append(jobs, planned)
 	}
-	for _, task := range record.Tasks() {
-		if task.Kind == audit.KindRevision {
-			jobs = append(jobs, task.Files)
-		}
+	for _, task := range record.FollowUps() {
+		jobs = append(jobs, task.Files)
 	}
 	for _, job := range jobs {
 		if proof.OnlyTests(in, job) {

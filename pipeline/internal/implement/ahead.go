@@ -48,7 +48,7 @@ func (b *Builder) independent(task audit.Task, pending []audit.Task) bool {
 
 // startsWithModel reports whether a task comes to its first call without running a package manager or a handler.
 func (b *Builder) startsWithModel(task audit.Task) bool {
-	return task.Kind != audit.KindLibraries && !slices.ContainsFunc(task.Skills, func(id string) bool {
+	return task.Kind != audit.KindLibraries && task.Suggestion == nil && !slices.ContainsFunc(task.Skills, func(id string) bool {
 		s, _ := b.run.Skills.Get(id)
 		return s.Mode == skills.DeterministicOnly && s.Entrypoint != ""
 	})

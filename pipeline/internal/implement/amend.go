@@ -8,10 +8,15 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/policy"
 )
 
-// Amend makes the review's correction: one more commit of the last task, beyond its own corrections. If that fails a
+// Amend makes the review's correction: one more commit of the last task that is on the branch, beyond its own corrections. If that fails a
 // check, it is reverted. kept says that it is on the branch. A second call makes no second correction.
 func (b *Builder) Amend(ctx context.Context, problem string) (kept bool, err error) {
 	task := b.tasks[len(b.tasks)-1]
+	for _, other := range b.tasks {
+		if status := b.run.Record.Result(other.ID).Status; status != audit.StatusAnswered && status != audit.StatusUnmet {
+			task = other
+		}
+	}
 	j, err := b.newJob(task, b.run.Record.Result(task.ID))
 	if err != nil {
 		return false, err

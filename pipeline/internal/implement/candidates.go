@@ -69,7 +69,13 @@ func (d *draft) settle(ctx context.Context, attempt *audit.Attempt, produced err
 	if d.calls > 0 && !slices.Contains(d.forms, audit.FormHandler) && !(isRefusal && d.move.Sections) {
 		attempt.Conversation = d.talk.number
 	}
-	if isRefusal {
+	if produced == nil || refusedFor(produced, causeAnswered) {
+		attempt.Answer = d.keepAnswer(d.answered)
+	}
+	if refusedFor(produced, causeAnswered) {
+		attempt.Status = audit.StatusAnswered
+		return nil, nil
+	} else if isRefusal {
 		return nil, d.refuse(ctx, attempt, refused)
 	} else if produced != nil {
 		return nil, produced
@@ -110,7 +116,7 @@ func passing(all []*candidate) []*candidate {
 // enough reports whether drawing can end. Thorough effort wants two passing draws that are the same, or three that are not.
 func (d *draft) enough(all []*candidate) bool {
 	passed := passing(all)
-	if last := all[len(all)-1].attempt; last.Status == audit.StatusUnchanged || last.Cause == audit.CauseCannot {
+	if last := all[len(all)-1].attempt; last.Status == audit.StatusUnchanged || last.Status == audit.StatusAnswered || last.Cause == audit.CauseCannot {
 		return true
 	}
 	if d.run.Settings.Effort != settings.Thorough {
@@ -126,7 +132,7 @@ func (j *job) checkNew(tree string) error {
 	}) {
 		return &refusal{audit.CauseNoChange, "that is the code of an earlier attempt, which failed: write it another way"}
 	}
-	if tree == j.from.Hash() {
+	if tree == j.from.Hash() && j.task.Kind != audit.KindMerge {
 		return &refusal{audit.CauseNoChange, "that leaves the files as they were before the task: make the change"}
 	}
 	return nil

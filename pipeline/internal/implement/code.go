@@ -53,7 +53,7 @@ func writtenBy(attempts []*audit.Attempt) (files []string) {
 
 // requestText is the words that people wrote for this task.
 func (j *job) requestText() string {
-	if j.task.Kind == audit.KindRevision {
+	if j.task.Kind == audit.KindRevision || j.task.Kind == audit.KindMerge {
 		return j.task.Description
 	}
 	return j.run.Words()
@@ -178,6 +178,13 @@ func (d *draft) showEarlier(q view.Query, room int) string {
 	for _, id := range d.ancestors(d.task) {
 		if result := d.run.Record.Result(id); result != nil {
 			files = append(files, writtenBy(result.Attempts)...)
+		}
+	}
+	if d.task.Comment {
+		for _, file := range d.run.Record.Files {
+			if d.run.CheckProtected(d.run.Base, file.Path) == nil {
+				files = append(files, file.Path)
+			}
 		}
 	}
 	files = d.handwritten(unique(files))

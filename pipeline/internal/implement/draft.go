@@ -48,6 +48,8 @@ type draft struct {
 	forms  []string
 	looks  []audit.Look
 	lesson string
+	// answered is what the model has said to a reviewer's comment.
+	answered string
 	// fixes is what the fix commands did, and fixed the tree that they left.
 	fixes []audit.Fix
 	fixed string
@@ -108,14 +110,18 @@ func (d *draft) write(ctx context.Context) error {
 	if d.fromHead() {
 		what, target.Only = "writing "+d.subject.Name, []string{d.subject.Name}
 	}
-	if err := d.request(ctx, what, nil, target); err != nil {
+	err := d.request(ctx, what, nil, target)
+	if err != nil && (d.task.Kind != audit.KindMerge || d.failed != nil || !refusedFor(err, audit.CauseNoChange) || !d.keepsOurSide()) {
 		return err
 	}
 	missing := d.leftOut()
-	if len(missing) == 0 {
+	if len(missing) == 0 || err != nil {
 		return nil
 	}
-	err := d.requestPart(ctx, "writing "+text.Line(strings.Join(missing, ", "), 60), prompt.Missing(missing), edit.Target{Files: missing})
+	err = d.requestPart(ctx, "writing "+text.Line(strings.Join(missing, ", "), 60), prompt.Missing(missing), edit.Target{Files: missing})
+	if d.task.Kind == audit.KindMerge && !refusedFor(err, audit.CauseNoChange) { // a conflict that it passes over would lose the other side
+		return err
+	}
 	if _, refused := errors.AsType[*refusal](err); refused { // what it has written stands, and the checks say whether that is enough
 		return nil
 	}

@@ -23,21 +23,35 @@ func (b *Builder) Finish(ctx context.Context) (failure string, err error) {
 // Verify has the whole suite and the proof on the branch's head, and says why the checks fail, if they do.
 func (b *Builder) Verify(ctx context.Context) (failure string, err error) {
 	record := b.run.Record
-	var reasons []string
-	for _, result := range record.CurrentResults() {
-		if result.Status == audit.StatusFailed {
-			reasons = append(reasons, fmt.Sprintf("Task %s did not pass: %s.", result.TaskID, strings.TrimRight(result.Reason, ".")))
-		}
-	}
 	if record.Head != "" {
 		if err := b.verify(ctx); err != nil {
 			return "", err
+		}
+	}
+	var reasons []string
+	for _, result := range record.CurrentResults() {
+		if result.Status == audit.StatusFailed && !b.mendedByPeople(result) {
+			reasons = append(reasons, fmt.Sprintf("Task %s did not pass: %s.", result.TaskID, strings.TrimRight(result.Reason, ".")))
 		}
 	}
 	if len(reasons) == 0 && (record.Final == nil || !record.Final.Holds()) {
 		reasons = append(reasons, "The tasks passed, but the whole suite does not.")
 	}
 	return strings.Join(reasons, " "), nil
+}
+
+// mendedByPeople reports whether a failed task's work is on the branch, and passes with what people have added since.
+func (b *Builder) mendedByPeople(result *audit.Result) bool {
+	record := b.run.Record
+	made := lastCommitted(result.Attempts)
+	if made == nil || made.Step == audit.StepRevert || len(record.Adopted) == 0 || record.Final == nil || !record.Final.Holds() ||
+		slices.ContainsFunc(record.CurrentResults(), func(r *audit.Result) bool { return r.Status == audit.StatusSkipped }) {
+		return false
+	}
+	return slices.ContainsFunc(record.OnBranch([]string{made.Commit}), func(commit string) bool {
+		after, _ := b.run.Repo.IsAncestor(commit, record.Adopted[len(record.Adopted)-1])
+		return after
+	})
 }
 
 func (b *Builder) verify(ctx context.Context) error {

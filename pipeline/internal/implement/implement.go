@@ -47,7 +47,7 @@ func New(r *run.Run, asker *ask.Asker, bench *check.Bench, index *view.Index) (*
 
 func (b *Builder) revalidate(result *audit.Result) error {
 	commits := result.Commits()
-	if len(commits) == 0 || slices.Contains(b.run.Record.Adopted, result.From) && result.Status == audit.StatusRunning {
+	if len(commits) == 0 || result.Status == audit.StatusUnmet || slices.Contains(b.run.Record.Adopted, result.From) && result.Status == audit.StatusRunning {
 		return nil
 	}
 	from, err := b.run.Repo.Snapshot(result.From)
@@ -70,6 +70,9 @@ func (b *Builder) revalidate(result *audit.Result) error {
 // Build takes the tasks to their ends, until one stops because the model cannot do it.
 func (b *Builder) Build(ctx context.Context) error {
 	for _, task := range b.tasks {
+		if b.Unchanged() { // what an earlier round left over waits for a change
+			return nil
+		}
 		if err := b.build(ctx, task); err != nil || b.run.Record.Result(task.ID).Status == audit.StatusStopped {
 			return err
 		}
@@ -87,6 +90,7 @@ func (b *Builder) build(ctx context.Context, task audit.Task) error {
 		}
 	}
 	if result.Status != audit.StatusRunning {
+		b.withdraw(task, result) // its planning may have failed
 		return nil
 	}
 	j, err := b.newJob(task, result)
@@ -99,8 +103,7 @@ func (b *Builder) build(ctx context.Context, task audit.Task) error {
 	if err := j.work(ctx); err != nil {
 		return err
 	}
-	b.run.Emit(event.TaskEnded{Result: result})
-	return b.run.Save("End " + task.ID)
+	return b.end(task, result)
 }
 
 func (b *Builder) newJob(task audit.Task, result *audit.Result) (*job, error) {

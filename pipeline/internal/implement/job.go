@@ -29,6 +29,11 @@ type job struct {
 // work is the loop of stage 2: move, ask, apply, check, commit.
 func (j *job) work(ctx context.Context) error {
 	for j.result.Status == audit.StatusRunning {
+		if taken, err := j.suggest(ctx); err != nil {
+			return err
+		} else if taken {
+			continue
+		}
 		move, err := j.nextMove(ctx, j.result.Attempts)
 		switch last := j.result.Last(); {
 		case err != nil:
@@ -82,8 +87,9 @@ func (j *job) nextMove(ctx context.Context, past []*audit.Attempt) (policy.Move,
 		return move, nil
 	}
 	profile, err := j.asker.Profile(ctx, j.question(len(past)+1, 1, 1))
-	t.Small, t.Begin = profile.Small, profile.Begin
-	t.OneFunction = t.Small && j.findSubject(past) != nil
+	free := j.task.Comment || j.task.Kind == audit.KindMerge // the reply need not be code, or not one function
+	t.Small, t.Begin = profile.Small, profile.Begin && !free
+	t.OneFunction = t.Small && !free && j.findSubject(past) != nil
 	return policy.Next(t), err
 }
 

@@ -85,10 +85,10 @@ func (j *job) weighGenerated(ctx context.Context, attempt *audit.Attempt, tree *
 	return nil
 }
 
-// later returns the tasks after this one that can still run.
+// later returns the tasks after this one that can still run. A comment is a request of its own, which no other may wait for.
 func (j *job) later() []audit.Task {
 	at := slices.IndexFunc(j.tasks, func(task audit.Task) bool { return task.ID == j.task.ID })
-	return slices.DeleteFunc(slices.Clone(j.tasks[at+1:]), func(task audit.Task) bool { return j.blocker(task) != "" })
+	return slices.DeleteFunc(slices.Clone(j.tasks[at+1:]), func(task audit.Task) bool { return task.Comment || j.blocker(task) != "" })
 }
 
 // finishes reports whether the whole request must be done when this task is.

@@ -99,7 +99,7 @@ func tried(a *audit.Attempt) string {
 
 // failureAtStart is what fails on the tree that the task starts from, as far as that is the task's concern.
 func (d *draft) failureAtStart() string {
-	if d.task.Kind == audit.KindTest || d.notBegun || d.subject != nil && d.subject.Stub {
+	if d.task.Kind == audit.KindTest || d.task.Kind == audit.KindMerge || d.notBegun || d.subject != nil && d.subject.Stub {
 		return ""
 	}
 	for _, result := range slices.Backward(d.run.Record.Results) {
@@ -127,7 +127,10 @@ func (d *draft) assignment() prompt.Job {
 	if !d.run.Record.Stage1().Direct || d.task.Kind != "" || len(d.tasks) > 1 {
 		job.Title, job.Description = d.task.Title, strings.TrimSpace(d.task.Description+"\n"+d.task.Approach)
 	}
-	if d.failed == nil && d.review == "" {
+	if job.Comment = d.task.Comment && d.review == ""; job.Comment {
+		job.Reasons = d.reasons()
+	}
+	if d.failed == nil && d.review == "" && (!d.task.Comment || d.task.Approach != "") {
 		job.Change = slices.DeleteFunc(d.handwritten(d.task.Files), func(file string) bool { return !d.exists(file) })
 	}
 	if d.task.Kind == audit.KindTest {

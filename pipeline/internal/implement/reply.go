@@ -1,6 +1,7 @@
 package implement
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -14,9 +15,10 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/edit"
 	"github.com/pullwright/pullwright/pipeline/internal/prompt"
 	"github.com/pullwright/pullwright/pipeline/internal/view"
+	"github.com/pullwright/pullwright/pipeline/internal/wording"
 )
 
-// This file takes a reply for what it is: edits, look-ups, or "cannot".
+// This file takes a reply for what it is: edits, look-ups, an answer, or "cannot".
 
 // mostLookTurns is how many replies in a row may look instead of editing.
 const mostLookTurns = 5
@@ -33,11 +35,19 @@ func (d *draft) request(ctx context.Context, what string, message prompt.Fill, t
 		} else if fault != nil {
 			return &refusal{audit.CauseCutOff, fault.Error() + ": send less, only the code that is needed"}
 		}
-		r := readReply(call.Reply)
+		said, answer := call.Reply, ""
+		if d.task.Comment && d.review == "" {
+			said, answer = cutAnswer(said)
+		}
+		r := readReply(said)
+		d.answered = cmp.Or(answer, d.answered)
 		if err = d.apply(r.rest, target); !refusedFor(err, audit.CauseNoChange, audit.CauseBadEdit) {
 			return err
 		}
 		prose := refusedFor(err, audit.CauseNoChange) && !r.fenced
+		if prose && answer != "" && d.failed == nil && d.tree.Hash() == d.from.Hash() {
+			return &refusal{causeAnswered, answer}
+		}
 		if prose && len(r.looks) == 0 && !r.formal && !saysDone(r.rest) {
 			r.looks = d.wishes(r.rest)
 		}
@@ -49,6 +59,11 @@ func (d *draft) request(ctx context.Context, what string, message prompt.Fill, t
 			return &refusal{audit.CauseCannot, r.cannot}
 		case len(r.looks) > 0:
 			return &refusal{audit.CauseNoCode, "no look-up is left: send the edits, or reply CANNOT: reason"}
+		case prose && !saysDone(r.rest) && d.task.Comment && d.failed == nil && d.review == "" && d.tree.Hash() == d.from.Hash():
+			if d.answered = strings.TrimSpace(r.rest); d.answered != "" && wording.EndsWithQuestion(d.task.Description) {
+				return &refusal{causeAnswered, d.answered}
+			}
+			return &refusal{audit.CauseNoCode, "it has neither edits nor an answer. " + prompt.Answering}
 		case prose && !saysDone(r.rest):
 			return &refusal{audit.CauseNoCode, err.Error()}
 		default:

@@ -12,8 +12,10 @@ import (
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/check"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
+	"github.com/pullwright/pullwright/pipeline/internal/view"
 )
 
 // NotUpdated is the error of an update that changed nothing.
@@ -21,6 +23,9 @@ type NotUpdated struct {
 	Reason string
 	// Conflicts are the files that both sides changed in ways that do not merge.
 	Conflicts []string
+	// Why says what kept them from being resolved. NeedsModel is set if that was only the lack of a model.
+	Why        string
+	NeedsModel bool
 	// Current is set if there was nothing to do.
 	Current bool
 }
@@ -43,60 +48,95 @@ func (n *NotUpdated) Sentence() string {
 	return strings.ToUpper(said[:1]) + said[1:]
 }
 
+// Updating says what an update is to do.
+type Updating struct {
+	Onto string
+	// OnlyCheck tests the head as it is, against Onto, which it must hold.
+	OnlyCheck bool
+	// Stacked says that the old base need not be in the history of the new one.
+	Stacked bool
+}
+
+// updater is one update in progress.
+type updater struct {
+	*Builder
+	Updating
+	rewrite *audit.Rewrite
+	// before is the record as it was, and beforeBase the files of its base.
+	before     audit.Record
+	beforeBase *gitops.Snapshot
+	entered    bool
+}
+
 // Update brings the branch of a run that has ended onto another base, checks it there, and says why the run fails
 // now, if it does. Nothing is saved or moved until the checks have ended.
-func Update(ctx context.Context, r *run.Run, bench *check.Bench, onto string) (failure string, err error) {
-	b := &Builder{run: r, bench: bench, tasks: r.Record.CurrentTasks()}
-	rewrite, tip, err := b.carry(ctx, onto)
-	if err != nil {
-		return "", err
+func Update(ctx context.Context, r *run.Run, asker *ask.Asker, bench *check.Bench, index *view.Index, what Updating) (failure string, err error) {
+	b := &Builder{run: r, asker: asker, bench: bench, index: index, tasks: r.Record.CurrentTasks()}
+	u := &updater{Builder: b, Updating: what, before: *r.Record, beforeBase: r.Base}
+	r.Tentative = true
+	tip, err := u.carry(ctx)
+	fault := ""
+	if err == nil {
+		tip, fault, err = u.recheck(ctx, tip)
 	}
-	before, base := *r.Record, r.Base
-	tip, fault, err := b.recheck(ctx, rewrite, tip)
-	if err != nil {
-		*r.Record, r.Base = before, base
+	if r.Tentative = false; err != nil {
+		*r.Record, r.Base = u.before, u.beforeBase
 		return "", errors.Join(err, bench.Reset())
 	}
-	if err := b.rewriteTo(rewrite, tip); err != nil {
+	if err := b.rewriteTo(u.rewrite, tip); err != nil {
 		return "", err
 	}
-	if failure, err = b.Finish(ctx); fault != "" && b.noneFailed() {
-		failure = "On the new base, the checks fail: " + text.Line(fault, 1000)
+	if what.OnlyCheck { // a squash would rewrite the head
+		failure, err = b.Verify(ctx)
+		failure = cmp.Or(failure, strings.Join(r.Record.Review.Unmet(), " "))
+	} else {
+		failure, err = b.Finish(ctx)
+	}
+	if fault != "" && (b.noneFailed() || what.OnlyCheck) {
+		failure = fault
 	}
 	return failure, err
 }
 
 // carry makes the commits that put the branch on a new base, and returns the last.
-func (b *Builder) carry(ctx context.Context, onto string) (rewrite *audit.Rewrite, tip string, err error) {
-	record, repo := b.run.Record, b.run.Repo
-	onto, merged, err := b.target(onto)
+func (u *updater) carry(ctx context.Context) (tip string, err error) {
+	record, repo := u.run.Record, u.run.Repo
+	onto, merged, err := u.target(u.Onto)
 	if err != nil {
-		return nil, "", err
+		return "", err
 	}
 	for _, result := range record.Results {
-		if err := b.revalidate(result); err != nil {
-			return nil, "", err
+		if err := u.revalidate(result); err != nil {
+			return "", err
 		}
 	}
 	if err := repo.CheckMove(record.Branch); err != nil {
-		return nil, "", err
+		return "", err
 	}
-	b.run.Emit(event.Working{What: "updating the branch"})
-	tail, below, err := b.ownTail()
-	switch rewrite = b.newRewrite(audit.Merge, onto); {
+	u.run.Emit(event.Working{What: "updating the branch"})
+	tail, below, err := u.ownTail()
+	u.rewrite = u.newRewrite(audit.Merge, onto)
+	switch u.rewrite.Stacked = u.Stacked; {
 	case err != nil:
 	case merged: // a person did it, or the base took a part of the branch
-		tip = record.Head
+		if tip = record.Head; u.OnlyCheck || onto == record.Base {
+			u.rewrite.Kind = audit.Recheck
+		}
 	case below == record.Base:
-		rewrite.Kind = audit.Rebase
-		tip, err = b.rebase(ctx, rewrite, tail)
+		tip, err = u.rebase(ctx, u.rewrite, tail)
+		if _, conflict := errors.AsType[*NotUpdated](err); conflict {
+			u.rewrite.Commits, u.rewrite.Dropped = nil, nil
+			tip, err = u.merge(ctx, true)
+		} else {
+			u.rewrite.Kind = audit.Rebase
+		}
 	default:
-		tip, err = b.merge(ctx, rewrite)
+		tip, err = u.merge(ctx, u.Stacked)
 	}
 	if err != nil {
-		return nil, "", err
+		return "", err
 	}
-	return rewrite, tip, b.checkAdds(onto, tip)
+	return tip, u.checkAdds(onto, tip)
 }
 
 // target returns the new base, and whether the branch holds it already. If that leaves no work, not even
@@ -129,7 +169,7 @@ func (b *Builder) baseName(onto string) string {
 	return text.Line(cmp.Or(b.run.Record.BaseName, audit.Short(onto)), 60)
 }
 
-func (b *Builder) conflict(onto string, files []string) error {
+func (b *Builder) conflict(onto string, files []string) *NotUpdated {
 	return &NotUpdated{Reason: "nothing was changed, as the branch conflicts with " + b.baseName(onto) + " in", Conflicts: files}
 }
 
@@ -182,57 +222,113 @@ func (b *Builder) pick(ctx context.Context, rewrite *audit.Rewrite, group []gito
 	return b.replace(ctx, rewrite, group, onto, trees[2], tree, b.noneFailed())
 }
 
-// merge keeps every commit as it is, as some are people's.
-func (b *Builder) merge(ctx context.Context, rewrite *audit.Rewrite) (string, error) {
-	record, repo, onto := b.run.Record, b.run.Repo, rewrite.NewBase
-	if record.Base != "" {
-		if follows, err := repo.IsAncestor(record.Base, onto); err != nil {
-			return "", err
-		} else if !follows {
-			return "", &NotUpdated{Reason: fmt.Sprintf("nothing was changed: %s no longer holds the commit %s that the branch is built on, and a merge would bring that back. "+
-				"The branch has commits by people, so rebase it yourself", b.baseName(onto), audit.Short(record.Base))}
-		}
-	}
-	tree, conflicts, err := repo.Combine(ctx, record.Head, onto)
+// merge keeps every commit as it is, as some are people's or some conflict. With anyBase, the new base may lack the old
+// one, and the merge then takes only what the branch added to that.
+func (u *updater) merge(ctx context.Context, anyBase bool) (string, error) {
+	record, repo, onto := u.run.Record, u.run.Repo, u.rewrite.NewBase
+	ancestor, err := parting(repo, record.Base, onto)
 	if err != nil {
 		return "", err
+	} else if ancestor != "" && !anyBase {
+		return "", &NotUpdated{Reason: fmt.Sprintf("nothing was changed: %s no longer holds the commit %s that the branch is built on, and a merge would bring that back. "+
+			"The branch has commits by people, so rebase it yourself", u.baseName(onto), audit.Short(record.Base))}
 	}
-	if len(conflicts) > 0 {
-		return "", b.conflict(onto, conflicts)
+	tree, conflicts, err := repo.Merge(ctx, ancestor, record.Head, onto)
+	if err == nil && len(conflicts) > 0 {
+		tree, err = u.resolve(ctx, tree, conflicts)
+	}
+	if err != nil {
+		return "", err
 	}
 	into := record.Branch
 	if record.Forge != nil {
 		into = record.Forge.Branch
 	}
 	// Commit linters know Git's own wording, and leave it alone.
-	subject := text.Inert(text.Line(fmt.Sprintf("Merge branch '%s' into %s", b.baseName(onto), into), 300))
-	commit, err := b.store(ctx, tree, subject+"\n\nPullwright-Run: "+record.RunID+"\n", record.Head, onto)
-	rewrite.Commits = append(rewrite.Commits, audit.Rewritten{Commit: commit})
+	message := text.Inert(text.Line(fmt.Sprintf("Merge branch '%s' into %s", u.baseName(onto), into), 300)) + "\n\n"
+	for _, c := range u.rewrite.Conflicts {
+		message += text.Inert(text.Line("A conflict in "+c.Path+" was resolved by "+c.By+".", 300)) + "\n\n"
+	}
+	commit, err := u.store(ctx, tree, message+"Pullwright-Run: "+record.RunID+"\n", record.Head, onto)
+	u.rewrite.Commits = append(u.rewrite.Commits, audit.Rewritten{Commit: commit})
 	return commit, err
 }
 
+// parting returns the old base if the new one does not hold it. Otherwise it is "", and Git finds where the two sides parted.
+func parting(repo *gitops.Repo, base, onto string) (string, error) {
+	if base == "" {
+		return "", nil
+	}
+	if follows, err := repo.IsAncestor(base, onto); follows || err != nil {
+		return "", err
+	}
+	return base, nil
+}
+
+// Conflicts reports whether a head that is built on base conflicts with another base.
+func Conflicts(ctx context.Context, repo *gitops.Repo, base, head, onto string) (bool, error) {
+	if holds, _ := repo.IsAncestor(onto, head); holds {
+		return false, nil
+	}
+	ancestor, err := parting(repo, base, onto)
+	if err != nil {
+		return false, err
+	}
+	_, conflicts, err := repo.Merge(ctx, ancestor, head, onto)
+	return len(conflicts) > 0, err
+}
+
+// enterBase repeats the baseline on the new base, unless that is done.
+func (u *updater) enterBase(ctx context.Context) (err error) {
+	if u.entered {
+		return nil
+	}
+	if u.run.Base, err = u.run.Repo.Snapshot(u.rewrite.NewBase); err != nil {
+		return err
+	}
+	if err := u.bench.Reset(); err != nil {
+		return err
+	}
+	u.run.Record.Baseline, err = u.bench.Baseline(ctx)
+	u.entered = true
+	return err
+}
+
+// oldResult is how the head did on the old base. Where people's commits have not been tested, it tests them.
+func (u *updater) oldResult(ctx context.Context) (*audit.TestRun, error) {
+	if u.before.Final != nil {
+		return u.before.Final, nil
+	}
+	head, err := u.run.Repo.Snapshot(u.before.Head)
+	if err != nil {
+		return nil, err
+	}
+	base := u.run.Base
+	u.run.Base, u.entered = u.beforeBase, false
+	if err := u.bench.Reset(); err != nil {
+		return nil, err
+	}
+	result, _, err := u.bench.Verify(ctx, head)
+	u.run.Base = base
+	return result, errors.Join(err, u.bench.Reset())
+}
+
 // recheck repeats the baseline, the fix commands and the checks for a tip on the new base, and puts the results in
-// the record. It returns the tip, which the fix commands may have moved, and the first failure.
-func (b *Builder) recheck(ctx context.Context, rewrite *audit.Rewrite, tip string) (newTip, fault string, err error) {
-	r, record := b.run, b.run.Record
-	if r.Base, err = r.Repo.Snapshot(rewrite.NewBase); err != nil {
+// the record. It returns the tip, which the fix commands may have moved, and what fails.
+func (u *updater) recheck(ctx context.Context, tip string) (newTip, fault string, err error) {
+	record, rewrite := u.run.Record, u.rewrite
+	if err := u.enterBase(ctx); err != nil {
 		return "", "", err
 	}
-	if err := b.bench.Reset(); err != nil {
-		return "", "", err
-	}
-	if record.Baseline, err = b.bench.Baseline(ctx); err != nil {
-		return "", "", err
-	}
-	merged, err := r.Repo.Snapshot(tip)
+	merged, err := u.run.Repo.Snapshot(tip)
 	if err != nil {
 		return "", "", err
 	}
-	tree, err := b.checkStatic(ctx, rewrite, merged)
+	tree, err := u.checkStatic(ctx, merged)
 	if err != nil {
 		return "", "", err
 	}
-	final, fault, err := b.bench.Verify(ctx, tree)
+	final, fault, err := u.bench.Verify(ctx, tree)
 	if err != nil {
 		return "", "", err
 	}
@@ -240,33 +336,54 @@ func (b *Builder) recheck(ctx context.Context, rewrite *audit.Rewrite, tip strin
 		final.Broken, final.Result, fault = append(final.Broken, failed.Name), audit.TestsFailed, failed.Detail
 	}
 	record.Final, record.Tests, rewrite.Tests = final, final.Result, final.Result
-	if tree.Hash() == merged.Hash() {
-		return tip, fault, nil
+	if fault != "" {
+		fault, err = u.blame(ctx, fault)
+	}
+	if err != nil || tree.Hash() == merged.Hash() {
+		return tip, fault, err
 	}
 	last := record.Results[len(record.Results)-1].TaskID
-	tip, err = b.store(ctx, tree, b.word(message{title: "Run the fix commands on the new base", tasks: []string{last}, step: audit.StepCorrection, passed: final.Holds()}), tip)
+	tip, err = u.store(ctx, tree, u.word(message{title: "Run the fix commands on the new base", tasks: []string{last}, step: audit.StepCorrection, passed: final.Holds()}), tip)
 	rewrite.Commits = append(rewrite.Commits, audit.Rewritten{Commit: tip})
 	return tip, fault, err
 }
 
+// blame says whose failure it is: the new base's only if the head passed on the old one.
+func (u *updater) blame(ctx context.Context, fault string) (string, error) {
+	fault = text.Line(fault, 1000)
+	if len(u.rewrite.Conflicts) > 0 {
+		refused := u.conflict(u.rewrite.NewBase, resolvedPaths(u.rewrite))
+		refused.Why = "the merge fails its checks: " + fault
+		return "", refused
+	}
+	if u.rewrite.Kind == audit.Recheck {
+		return "At " + audit.Short(u.before.Head) + ", the checks fail: " + fault, nil
+	}
+	old, err := u.oldResult(ctx)
+	if err != nil || old.Holds() {
+		return "On the new base, the checks fail: " + fault, err
+	}
+	return "The checks fail, as they did at " + audit.Short(u.before.Head) + " before the update: " + fault, nil
+}
+
 // checkStatic runs the fix commands, as two changes that merge may still leave a generated file stale, and
 // then the checks of the changed files' contents.
-func (b *Builder) checkStatic(ctx context.Context, rewrite *audit.Rewrite, merged *gitops.Snapshot) (tree *gitops.Snapshot, err error) {
-	own, err := b.ownFiles(merged)
+func (u *updater) checkStatic(ctx context.Context, tree *gitops.Snapshot) (*gitops.Snapshot, error) {
+	own, err := u.ownFiles(tree)
+	if err == nil && !u.OnlyCheck {
+		tree, u.rewrite.Fixes, err = u.bench.Fix(ctx, tree, own)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if tree, rewrite.Fixes, err = b.bench.Fix(ctx, merged, own); err != nil {
+	if u.run.Record.Files, _, err = u.describe(u.run.Base, tree); err != nil {
 		return nil, err
 	}
-	if b.run.Record.Files, _, err = b.describe(b.run.Base, tree); err != nil {
-		return nil, err
-	}
-	checks, err := check.Static(ctx, b.run, check.Work{From: tree, To: tree, Finished: true})
+	checks, err := check.Static(ctx, u.run, check.Work{From: tree, To: tree, Finished: true})
 	// These two compare a task's start and end, and here there is no task.
 	checks = slices.DeleteFunc(checks, func(c audit.Check) bool {
 		return c.Status == audit.StatusPassed && (c.Name == "library rules" || c.Name == "plan compliance")
 	})
-	rewrite.Checks = append(checks, check.FixChecks(b.run, rewrite.Fixes)...)
+	u.rewrite.Checks = append(checks, check.FixChecks(u.run, u.rewrite.Fixes)...)
 	return tree, err
 }

@@ -89,6 +89,7 @@ type job struct {
 	env      []string
 	readOnly []string
 	commands []string
+	offline  bool
 }
 
 // plan validates every rule before anything runs.
@@ -208,7 +209,7 @@ func (j *job) shown(s string) string {
 }
 
 func (j *job) runQuietly(ctx context.Context, args ...string) error {
-	result, err := j.box.Run(ctx, sandbox.Command{Args: args, Dir: j.abs(j.project), Env: j.env, ReadOnly: j.readOnly, Network: true, Timeout: installTimeout})
+	result, err := j.box.Run(ctx, sandbox.Command{Args: args, Dir: j.abs(j.project), Env: j.env, ReadOnly: j.readOnly, Network: !j.offline, Timeout: installTimeout})
 	command := j.shown(strings.Join(args, " "))
 	switch {
 	case errors.Is(err, sandbox.ErrNotFound):

@@ -43,7 +43,7 @@ func (t Task) draws(h history, m Move) []Draw {
 
 // Nearer orders attempts, with the one that is nearer to passing first.
 func Nearer(a, b *audit.Attempt) int {
-	order := []audit.Status{audit.StatusUnchanged, audit.StatusPassed, audit.StatusDisputed, audit.StatusFailed, audit.StatusRefused}
+	order := []audit.Status{audit.StatusAnswered, audit.StatusUnchanged, audit.StatusPassed, audit.StatusDisputed, audit.StatusFailed, audit.StatusRefused}
 	failures := func(a *audit.Attempt) int {
 		if a.Tests == nil || len(a.Tests.Broken) > 0 {
 			return math.MaxInt

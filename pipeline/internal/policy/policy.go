@@ -57,7 +57,7 @@ func Next(t Task) Move {
 	h := read(t.Attempts)
 	switch {
 	case h.last == nil:
-	case h.last.Status == audit.StatusPassed || h.last.Status == audit.StatusUnchanged:
+	case h.last.Status == audit.StatusPassed || h.last.Status == audit.StatusUnchanged || h.last.Status == audit.StatusAnswered:
 		return Move{Action: Finish}
 	case h.last.Cause == audit.CauseCannot:
 		return Move{Action: Stop, Reason: h.last.Refusal}

@@ -31,6 +31,9 @@ type Job struct {
 	Function, Head string
 	// Looks offers the look-ups and CANNOT.
 	Looks bool
+	// Comment offers ANSWER, and Reasons is what the run knows of why the code is as it is.
+	Comment bool
+	Reasons string
 }
 
 // Trouble is what is wrong with the code or with the last reply.
@@ -57,6 +60,7 @@ func First(statement, rules string, code Code, trouble Trouble, job Job, room in
 		Part{Heading: "Looked up earlier", Fill: code.Looked},
 		Part{Heading: CallersHeading, Fill: code.Callers},
 		Part{Heading: "The nearest tests", Fill: code.TestSample},
+		Part{Heading: "How this change came about", Fill: func(room int) string { return text.Shorten(job.Reasons, min(room, 2000)) }},
 		Part{Heading: "Rules for these files", Text: rules},
 		Part{Heading: "What was tried", Text: ask.List(trouble.Tried)},
 		Part{Heading: "What fails now", Text: trouble.failure()},
@@ -80,6 +84,11 @@ USES name
 LIST folder
 If the task cannot be done as planned, reply: CANNOT: reason`
 
+// Answering says how to answer a reviewer's comment.
+const Answering = `If the reviewer asks for a change, make all of it, in whichever files it takes.
+If they only ask a question or make a remark, or the code already is as they want it, change nothing, and reply: ANSWER: your answer, from the code and the reasons above
+If they do both, send the edits first and the ANSWER last. If it cannot be done, reply: CANNOT: reason`
+
 func (j Job) text(t Trouble) string {
 	return lines(
 		when(j.Title != "", "Task: "+j.Title), j.Description,
@@ -94,6 +103,7 @@ func (j Job) text(t Trouble) string {
 		when(j.Head != "", "Reply with one fenced block. It starts:\n"+text.Fence("", j.Head)),
 		when(j.Function == "", j.Forms),
 		when(j.Looks, lookUps),
+		when(j.Comment, Answering),
 	)
 }
 

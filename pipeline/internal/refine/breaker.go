@@ -1,9 +1,7 @@
 package refine
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/settings"
@@ -98,30 +96,4 @@ func objections(round *audit.Round, limits settings.Critic) (items []string) {
 		}
 	}
 	return items
-}
-
-var openQuestions = []string{
-	"What should be different when the work is done? Give one example of an input and the result that you expect.",
-	"Which file, function or command is this about?",
-	"How can the result be checked: is there a test, or a command to run?",
-}
-
-// questions turns what stayed open into things that a person can answer.
-func questions(rounds []*audit.Round, limits settings.Critic) (asked []string) {
-	if len(rounds) > 0 {
-		winner := best(rounds)
-		if objective := winner.Candidate.CoreObjective; !isPlaceholder(objective) {
-			asked = append(asked, fmt.Sprintf("Is this the goal: “%s”?", strings.TrimRight(objective, ".")))
-		}
-		if winner.Critique != nil {
-			for _, objection := range objections(winner, limits) {
-				asked = append(asked, fmt.Sprintf("The critic says: “%s” What do you want here?", objection))
-			}
-		}
-		for _, assumption := range slices.DeleteFunc(slices.Clone(winner.Candidate.Assumptions), isPlaceholder) {
-			asked = append(asked, fmt.Sprintf("Is it right to assume: “%s”?", strings.TrimRight(assumption, ".")))
-		}
-	}
-	asked = append(asked, openQuestions...)
-	return asked[:min(len(asked), limits.Questions)]
 }

@@ -144,5 +144,5 @@ func (l *loop) quarantine() {
 	breaker.State, breaker.Fallback = audit.Quarantined, audit.FallbackQuarantine
 	breaker.FinalScore = slices.Max(append(scoresOf(l.pass.Rounds), 0))
 	breaker.Unresolved = critiques(l.pass.Rounds, l.limits)
-	l.pass.Questions = questions(l.pass.Rounds, l.limits)
+	l.pass.Questions = questions(l.run.Record.Planning, l.limits)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/text"
 )
 
 // tested says which commits the evidence is about, once they are no longer the attempts' own.
@@ -52,6 +53,29 @@ func rewrites(p *page, r *audit.Record) {
 		}
 		rows = append(rows, []string{plain(w.Kind), base, code(audit.Short(w.OldHead)) + " → " + code(audit.Short(w.NewHead)), checks})
 	}
-	p.paragraph("The branch was tidied or updated. The commits above stay under %s.", code("refs/pullwright/runs/"+r.RunID))
+	p.paragraph("The branch was tidied, updated or checked again. The commits above stay under %s.", code("refs/pullwright/runs/"+r.RunID))
 	p.table([]string{"Step", "Base", "Head", "Checks"}, rows)
+	for _, w := range r.Rewrites {
+		conflicts(p, w)
+	}
+}
+
+// conflicts explains how a merge was resolved.
+func conflicts(p *page, w *audit.Rewrite) {
+	if len(w.Conflicts) == 0 {
+		return
+	}
+	p.paragraph("The merge %s had conflicts with %s. Its checks hold.", code(audit.Short(w.NewHead)), code(audit.Short(w.NewBase)))
+	if w.Explanation != "" {
+		p.paragraph("The model says: %s", plain(w.Explanation))
+	}
+	for _, c := range w.Conflicts {
+		if p.paragraph("%s was resolved by %s.", code(c.Path), plain(c.By)); c.Diff != "" {
+			p.paragraph("Against this branch's side:")
+			p.paragraph("%s", text.Fence("diff", text.Clean(c.Diff)))
+		}
+	}
+	if len(w.AlsoChanged) > 0 {
+		p.paragraph("The resolution also changed %s.", codes(w.AlsoChanged))
+	}
 }

@@ -33,6 +33,8 @@ type Run struct {
 	Version string
 	// Replaying forbids model calls.
 	Replaying bool
+	// Tentative keeps Save from storing anything, for work that counts whole or not at all.
+	Tentative bool
 
 	kept   string
 	clock  time.Time
@@ -51,6 +53,9 @@ func CacheDir(repo *gitops.Repo, name string) string {
 
 // Save stores the record as it stands after a step.
 func (r *Run) Save(step string) error {
+	if r.Tentative {
+		return nil
+	}
 	now := time.Now()
 	if !r.clock.IsZero() {
 		r.Record.Seconds = round(r.Record.Seconds + now.Sub(r.clock).Seconds())
@@ -97,24 +102,14 @@ func (r *Run) Notice(format string, args ...any) {
 }
 
 // Words is everything that people have said: the request, then their notes.
-func (r *Run) Words() string {
-	words := r.Record.Request.Text
-	for _, pass := range r.Record.Planning {
-		if pass.Note != "" {
-			words += "\n\nAdded later: " + pass.Note
-		}
-	}
-	return words
-}
+func (r *Run) Words() string { return r.Record.Request.Text + r.Record.Notes() }
 
 // Asked is Words and the follow-up requests.
 func (r *Run) Asked() string {
 	said := r.Words()
-	for _, task := range r.Record.Tasks() {
-		if task.Kind == audit.KindRevision {
-			prose, _, _ := strings.Cut(task.Description, "```") // what is fenced is a log or code, and asks for nothing
-			said += "\n\n" + prose
-		}
+	for _, task := range r.Record.FollowUps() {
+		prose, _, _ := strings.Cut(task.Description, "```") // what is fenced is a log or code, and asks for nothing
+		said += "\n\n" + prose
 	}
 	return said
 }

@@ -75,6 +75,8 @@ func attemptLines(taskID string, a *audit.Attempt, paint palette) []string {
 		return nil
 	case a.Status == audit.StatusRefused:
 		return []string{id + ": " + paint.warn("reply not used:") + " " + text.Line(a.Refusal, 240)}
+	case a.Status == audit.StatusAnswered:
+		return []string{id + ": answered, with no change"}
 	case a.Status == audit.StatusUnchanged:
 		return []string{id + ": nothing left to change"}
 	case a.Step == audit.StepRevert:

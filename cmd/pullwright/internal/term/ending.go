@@ -21,6 +21,13 @@ func Ending(out *os.File, r *audit.Record, reportPath, repo string) {
 	if waits {
 		lines = append(append(lines, planLines(pass, paint)...), "")
 	}
+	if round := r.Round(); round != nil {
+		for _, task := range round.Tasks {
+			if result := r.Result(task.ID); result != nil && result.Answer() != "" {
+				lines = append(lines, "The model answers: "+text.Clean(result.Answer()), "")
+			}
+		}
+	}
 	headline, detail := r.Summary()
 	colour := paint.warn
 	if r.Verdict == audit.VerdictPassed || headline == "Planned" {
