@@ -49,6 +49,9 @@ func Doctor(ctx context.Context, opts Options, checks bool) []Diagnosis {
 	if !checks {
 		d.models(ctx, s)
 	}
+	if ok && !checks {
+		d.forge(ctx, repo, opts)
+	}
 	d.toolchains(ctx, repo)
 	if repo != nil && ok {
 		d.sandbox(ctx, pipeline.Job{Repo: repo, Settings: s, Emit: opts.Emit}, checks)

@@ -57,13 +57,8 @@ func (s site) token(ctx context.Context) (string, error) {
 	}
 }
 
-type watchedForge interface {
-	forge.Forge
-	forge.Watcher
-}
-
 // client reaches a repository, OWNER/REPO, with a token that does not change.
-func (s site) client(name, token string, opts Options) (watchedForge, error) {
+func (s site) client(name, token string, opts Options) (forge.Forge, error) {
 	if s.gitea() {
 		return gitea.New(gitea.Options{URL: s.url, Repo: name, Token: token, Waiting: waitingFor("Gitea", opts)})
 	}
@@ -154,10 +149,14 @@ func newHandler(ctx context.Context, repo *gitops.Repo, opts Options, c connecti
 		return job, err
 	}
 	d.ModelFreeJob = func(base string) (pipeline.Job, error) {
-		job, err := settingsJob(repo, base, opts, local)
+		job, err := offlineJob(repo, base, opts, local)
 		job.Emit = local.saveOnce(repo, opts.Emit)
 		job.Private, job.Unattended = append(job.Private, token), job.Unattended || c.unattended
 		return job, err
+	}
+	d.Settings = func(base string) (settings.Settings, error) {
+		job, err := settingsJob(repo, base, opts, local)
+		return job.Settings, err
 	}
 	return d, nil
 }

@@ -67,10 +67,10 @@ func newGiteaScene(t *testing.T, server *realgitea.Server) *giteaScene {
 }
 
 // serve starts the service, and returns the way to end it.
-func (s *giteaScene) serve(poll bool) (stop func()) {
+func (s *giteaScene) serve(poll bool, flags ...string) (stop func()) {
 	address := fmt.Sprint("127.0.0.1:", realgitea.FreePort(s.t))
 	command := proc.Cmd{Args: []string{"pullwright", "serve", "--allow", s.Name, "--listen", address, "--data", filepath.Join(s.dir, "data")}, Env: s.env, Dir: s.dir}
-	if poll {
+	if command.Args = append(command.Args, flags...); poll {
 		command.Args = append(command.Args, "--poll", "--interval", "2s")
 	} else {
 		command.Env = append(slices.Clone(s.env), "PULLWRIGHT_WEBHOOK_SECRET=a-secret")
@@ -118,7 +118,7 @@ func (s *giteaScene) status(issue int, words string) {
 
 type giteaPull struct {
 	Title, Body string
-	Head        struct{ Ref string }
+	Head, Base  struct{ Ref string }
 }
 
 // onlyPull is the one pull request that there may be.
@@ -216,6 +216,8 @@ func (s *giteaScene) laptop() {
 	issue := "pullwright run --pr --issue " + s.Name + "#1"
 	s.run(1, "set GITEA_TOKEN", issue, "GITEA_TOKEN=", "GITHUB_TOKEN=not-for-gitea")
 	s.run(1, "give a valid access token", issue, "GITEA_TOKEN=wrong")
+	s.run(1, "give a valid access token", "pullwright doctor", "GITEA_TOKEN=wrong")
+	s.run(1, "give a valid access token", "pullwright serve --poll --listen 127.0.0.1:0 --allow "+s.Name, "GITEA_TOKEN=wrong")
 	s.run(1, "set forge.url", issue, "PULLWRIGHT_FORGE_URL=")
 	s.run(1, "set forge.kind to gitea", issue, "PULLWRIGHT_FORGE_KIND=")
 

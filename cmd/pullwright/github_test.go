@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -22,6 +23,8 @@ import (
 const usualReplies = "=== planner always\nt1 | Write the note | note.txt\n=== coder always\nnote.txt\n```\nhello\n```\n"
 
 type hubKey struct{}
+
+var commentKey = regexp.MustCompile(`^<!-- .* -->\n`)
 
 // TestGitHub runs scripts against a fake GitHub. Unless they say otherwise, the tests pass if note.txt says hello.
 func TestGitHub(t *testing.T) {
@@ -119,6 +122,26 @@ func (h *hub) command(args []string) {
 			}
 		}
 		h.seen = len(requests)
+	case "threads": // NUMBER: each comment on a file, as LINE AUTHOR: BODY, without the bot's key and in the order of the threads
+		inline := h.Issue(number(args[1])).Inline
+		slices.SortStableFunc(inline, func(a, b *fakegithub.InlineComment) int {
+			return cmp.Compare(cmp.Or(a.ReplyTo, a.ID), cmp.Or(b.ReplyTo, b.ID))
+		})
+		for _, c := range inline {
+			fmt.Fprintf(out, "%d %s: %s\n", c.Line, c.Author, commentKey.ReplaceAllString(c.Body, ""))
+		}
+	case "status": // BRANCH: the latest status of its tip
+		tip, latest := h.Git("rev-parse", args[1]), "none"
+		for _, status := range h.State().Statuses {
+			if status.Commit == tip {
+				latest = fmt.Sprint(status.Context, " ", status.State, ": ", status.Description)
+			}
+		}
+		fmt.Fprintln(out, latest)
+	case "tip": // NAME REVISION: $NAME is its short id
+		h.ts.Setenv(args[1], h.Git("rev-parse", args[2])[:7])
+	case "block": // NUMBER BY
+		h.Block(number(args[1]), number(args[2]))
 	case "git":
 		fmt.Fprintln(out, h.Git(args[1:]...))
 	case "role": // LOGIN ROLE
@@ -169,25 +192,32 @@ func (h *hub) act(raw []string) fakegithub.Event {
 		return h.Comment(who, number(args[0]), args[1])
 	case "recomment": // ID BODY
 		return h.EditComment(who, int64(number(args[0])), args[1])
-	case "review": // NUMBER STATE BODY [PATH LINE BODY]...
+	case "review": // NUMBER STATE BODY [PATH LINE BODY]..., where LINE may be FIRST-LAST
 		var inline []fakegithub.Inline
 		for c := range slices.Chunk(args[3:], 3) {
-			inline = append(inline, fakegithub.Inline{Path: c[0], Line: number(c[1]), Body: c[2]})
+			first, last, _ := strings.Cut(c[1], "-")
+			inline = append(inline, fakegithub.Inline{Path: c[0], StartLine: number(first) * min(len(last), 1), Line: number(cmp.Or(last, first)), Body: c[2]})
 		}
 		return h.Review(who, number(args[0]), args[1], args[2], inline...)
 	case "reply": // NUMBER BODY, in the thread of the last comment on a file
 		inline := h.Issue(number(args[0])).Inline
 		return h.Reply(who, inline[len(inline)-1].ID, args[1])
-	case "push": // BRANCH PATH CONTENT
-		return h.Push(who, args[0], "By hand", map[string]string{args[1]: args[2]})
-	case "pull": // BRANCH
-		return h.OpenPull(who, args[0], "By hand", "")
+	case "push": // BRANCH [PATH CONTENT]...
+		files := map[string]string{}
+		for file := range slices.Chunk(args[1:], 2) {
+			files[file[0]] = file[1]
+		}
+		return h.Push(who, args[0], "By hand", files)
+	case "pull": // BRANCH [BODY]
+		return h.OpenPull(who, args[0], "By hand", append(args, "")[1])
 	case "fork": // BRANCH
 		return h.OpenForkPull(who, args[0], "From a fork", map[string]string{"fork.txt": "fork\n"})
 	case "close":
 		return h.Close(who, number(args[0]))
 	case "merge":
 		return h.Merge(who, number(args[0]))
+	case "squash":
+		return h.Squash(who, number(args[0]))
 	case "dispatch":
 		return h.Dispatch(who, nil)
 	case "ci": // WORKFLOW BRANCH CONCLUSION LOG

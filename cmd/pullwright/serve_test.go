@@ -24,7 +24,7 @@ import (
 )
 
 func fixReplies(word string) string {
-	return "=== coder always\nnote.txt\n```\nhello " + word + "\n```\n"
+	return "=== planner always\nt1 | Revise | note.txt\n=== coder always\nnote.txt\n```\nhello " + word + "\n```\n"
 }
 
 func (r *rig) wantNote(want string) {
@@ -86,6 +86,19 @@ func TestServeByWebhook(t *testing.T) {
 		if !json.Valid([]byte(line)) || slices.ContainsFunc([]string{hookSecret, fakegithub.Token, strings.TrimSpace(string(token))}, func(secret string) bool { return strings.Contains(line, secret) }) {
 			t.Errorf("this line of the log is no JSON, or holds a secret: %s", line)
 		}
+	}
+}
+
+func TestServeTellsAnIssueThatItWaits(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "=== refiner hang\n")
+	s := r.serve(t.TempDir())
+	s.caughtUp()
+	s.deliver(r.labelled(), http.StatusAccepted)
+	s.deliver(r.labelled(), http.StatusAccepted)
+	s.until("the second issue is told", func() bool { return len(r.hub.Issue(2).Comments) > 0 })
+	if comments := r.hub.Issue(2).Comments; len(comments) != 1 || !strings.Contains(comments[0].Body, "Pullwright: Queued") {
+		t.Errorf("it has %d comments, and the first says %s", len(comments), comments[0].Body)
 	}
 }
 

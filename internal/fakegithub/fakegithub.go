@@ -83,6 +83,7 @@ type Server struct {
 	permissions map[string]string
 	issues      []*Issue // issue n is at n-1
 	runs        []*Run
+	statuses    []Status
 	lastID      int64
 	clock       time.Time
 	requests    []*Request

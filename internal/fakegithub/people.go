@@ -59,6 +59,13 @@ func (s *Server) EditIssue(who string, number int, title, body string) Event {
 	return s.issueEvent("edited", who, issue, object{"changes": changes})
 }
 
+// Block marks an issue as blocked by another.
+func (s *Server) Block(number, by int) {
+	defer s.lock()()
+	issue := s.mustFind(number)
+	issue.BlockedBy = append(issue.BlockedBy, s.mustFind(by).Number)
+}
+
 // Label adds a label. If it is there already, it is taken off first, as a person would have to.
 func (s *Server) Label(who string, number int, label string) Event {
 	defer s.lock()()
@@ -163,6 +170,7 @@ func (s *Server) Reply(who string, comment int64, body string) Event {
 }
 
 // Push commits files to a branch; a new branch starts from the default one. Empty content deletes.
+// The event is that of the branch's open pull request, if it has one.
 func (s *Server) Push(who, branch, message string, files map[string]string) Event {
 	defer s.lock()()
 	ref, refs := heads+branch, s.sync()
@@ -170,6 +178,11 @@ func (s *Server) Push(who, branch, message string, files map[string]string) Even
 	s.git("", "update-ref", ref, commit, refs[ref])
 	s.sync()
 	event := s.event("push", "", who, object{"ref": ref, "before": cmp.Or(refs[ref], strings.Repeat("0", len(commit))), "after": commit})
+	for _, issue := range s.issues {
+		if issue.Pull != nil && issue.Open && !issue.Fork && issue.Head == branch {
+			event = s.issueEvent("synchronize", who, issue, object{"before": refs[ref], "after": commit})
+		}
+	}
 	event.Commit = commit
 	return event
 }
@@ -213,12 +226,21 @@ func (s *Server) Close(who string, number int) Event {
 var closing = regexp.MustCompile(`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d+)`)
 
 // Merge merges a pull request, and closes the issues that its description or commits say it closes.
-func (s *Server) Merge(who string, number int) Event {
+func (s *Server) Merge(who string, number int) Event { return s.merge(who, number, false) }
+
+// Squash is Merge as one commit, whose only parent is the base.
+func (s *Server) Squash(who string, number int) Event { return s.merge(who, number, true) }
+
+func (s *Server) merge(who string, number int, squash bool) Event {
 	defer s.lock()()
 	issue := s.mustFindPull(number)
 	said := issue.Body + "\n" + s.git("", "log", "--format=%B", issue.BaseCommit+".."+issue.HeadCommit)
 	tree := s.git("", "merge-tree", "--write-tree", issue.BaseCommit, issue.HeadCommit)
-	commit := s.commitTree(who, tree, fmt.Sprintf("Merge pull request #%d", number), issue.BaseCommit, issue.HeadCommit)
+	parents := []string{issue.BaseCommit, issue.HeadCommit}
+	if squash {
+		parents = parents[:1]
+	}
+	commit := s.commitTree(who, tree, fmt.Sprintf("Merge pull request #%d", number), parents...)
 	s.git("", "update-ref", heads+issue.Base, commit, issue.BaseCommit)
 	issue.Merged = true
 	s.close(issue, who)

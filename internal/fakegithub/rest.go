@@ -70,6 +70,23 @@ func (s *Server) listEvents(c *call) answer {
 	return answer{http.StatusOK, page(s, c, history, s.changeJSON)}
 }
 
+func (s *Server) listBlockers(c *call) answer {
+	return answer{http.StatusOK, page(s, c, c.issue.BlockedBy, func(number int) object { return s.issueJSON(s.find(number)) })}
+}
+
+func (s *Server) postStatus(c *call) answer {
+	status := Status{Commit: c.PathValue("sha")}
+	c.decode(&status)
+	s.statuses = append(s.statuses, status)
+	id, now := s.nextID(), s.now()
+	o := object{
+		"id": id, "node_id": nodeID("S", id), "url": s.api("/statuses/%s", status.Commit), "creator": s.userJSON(c.login),
+		"state": status.State, "context": status.Context, "description": status.Description, "created_at": now, "updated_at": now,
+	}
+	nulls(o, "avatar_url target_url")
+	return answer{http.StatusCreated, o}
+}
+
 func (s *Server) listComments(c *call) answer {
 	return answer{http.StatusOK, page(s, c, c.issue.Comments, func(comment *Comment) object { return s.commentJSON(c.issue, comment) })}
 }
@@ -169,11 +186,15 @@ func (s *Server) getPull(c *call) answer {
 }
 
 func (s *Server) patchPull(c *call) answer {
-	in := struct{ Title, Body string }{c.issue.Title, c.issue.Body}
+	in := struct{ Title, Body, Base string }{c.issue.Title, c.issue.Body, c.issue.Base}
 	c.decode(&in)
 	if refused, ok := checkText(in.Title, in.Body); !ok {
 		return refused
 	}
+	if in.Base != c.issue.Base && s.sync()[heads+in.Base] == "" {
+		return invalid("PullRequest", "base", "invalid", "")
+	}
+	c.issue.Base = in.Base
 	s.edit(c.issue, c.login, in.Title, in.Body)
 	return s.getPull(c)
 }

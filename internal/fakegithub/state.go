@@ -11,6 +11,7 @@ type State struct {
 	Issues   []Issue
 	Pulls    []Issue // each has a Pull
 	Runs     []Run
+	Statuses []Status
 	Refs     map[string]string
 	Requests []Request
 }
@@ -24,6 +25,7 @@ type Issue struct {
 	Created, Updated, Edited, Closed time.Time
 	Comments                         []*Comment
 	History                          []Change
+	BlockedBy                        []int
 	*Pull                            `json:",omitempty"`
 }
 
@@ -91,10 +93,13 @@ type Run struct {
 	Finished   time.Time
 }
 
+// Status is a commit status.
+type Status struct{ Commit, Context, State, Description string }
+
 // State returns a copy of everything.
 func (s *Server) State() State {
 	defer s.lock()()
-	state := State{Refs: s.sync()}
+	state := State{Refs: s.sync(), Statuses: slices.Clone(s.statuses)}
 	for _, issue := range s.issues {
 		if issue.Pull == nil {
 			state.Issues = append(state.Issues, s.copyOf(issue))

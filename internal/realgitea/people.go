@@ -189,9 +189,41 @@ func (r *Repo) Close(who string, number int) {
 	r.API(who, fmt.Sprint("PATCH /issues/", number), Object{"state": "closed"}, nil)
 }
 
+// Status is the state and the description of the latest status with a context on a branch's tip, or "".
+func (r *Repo) Status(branch, context string) string {
+	var combined struct {
+		Statuses []struct{ Context, Status, Description string }
+	}
+	r.API(Maintainer, "GET /commits/"+r.Tip(branch)+"/status", nil, &combined)
+	for _, s := range combined.Statuses {
+		if s.Context == context {
+			return s.Status + ": " + s.Description
+		}
+	}
+	return ""
+}
+
+// Tip is a branch's commit.
+func (r *Repo) Tip(branch string) string {
+	var found struct{ Commit struct{ ID string } }
+	r.API(Maintainer, "GET /branches/"+branch, nil, &found)
+	return found.Commit.ID
+}
+
+// Block marks an issue as blocked by another.
+func (r *Repo) Block(who string, number, by int) {
+	owner, name, _ := strings.Cut(r.Name, "/")
+	r.API(who, fmt.Sprintf("POST /issues/%d/dependencies", number), Object{"owner": owner, "repo": name, "index": by}, nil)
+}
+
 // Merge merges a pull request, once the server has found that it can, and deletes its branch.
-func (r *Repo) Merge(who string, number int) {
+func (r *Repo) Merge(who string, number int) { r.merge(who, number, "merge") }
+
+// Squash is Merge as one commit.
+func (r *Repo) Squash(who string, number int) { r.merge(who, number, "squash") }
+
+func (r *Repo) merge(who string, number int, style string) {
 	Await(r.t, Patience, "the merge", func() bool {
-		return r.status(who, "POST", fmt.Sprintf("/pulls/%d/merge", number), Object{"Do": "merge", "delete_branch_after_merge": true}) == http.StatusOK
+		return r.status(who, "POST", fmt.Sprintf("/pulls/%d/merge", number), Object{"Do": style, "delete_branch_after_merge": true}) == http.StatusOK
 	})
 }

@@ -6,11 +6,13 @@ type EventKind string
 // The kinds, each with the fields of Event that it fills besides Name, Repo and Sender.
 const (
 	IssueLabeled    EventKind = "issue_labeled"    // Number, Issue (as it was labelled), Label if the forge names it
+	IssueClosed     EventKind = "issue_closed"     // Number, Issue
 	CommentCreated  EventKind = "comment_created"  // Number, Issue (see IsPull), Comment
 	ReviewSubmitted EventKind = "review_submitted" // Number, Pull, Review (with no ID on Gitea)
 	ReviewCommented EventKind = "review_commented" // Number, Pull, ReviewComment
 	CICompleted     EventKind = "ci_completed"     // Run, and Number if the forge names a pull request
 	PullClosed      EventKind = "pull_closed"      // Number, Pull
+	PullPushed      EventKind = "pull_pushed"      // Number, Pull
 	Dispatched      EventKind = "dispatched"       // Ref, Inputs
 	OtherEvent      EventKind = "other"            // only Name, and Repo.FullName if there is one
 )

@@ -12,6 +12,7 @@ import (
 // rate limits and passing faults, never repeat a write that took effect, and are safe for
 // concurrent use. Their errors match the Err values of this package where one fits.
 type Forge interface {
+	Watcher
 	Repository(ctx context.Context) (Repository, error)
 	// Self is the account that the token writes as.
 	Self(ctx context.Context) (User, error)
@@ -24,6 +25,10 @@ type Forge interface {
 	// LastEdited is when an issue's title or body last changed, or zero if neither has. Where the
 	// forge keeps that to itself, it is the latest that they can have, and comes with ErrEditsUnknown.
 	LastEdited(ctx context.Context, number int) (time.Time, error)
+
+	// Dependencies lists the issues of this repository that an issue is marked as blocked by. It is empty where
+	// the forge or the repository has no such field.
+	Dependencies(ctx context.Context, number int) ([]int, error)
 
 	// Comments is the conversation of an issue or a pull request.
 	Comments(ctx context.Context, number int) ([]Comment, error)
@@ -39,6 +44,8 @@ type Forge interface {
 	CreatePull(ctx context.Context, head, base string, content PullContent) (Pull, error)
 	// UpdatePull sets title, body and draft state, with the same fallback as CreatePull.
 	UpdatePull(ctx context.Context, number int, content PullContent) (Pull, error)
+	// SetBase makes a pull request lead into another branch.
+	SetBase(ctx context.Context, number int, base string) error
 	// AddLabels keeps the labels that a pull request has.
 	AddLabels(ctx context.Context, number int, labels []string) error
 	// RequestReview asks a person, by login, or a team, as ORG/TEAM.
@@ -50,6 +57,8 @@ type Forge interface {
 	// Reply answers in a thread, which is a ReviewComment's Thread.
 	Reply(ctx context.Context, number int, thread int64, body string) (ReviewComment, error)
 
+	// SetStatus shows a verdict beside a commit's CI, in place of an earlier one.
+	SetStatus(ctx context.Context, commit string, status Status) error
 	// CIRuns lists the runs of a commit, finished or not.
 	CIRuns(ctx context.Context, commit string) ([]CIRun, error)
 	// FailedJobs returns the jobs that failed in a run's latest attempt, with their logs.
@@ -82,6 +91,7 @@ type Issue struct {
 	IsPull  bool
 	Created time.Time
 	Updated time.Time // moves with any activity; in an IssueLabeled event, the time of labelling
+	Closed  time.Time // zero while it is open
 	URL     string
 }
 
@@ -162,6 +172,24 @@ type ReviewComment struct {
 	OldSide   bool // the lines are those of the base, which the pull request removes
 	Outdated  bool // the lines have changed since Commit
 	DiffHunk  string
+}
+
+// StatusContext names the bot's status among a commit's.
+const StatusContext = "pullwright"
+
+// Status is the bot's verdict on a commit. URL leads to the evidence.
+type Status struct {
+	Success     bool
+	Description string
+	URL         string
+}
+
+// State is the word that both forges have for the status.
+func (s Status) State() string {
+	if s.Success {
+		return "success"
+	}
+	return "failure"
 }
 
 // CIState is how a CI run stands.

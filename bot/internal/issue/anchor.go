@@ -3,7 +3,6 @@ package issue
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -26,67 +25,57 @@ var errLost = errors.New("another job moved this run on first, so this one stops
 func anchorRef(anchor string) string { return "refs/pullwright/" + anchor }
 
 // fetch returns the commit of one of the remote's refs, or "".
-func (d *Handler) fetch(ctx context.Context, ref string) (string, error) {
-	commits, err := d.Remote.Fetch(ctx, ref)
+func (h *Handler) fetch(ctx context.Context, ref string) (string, error) {
+	commits, err := h.Remote.Fetch(ctx, ref)
 	return commits[ref], err
 }
 
-func (m *session) loadRecord(ctx context.Context) error {
-	if m.anchor == "" {
+func (s *session) loadRecord(ctx context.Context) error {
+	if s.anchor == "" {
 		return nil
 	}
-	version, err := m.fetch(ctx, anchorRef(m.anchor))
+	version, err := s.fetch(ctx, anchorRef(s.anchor))
 	if err != nil {
 		return err
 	}
-	if m.owner && version != m.version {
+	if s.owner && version != s.version {
 		return errLost
 	}
-	if m.version, m.record = version, nil; version == "" {
+	if s.version, s.record = version, nil; version == "" {
 		return nil
 	}
-	record, err := m.adoptRecord(version)
-	if err == nil && (record.Forge == nil || record.Forge.Anchor != m.anchor) {
+	record, err := s.adoptRecord(version)
+	if err == nil && (record.Forge == nil || record.Forge.Anchor != s.anchor) {
 		err = errors.New("it belongs elsewhere")
 	}
 	if err != nil {
-		return fmt.Errorf("cannot use the run at %[1]s (%[2]w): to forget it, run `git push origin --delete %[1]s`", anchorRef(m.anchor), err)
+		return fmt.Errorf("cannot use the run at %[1]s (%[2]w): to forget it, run `git push origin --delete %[1]s`", anchorRef(s.anchor), err)
 	}
-	m.record = record
+	s.record = record
 	return nil
 }
 
 // adoptRecord makes a fetched commit the run's record in this clone. Steps that a person has added to it here stay.
-func (m *session) adoptRecord(commit string) (*audit.Record, error) {
-	files, err := m.Repo.Snapshot(commit)
+func (s *session) adoptRecord(commit string) (*audit.Record, error) {
+	record, err := pipeline.LoadAt(s.Repo, commit)
 	if err != nil {
 		return nil, err
 	}
-	data, err := files.Read("run.json")
-	if err != nil {
-		return nil, err
-	}
-	var run struct {
-		ID string `json:"run_id"`
-	}
-	if err := json.Unmarshal(data, &run); err != nil {
-		return nil, err
-	}
-	local, _, err := m.Repo.LoadRun(run.ID)
+	local, _, err := s.Repo.LoadRun(record.RunID)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if attended := m.inbox.Self == ""; !attended || !m.descends(local, commit) {
-		if err := m.Repo.MoveRun(run.ID, local, commit); err != nil {
+	if attended := s.inbox.Self == ""; !attended || !s.descends(local, commit) {
+		if err := s.Repo.MoveRun(record.RunID, local, commit); err != nil {
 			return nil, err
 		}
 	}
-	return pipeline.Load(m.Repo, run.ID)
+	return pipeline.Load(s.Repo, record.RunID)
 }
 
 // descends is false also where this clone cannot tell.
-func (d *Handler) descends(commit, from string) bool {
-	is, _ := d.Repo.IsAncestor(from, commit)
+func (h *Handler) descends(commit, from string) bool {
+	is, _ := h.Repo.IsAncestor(from, commit)
 	return is
 }
 
@@ -95,35 +84,35 @@ func (d *Handler) descends(commit, from string) bool {
 func sign(r *audit.Record) { r.Forge.Job = strings.ToLower(rand.Text()[:8]) }
 
 // publisher pushes each save by compare-and-swap.
-func (m *session) publisher(ctx context.Context) func(*audit.Record, string) error {
+func (s *session) publisher(ctx context.Context) func(*audit.Record, string) error {
 	return func(r *audit.Record, commit string) error {
 		ctx, cancel := lasting(ctx)
 		defer cancel()
-		previous := m.version
-		err := m.Remote.Push(ctx, anchorRef(m.anchor), previous, commit)
-		if m.lost = errors.Is(err, gitops.ErrMoved); m.lost {
+		previous := s.version
+		err := s.Remote.Push(ctx, anchorRef(s.anchor), previous, commit)
+		if s.lost = errors.Is(err, gitops.ErrMoved); s.lost {
 			return errLost
 		} else if err != nil {
 			return err
 		}
-		m.version, m.owner = commit, true
-		if !m.descends(commit, previous) {
+		s.version, s.owner = commit, true
+		if !s.descends(commit, previous) {
 			previous = ""
 		}
-		return m.pushRun(ctx, gitops.RunRef(r.RunID), previous, commit)
+		return s.pushRun(ctx, gitops.RunRef(r.RunID), previous, commit)
 	}
 }
 
 // pushRun lets the run's own ref follow the anchor. It lags where a job died between the two pushes, and
 // is ahead where another has taken over.
-func (m *session) pushRun(ctx context.Context, ref, previous, commit string) error {
-	err := m.Remote.Push(ctx, ref, previous, commit)
+func (s *session) pushRun(ctx context.Context, ref, previous, commit string) error {
+	err := s.Remote.Push(ctx, ref, previous, commit)
 	if !errors.Is(err, gitops.ErrMoved) {
 		return err
 	}
-	refs, err := m.Remote.Refs(ctx, ref)
-	if err == nil && (refs[ref] == "" || m.descends(commit, refs[ref])) {
-		if err = m.Remote.Push(ctx, ref, refs[ref], commit); errors.Is(err, gitops.ErrMoved) {
+	refs, err := s.Remote.Refs(ctx, ref)
+	if err == nil && (refs[ref] == "" || s.descends(commit, refs[ref])) {
+		if err = s.Remote.Push(ctx, ref, refs[ref], commit); errors.Is(err, gitops.ErrMoved) {
 			return nil
 		}
 	}
@@ -133,12 +122,12 @@ func (m *session) pushRun(ctx context.Context, ref, previous, commit string) err
 var address = regexp.MustCompile(`\b(\d{1,3}\.){3}\d{1,3}(:\d+)?`)
 
 // public is an error without this machine's hosts and paths, for a comment.
-func (m *session) public(err error) error {
-	hidden := map[string]string{m.Repo.GitDir(): ".git", m.Repo.Root(): "<repository>"}
+func (s *session) public(err error) error {
+	hidden := map[string]string{s.Repo.GitDir(): ".git", s.Repo.Root(): "<repository>"}
 	if home, err := os.UserHomeDir(); err == nil {
 		hidden[home] = "~"
 	}
-	for _, value := range m.private {
+	for _, value := range s.private {
 		hidden[value] = "<host>"
 	}
 	said := err.Error()

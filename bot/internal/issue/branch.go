@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/audit"
@@ -17,49 +16,59 @@ const maxNames = 50
 
 func branchRef(name string) string { return "refs/heads/" + name }
 
-func (m *session) baseCommit(ctx context.Context, name string) (string, error) {
-	commit, err := m.fetch(ctx, branchRef(name))
+func (s *session) baseCommit(ctx context.Context, name string) (string, error) {
+	commit, err := s.fetch(ctx, branchRef(name))
 	if err == nil && commit == "" {
 		err = fmt.Errorf("the remote has no branch %q to be the pull request's base: push it, or name another with --base", name)
 	}
 	return commit, err
 }
 
-// ours reports whether the last run's branch holds only what Pullwright pushed, which the run's ref keeps.
-func (m *session) ours() bool {
-	r := m.record
-	return m.tip == "" || len(r.Adopted) == 0 && (m.tip == r.Forge.Pushed || slices.Contains(r.Commits(), m.tip))
+// baseName is the branch that the run is to follow: once the pull request below has merged, that one's base.
+func (st *state) baseName() string {
+	if st.parentEnded() && st.parent.Merged {
+		return st.parent.Base
+	}
+	return st.record.BaseName
 }
 
-// shared reports whether people have pushed to the open pull request.
-func (m *session) shared() bool { return m.pull != nil && m.pull.Open && !m.ours() }
+// settingsCommit is where a run's settings and skills come from. That is base, unless base is itself a pull request.
+func (s *session) settingsCommit(ctx context.Context, f *audit.Forge, base string) (string, error) {
+	switch {
+	case f.Parent != 0:
+		return s.baseCommit(ctx, s.Repository.DefaultBranch)
+	case base != "":
+		return base, nil
+	}
+	return s.baseCommit(ctx, s.record.BaseName)
+}
 
 // chooseBranch keeps the last run's branch, with its open pull request, unless that would lose anyone's commits.
 // Otherwise it takes the name that was asked for, or the first free one.
-func (m *session) chooseBranch(ctx context.Context, f *audit.Forge, title, template string) error {
-	if m.record != nil && (f.Branch == "" || f.Branch == m.record.Forge.Branch) {
-		if m.shared() {
+func (s *session) chooseBranch(ctx context.Context, f *audit.Forge, title, template string) error {
+	if s.record != nil && (f.Branch == "" || f.Branch == s.record.Forge.Branch) {
+		if s.shared() {
 			return fmt.Errorf("this request has a run, %w", errShared)
 		}
-		if m.ours() {
-			if f.Branch, f.Pushed = m.record.Forge.Branch, m.tip; m.pull != nil && m.pull.Open {
-				f.PullRequest = m.pull.Number
+		if s.ours() {
+			if f.Branch, f.Pushed = s.record.Forge.Branch, s.tip; s.pull != nil && s.pull.Open {
+				f.PullRequest = s.pull.Number
 			}
 			return nil
 		}
 	}
-	if m.pull != nil && m.pull.Open && m.record != nil && f.Branch != "" && f.Branch != m.record.Forge.Branch {
+	if s.pull != nil && s.pull.Open && s.record != nil && f.Branch != "" && f.Branch != s.record.Forge.Branch {
 		return fmt.Errorf("this request has the open pull request #%d, from the branch %s: leave out --branch to build it again there, or close it first",
-			m.pull.Number, m.record.Forge.Branch)
+			s.pull.Number, s.record.Forge.Branch)
 	}
 	asked, stem := f.Branch, f.Branch
 	if asked == "" {
-		change := convention.Change{Title: title, Type: cmp.Or(convention.TypeOf(title, nil), convention.Feature), Issue: m.issue}
-		stem = convention.Branch(template, change, strings.TrimPrefix(m.anchor, specAnchors))
+		change := convention.Change{Title: title, Type: cmp.Or(convention.TypeOf(title, nil), convention.Feature), Issue: s.issue}
+		stem = convention.Branch(template, change, strings.TrimPrefix(s.anchor, specAnchors))
 	}
 	for n := 1; n <= maxNames; n++ {
 		f.Branch = numbered(stem, n)
-		if taken, err := m.fetch(ctx, branchRef(f.Branch)); err != nil || taken == "" {
+		if taken, err := s.fetch(ctx, branchRef(f.Branch)); err != nil || taken == "" {
 			return err
 		}
 		if asked != "" {
@@ -77,10 +86,10 @@ func numbered(stem string, n int) string {
 }
 
 // localBranch is the name to build under in this clone, which may still have an earlier run's branch.
-func (d *Handler) localBranch(stem string) (name string, err error) {
+func (h *Handler) localBranch(stem string) (name string, err error) {
 	for n := 1; n <= maxNames; n++ {
 		name = numbered(stem, n)
-		if err = d.Repo.CheckBranch(name); !errors.Is(err, fs.ErrExist) {
+		if err = h.Repo.CheckBranch(name); !errors.Is(err, fs.ErrExist) {
 			break
 		}
 	}

@@ -18,17 +18,17 @@ import (
 
 // conventions returns the settings for a new run. A job's clone is shallow, so it also fetches the history
 // that shows how the repository words its commits.
-func (m *session) conventions(ctx context.Context, order pipeline.Order) (settings.Settings, error) {
-	job, err := m.ModelFreeJob(order.Base)
-	if mode := job.Settings.Commit.Conventional; err != nil || mode == settings.Always || mode == settings.Never {
-		return job.Settings, err
+func (s *session) conventions(ctx context.Context, order pipeline.Order, trusted string) (settings.Settings, error) {
+	found, err := s.Settings(trusted)
+	if mode := found.Commit.Conventional; err != nil || mode == settings.Always || mode == settings.Never {
+		return found, err
 	}
-	if _, whole := m.Repo.Messages(order.Base, convention.History); !whole {
-		if err := m.Remote.FetchHistory(ctx, branchRef(order.BaseName), convention.History); err != nil {
-			m.notice("The history could not be fetched, so Conventional Commits may go undetected: %v", err)
+	if _, whole := s.Repo.Messages(order.Base, convention.History); !whole {
+		if err := s.Remote.FetchHistory(ctx, branchRef(order.BaseName), convention.History); err != nil {
+			s.notice("The history could not be fetched, so Conventional Commits may go undetected: %v", err)
 		}
 	}
-	return job.Settings, nil
+	return found, nil
 }
 
 // templateFolders are where the forges look for a pull request's template.
@@ -38,17 +38,17 @@ var (
 )
 
 // form is the part of the description above the report: the repository's template, or what people have made of it.
-func (m *session) form() (string, error) {
-	r, wanted := m.record, m.record.Settings.PullRequest.Template
-	if m.pull != nil {
-		if kept := post.KeptForm(m.pull.Body, r.RunID); kept != "" {
+func (s *session) form() (string, error) {
+	r, wanted := s.record, s.record.Settings.PullRequest.Template
+	if s.pull != nil {
+		if kept := post.KeptForm(s.pull.Body, r.RunID); kept != "" {
 			return kept, nil
 		}
 	}
 	if wanted == settings.Off {
 		return "", nil
 	}
-	base, err := m.Repo.Snapshot(r.Base)
+	base, err := s.Repo.Snapshot(r.Base)
 	if err == nil && wanted == "" {
 		wanted, err = findTemplate(base)
 	}
@@ -58,7 +58,7 @@ func (m *session) form() (string, error) {
 	data, err := base.Read(path.Clean(wanted))
 	template, isText := text.Decode(data)
 	if err != nil || !isText {
-		m.notice("The pull request has no template, as %q is no text file of the base: mend pull_request.template.", wanted)
+		s.notice("The pull request has no template, as %q is no text file of the base: mend pull_request.template.", wanted)
 	}
 	return post.Form(template, r.RunID), nil
 }
@@ -77,24 +77,24 @@ func findTemplate(tree repofs.Tree) (string, error) {
 
 // announce gives a new pull request its labels and reviewers. What people take off later stays off.
 // A refusal does not hold the work back, and is told on the pull request.
-func (m *session) announce(ctx context.Context) error {
-	r, number := m.record, m.pull.Number
+func (s *session) announce(ctx context.Context) error {
+	r, number := s.record, s.pull.Number
 	if r.Forge.PullRequest == number {
 		return nil
 	}
 	var refused []error
 	if labels := r.Settings.PullRequest.Labels; len(labels) > 0 {
-		refused = append(refused, m.Forge.AddLabels(ctx, number, labels))
+		refused = append(refused, s.Forge.AddLabels(ctx, number, labels))
 	}
 	for _, reviewer := range r.Settings.PullRequest.Reviewers {
-		if reviewer = strings.TrimPrefix(reviewer, "@"); !strings.EqualFold(reviewer, m.pull.Author.Login) {
-			refused = append(refused, m.Forge.RequestReview(ctx, number, reviewer))
+		if reviewer = strings.TrimPrefix(reviewer, "@"); !strings.EqualFold(reviewer, s.pull.Author.Login) {
+			refused = append(refused, s.Forge.RequestReview(ctx, number, reviewer))
 		}
 	}
 	problem := errors.Join(refused...)
 	if problem == nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	m.notice("%v", problem)
-	return m.say(ctx, audit.Reply{Key: "announce", On: number}, post.NotAnnounced(m.public(problem)))
+	s.notice("%v", problem)
+	return s.say(ctx, audit.Reply{Key: "announce", On: number, Text: post.NotAnnounced(s.public(problem))})
 }

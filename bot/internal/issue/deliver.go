@@ -1,16 +1,14 @@
 package issue
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"unicode/utf8"
 
 	"github.com/pullwright/pullwright/bot/internal/forge"
-	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
 	"github.com/pullwright/pullwright/bot/internal/issue/post"
-	"github.com/pullwright/pullwright/bot/internal/issue/words"
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
 )
@@ -18,97 +16,110 @@ import (
 // defaultAccount is whom a workflow's own token writes as.
 const defaultAccount = "github-actions[bot]"
 
-// delivering posts what a run that has come to rest has to show: its pull request and replies, or its questions.
-func (m *session) delivering(pending []inbox.Command) *step {
-	r, now := m.record, standing(m.record)
-	if r.Forge.Delivered == now || r.Forge.Stopped || m.closed() || !r.Finished() && r.Outcome != audit.NeedsInput {
-		return nil
-	}
-	if m.unpushed() && m.moved() {
-		if update := r.LastUpdate(); update != nil && update.Results == len(r.Results) && m.descends(m.tip, update.OldHead) {
-			return m.updatingAgain()
-		}
-		return m.redoing()
-	}
-	// Nobody can have approved a plan that is only now shown, and a bare retry from before now asks for this delivery.
-	overtaken := keysOf(slices.DeleteFunc(slices.Clone(pending), func(c inbox.Command) bool {
-		return (c.Verb != words.Approve || !m.waiting()) && (c.Verb != words.Retry || c.Note != "")
-	}))
-	mark := func(r *audit.Record) {
-		taking(overtaken...)(r)
-		if r.Forge.Delivered = now; r.Finished() {
-			r.Forge.Replies = nil
-		}
-	}
-	return &step{key: fmt.Sprint("deliver ", r.RunID, now, m.tip), mark: mark, do: func(ctx context.Context) error { return m.deliver(ctx, mark) }}
-}
-
-// changed reports whether the run has anything for a pull request.
-func (m *session) changed() bool {
-	return m.record.Finished() && m.record.Head != "" && (len(m.record.Files) > 0 || m.pull != nil)
-}
-
-func (m *session) unpushed() bool {
-	return m.changed() && (m.record.Head != m.record.Forge.Pushed || m.tip == "")
-}
-
-// deliver does first what can safely be done twice. Comments follow the save, which only one job wins.
-func (m *session) deliver(ctx context.Context, mark func(*audit.Record)) error {
-	m.worked = true
-	if m.unpushed() {
-		if err := m.pushBranch(ctx); errors.Is(err, gitops.ErrMoved) {
+// deliver does first what can safely be done twice. Its save, which only one job wins, puts the comments in the outbox.
+func (s *session) deliver(ctx context.Context, a *action) error {
+	s.worked = true
+	if s.unpushed() {
+		if err := s.pushBranch(ctx); errors.Is(err, gitops.ErrMoved) {
 			return nil // the next look finds who moved it
 		} else if errors.Is(err, gitops.ErrWorkflow) {
-			return m.updateForWorkflows(ctx, err)
+			return s.updateForWorkflows(ctx, err)
 		} else if err != nil {
 			return err
 		}
 	}
-	if m.changed() {
-		if err := m.describe(ctx); err != nil {
-			return fmt.Errorf("%w. The work is on the branch %s", err, m.record.Forge.Branch)
+	if s.changed() {
+		if err := s.describe(ctx); err != nil {
+			return fmt.Errorf("%w. The work is on the branch %s", err, s.record.Forge.Branch)
 		}
-		if err := m.announce(ctx); err != nil {
+		if s.closed() && s.record.Forge.PullRequest != 0 {
+			return nil // the next look finds whether the push came in time
+		}
+		if err := cmp.Or(s.setStatus(ctx), s.announce(ctx)); err != nil {
 			return err
 		}
+		s.askToReview(ctx)
 	}
-	owed := m.record.Forge.Replies
-	err := m.annotate(ctx, func(r *audit.Record) {
-		if mark(r); m.pull != nil {
-			r.Forge.PullRequest = m.pull.Number
+	return s.annotate(ctx, func(r *audit.Record) {
+		f := r.Forge
+		f.Outbox = append(f.Outbox, post.Comments(r, s.home(), s.pull)...)
+		if a.mark(&s.state, r); r.Finished() {
+			f.Replies = nil
+		}
+		if s.pull != nil {
+			f.PullRequest = s.pull.Number
 		}
 	})
-	if err != nil {
+}
+
+// setStatus shows the verdict on its commit. A token that may not do so holds nothing back.
+func (s *session) setStatus(ctx context.Context) error {
+	r := s.record
+	words, _ := r.Summary()
+	err := s.Forge.SetStatus(ctx, r.Head, forge.Status{Success: r.Outcome == audit.Passed, Description: words, URL: s.pull.URL})
+	switch {
+	case err == nil || ctx.Err() != nil || errors.Is(err, forge.ErrUnavailable) || errors.Is(err, forge.ErrRateLimited):
 		return err
-	}
-	if err := m.tell(ctx, owed); err != nil {
-		return errors.Join(err, m.annotate(ctx, func(r *audit.Record) { r.Forge.Delivered, r.Forge.Replies = "", owed }))
+	case s.Workflow != "" && errors.Is(err, forge.ErrPermission):
+		s.notice("The verdict was not posted as a commit status. In the workflow, add `statuses: write` to the job's permissions " +
+			"(for an App, `permission-statuses: write`). To have people's pushes checked at once, also add `synchronize` to the types of `pull_request`.")
+	default:
+		s.notice("%v", err)
 	}
 	return nil
 }
 
-func (m *session) pushBranch(ctx context.Context) error {
-	r := m.record
-	if err := m.Remote.Push(ctx, branchRef(r.Forge.Branch), m.tip, r.Head); err != nil {
+// askToReview asks each reviewer whose comments led to commits for another look. The replies tell them too, so it may fail.
+func (s *session) askToReview(ctx context.Context) {
+	r, owed := s.record, map[string]bool{}
+	for _, reply := range r.Forge.Replies {
+		if result := r.Result(reply.TaskID); result != nil && len(r.OnBranch(result.Commits())) > 0 && reply.By != s.pull.Author.Login {
+			owed[reply.By] = true
+		}
+	}
+	if len(owed) == 0 {
+		return
+	}
+	reviews, err := s.Forge.Reviews(ctx, s.pull.Number)
+	for _, review := range reviews {
+		if login := review.Author.Login; owed[login] && login != "" {
+			owed[login], err = false, errors.Join(err, s.Forge.RequestReview(ctx, s.pull.Number, login))
+		}
+	}
+	if err != nil {
+		s.notice("%v", err)
+	}
+}
+
+func (s *session) pushBranch(ctx context.Context) error {
+	r := s.record
+	if err := s.Remote.Push(ctx, branchRef(r.Forge.Branch), s.tip, r.Head); err != nil {
 		return fmt.Errorf("%w. The work is kept in %s", err, gitops.RunRef(r.RunID))
 	}
-	m.tip = r.Head
-	return m.annotate(ctx, func(r *audit.Record) { r.Forge.Pushed = r.Head })
+	s.tip = r.Head
+	return s.annotate(ctx, func(r *audit.Record) { r.Forge.Pushed = r.Head })
 }
 
 // describe opens the pull request or updates it. A forge may count a description's length in its own way.
-func (m *session) describe(ctx context.Context) (err error) {
-	r := m.record
-	form, err := m.form()
+func (s *session) describe(ctx context.Context) (err error) {
+	r := s.record
+	form, err := s.form()
+	if err == nil && s.pull != nil && s.pull.Base != r.BaseName && (r.Stacked() || s.pull.Base != s.Repository.DefaultBranch && r.Forge.Runs > 1) {
+		err = s.Forge.SetBase(ctx, s.pull.Number, r.BaseName)
+	}
 	if err != nil {
 		return err
 	}
+	draft := post.Draft(r)
+	if round := r.Round(); s.pull != nil && round != nil && round.NoEffect && round.Before != nil && round.Before.Head == r.Head {
+		draft = s.pull.Draft // people may have set it, and nothing has changed
+	}
 	for limit := post.Limit; limit >= post.Limit/8; limit /= 2 {
-		body := form + post.Description(r, limit-utf8.RuneCountInString(form), m.self.Login == defaultAccount)
-		content := forge.PullContent{Title: post.Title(r), Body: body, Draft: post.Draft(r)}
+		body := form + post.Description(r, limit-utf8.RuneCountInString(form), s.self.Login == defaultAccount)
+		content := forge.PullContent{Title: post.Title(r), Body: body, Draft: draft}
 		var pull forge.Pull
-		if pull, err = m.upsertPull(ctx, content); err == nil {
-			m.pull = &pull
+		if pull, err = s.upsertPull(ctx, content); err == nil {
+			s.pull = &pull
 		}
 		if !errors.Is(err, forge.ErrTooLong) {
 			break
@@ -117,34 +128,17 @@ func (m *session) describe(ctx context.Context) (err error) {
 	return err
 }
 
-func (m *session) upsertPull(ctx context.Context, content forge.PullContent) (forge.Pull, error) {
-	if m.pull != nil {
-		return m.Forge.UpdatePull(ctx, m.pull.Number, content)
+func (s *session) upsertPull(ctx context.Context, content forge.PullContent) (forge.Pull, error) {
+	if s.pull != nil {
+		return s.Forge.UpdatePull(ctx, s.pull.Number, content)
 	}
-	branch := m.record.Forge.Branch
-	pull, err := m.Forge.CreatePull(ctx, branch, m.record.BaseName, content)
+	branch := s.record.Forge.Branch
+	pull, err := s.Forge.CreatePull(ctx, branch, s.record.BaseName, content)
 	if !errors.Is(err, forge.ErrExists) {
 		return pull, err
 	}
-	if pull, err = m.Forge.FindPull(ctx, branch); err != nil {
+	if pull, err = s.Forge.FindPull(ctx, branch); err != nil {
 		return pull, err
 	}
-	return m.Forge.UpdatePull(ctx, pull.Number, content)
-}
-
-func (m *session) tell(ctx context.Context, owed []audit.Reply) error {
-	r := m.record
-	if !r.Finished() {
-		return m.say(ctx, audit.Reply{Key: fmt.Sprintf("ask-%s-%d", r.RunID, len(r.Planning)), On: m.home()}, post.Ask(r))
-	}
-	for _, reply := range owed {
-		body := post.Reply(r, reply.TaskID)
-		if reply.Update {
-			body = post.Updated(r)
-		}
-		if err := m.say(ctx, reply, body); err != nil {
-			return err
-		}
-	}
-	return nil
+	return s.Forge.UpdatePull(ctx, pull.Number, content)
 }

@@ -4,6 +4,7 @@
 package issue
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline"
 )
 
@@ -30,8 +32,13 @@ type Handler struct {
 	NewJob func(ctx context.Context, base string) (pipeline.Job, error)
 	// ModelFreeJob is NewJob for work that needs no model.
 	ModelFreeJob func(base string) (pipeline.Job, error)
-	Emit         func(event.Event)
-	Label        string
+	// Settings are those of a commit, with no skills and no model.
+	Settings func(base string) (settings.Settings, error)
+	// Enqueue, if set, stores a job for an issue that waits for this one. A key is stored once. Without it, that issue
+	// is handled in the same call.
+	Enqueue func(ctx context.Context, key string, e forge.Event) error
+	Emit    func(event.Event)
+	Label   string
 	// Workflow names the CI workflow that the bot itself runs in, whose failures are none of the code's.
 	Workflow string
 	// Poll is how often a run looks for a stop. Zero is never.
@@ -44,43 +51,63 @@ type Outcome struct {
 	Pull   *forge.Pull
 }
 
-// Handle does all that is unanswered on the issue or pull request that an event is about.
-func (d *Handler) Handle(ctx context.Context, e forge.Event) (Outcome, error) {
-	m, err := d.sessionFor(ctx, e)
-	if m == nil || err != nil {
+// Handle does all that is unanswered on the issue or pull request that an event is about, and on those that wait for it.
+func (h *Handler) Handle(ctx context.Context, e forge.Event) (Outcome, error) {
+	return h.handle(ctx, e, false, map[int]bool{})
+}
+
+func (h *Handler) handle(ctx context.Context, e forge.Event, again bool, visited map[int]bool) (Outcome, error) {
+	s, err := h.sessionFor(ctx, e)
+	if s == nil || err != nil {
 		return Outcome{}, err
 	}
-	return m.settle(ctx)
+	settle := s.settle
+	if s.again = again; again {
+		settle = s.recover
+	}
+	outcome, err := settle(ctx)
+	if err != nil || ctx.Err() != nil {
+		return outcome, err
+	}
+	visited[s.issue] = true
+	woken, err := s.wake(ctx, visited)
+	return cmp.Or(outcome, woken), err
 }
 
-// NeedsModel reports whether Handle would call a model. It changes nothing on the forge.
-func (d *Handler) NeedsModel(ctx context.Context, e forge.Event) (bool, error) {
-	m, err := d.sessionFor(ctx, e)
-	if m == nil || err != nil {
-		return false, err
-	}
-	if err := m.load(ctx); err != nil {
-		return false, err
-	}
-	for {
-		s, err := m.next(ctx)
-		if s == nil || s.model || err != nil {
-			return s != nil && s.model, err
-		}
-		if s.mark != nil && m.record != nil {
-			s.mark(m.record)
-		}
-	}
+// NeedsModel reports whether Handle may call a model. It changes nothing on the forge.
+func (h *Handler) NeedsModel(ctx context.Context, e forge.Event) (bool, error) {
+	return h.needsModel(ctx, e, map[int]bool{})
 }
 
-func (d *Handler) notice(format string, args ...any) {
-	d.Emit(event.Notice{Text: fmt.Sprintf(format, args...)})
+func (h *Handler) needsModel(ctx context.Context, e forge.Event, visited map[int]bool) (bool, error) {
+	s, err := h.sessionFor(ctx, e)
+	if s == nil || err != nil {
+		return false, err
+	}
+	if needs, err := s.needsModel(ctx); needs || err != nil {
+		return needs, err
+	}
+	visited[s.issue] = true
+	waiters, err := s.waiters(ctx)
+	for _, w := range waiters {
+		if visited[w.issue] {
+			continue
+		}
+		if needs, err := h.needsModel(ctx, wakeEvent(w.issue), visited); needs || err != nil {
+			return needs, err
+		}
+	}
+	return false, err
+}
+
+func (h *Handler) notice(format string, args ...any) {
+	h.Emit(event.Notice{Text: fmt.Sprintf(format, args...)})
 }
 
 func issueAnchor(number int) string { return fmt.Sprint("issues/", number) }
 
 // sessionFor finds what an event is about, or nil if that is nothing of the bot's.
-func (d *Handler) sessionFor(ctx context.Context, e forge.Event) (*session, error) {
+func (h *Handler) sessionFor(ctx context.Context, e forge.Event) (*session, error) {
 	var pull forge.Pull
 	var err error
 	switch {
@@ -89,22 +116,22 @@ func (d *Handler) sessionFor(ctx context.Context, e forge.Event) (*session, erro
 	case e.Kind == forge.CICompleted && e.Run.Fork:
 		return nil, nil
 	case e.Kind == forge.CICompleted && (e.Run.Branch != "" || e.Number == 0): // Gitea names no branch for a pull request's run
-		if pull, err = d.Forge.FindPull(ctx, e.Run.Branch); errors.Is(err, forge.ErrNotFound) {
+		if pull, err = h.Forge.FindPull(ctx, e.Run.Branch); errors.Is(err, forge.ErrNotFound) {
 			return nil, nil
 		}
-	case (e.Kind == forge.IssueLabeled || e.Kind == forge.CommentCreated) && !e.Issue.IsPull:
-		return d.open(ctx, issueAnchor(e.Number), e.Number, e, true)
+	case (e.Kind == forge.IssueLabeled || e.Kind == forge.IssueClosed || e.Kind == forge.CommentCreated) && !e.Issue.IsPull:
+		return h.open(ctx, issueAnchor(e.Number), e.Number, e, true)
 	default:
-		pull, err = d.Forge.Pull(ctx, e.Number)
+		pull, err = h.Forge.Pull(ctx, e.Number)
 	}
 	if err != nil {
 		return nil, err
 	}
-	m, err := d.open(ctx, anchorOf(pull), 0, e, true)
+	s, err := h.open(ctx, anchorOf(pull), 0, e, true)
 	if err == nil {
-		m.about = &pull
+		s.other = &pull
 	}
-	return m, err
+	return s, err
 }
 
 var issueBranch = regexp.MustCompile(`^pullwright/issue-(\d+)(-\d+)?$`)
@@ -123,15 +150,16 @@ func anchorOf(pull forge.Pull) string {
 	return ""
 }
 
-// open makes a matter. Attended ones are those of a person who runs the bot with their own account.
-func (d *Handler) open(ctx context.Context, anchor string, issue int, e forge.Event, unattended bool) (*session, error) {
-	self, err := d.Forge.Self(ctx)
+// open makes a session. Attended ones are those of a person who runs the bot with their own account.
+func (h *Handler) open(ctx context.Context, anchor string, issue int, e forge.Event, unattended bool) (*session, error) {
+	self, err := h.Forge.Self(ctx)
 	if err != nil {
 		return nil, err
 	}
-	m := &session{Handler: d, anchor: anchor, issue: issue, event: e, self: self, inbox: &inbox.Inbox{Forge: d.Forge}, tried: map[string]bool{}}
+	s := &session{Handler: h, anchor: anchor, event: e, self: self, inbox: &inbox.Inbox{Forge: h.Forge}}
+	s.state = state{issue: issue, labelName: h.Label, tried: map[string]bool{}}
 	if unattended {
-		m.inbox.Self = self.Login
+		s.inbox.Self = self.Login
 	}
-	return m, nil
+	return s, nil
 }

@@ -14,37 +14,37 @@ const (
 )
 
 // exchangeLessons takes the forge's lessons, and gives it those whose change has been merged. A fresh runner has
-// only this matter's record to learn from; a clone that lasts also has its own earlier runs.
+// only this session's record to learn from; a clone that lasts also has its own earlier runs.
 // Lessons only help, so a fault here stops nothing.
-func (m *session) exchangeLessons(ctx context.Context) {
-	merged := m.mergedPulls(ctx)
-	err := lessons.Update(m.Repo, "Mark merged lessons", func(b *lessons.Book) {
-		if m.merged() {
-			b.Learn(m.record, true)
+func (s *session) exchangeLessons(ctx context.Context) {
+	merged := s.mergedPulls(ctx)
+	err := lessons.Update(s.Repo, "Mark merged lessons", func(b *lessons.Book) {
+		if s.merged() {
+			b.Learn(s.record, true)
 		}
 		for _, lesson := range b.Lessons {
 			lesson.Shared = lesson.Shared || merged[lesson.RunID]
 		}
 	})
 	if err == nil {
-		err = lessons.Exchange(ctx, m.Repo, m.Remote)
+		err = lessons.Exchange(ctx, s.Repo, s.Remote)
 	}
 	if err != nil {
-		m.notice("Lessons were not exchanged with the forge: %v", err)
+		s.notice("Lessons were not exchanged with the forge: %v", err)
 	}
 }
 
 // merged reports whether the run's own change was merged, and the run kept lessons.
-func (m *session) merged() bool {
-	r := m.record
-	return r != nil && m.pull != nil && m.pull.Merged && r.Settings.Lessons && r.Forge.Pushed == r.Head
+func (s *session) merged() bool {
+	r := s.record
+	return r != nil && s.pull != nil && s.pull.Merged && r.Settings.Lessons && r.Forge.Pushed == r.Head
 }
 
 // mergedPulls returns the runs, among those with lessons that are not shared yet, whose pull request was merged
 // with their commits in it. A later run can take a pull request over.
-func (m *session) mergedPulls(ctx context.Context) map[string]bool {
+func (s *session) mergedPulls(ctx context.Context) map[string]bool {
 	merged, asked := map[string]bool{}, 0
-	book, err := lessons.Load(m.Repo)
+	book, err := lessons.Load(s.Repo)
 	if err != nil {
 		return nil // Update reports it
 	}
@@ -53,13 +53,13 @@ func (m *session) mergedPulls(ctx context.Context) map[string]bool {
 			continue
 		}
 		merged[lesson.RunID] = false
-		r, err := pipeline.Load(m.Repo, lesson.RunID)
-		if err != nil || r.Forge == nil || r.Forge.PullRequest == 0 || r.Forge.Repository != m.Repository.FullName {
+		r, err := pipeline.Load(s.Repo, lesson.RunID)
+		if err != nil || r.Forge == nil || r.Forge.PullRequest == 0 || r.Forge.Repository != s.Repository.FullName {
 			continue
 		}
 		asked++
-		if pull, err := m.Forge.Pull(ctx, r.Forge.PullRequest); err == nil && pull.Merged {
-			merged[lesson.RunID] = m.descends(pull.HeadCommit, r.Head)
+		if pull, err := s.Forge.Pull(ctx, r.Forge.PullRequest); err == nil && pull.Merged {
+			merged[lesson.RunID] = s.descends(pull.HeadCommit, r.Head)
 		}
 	}
 	return merged

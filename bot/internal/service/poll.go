@@ -103,12 +103,9 @@ func (p *poller) look(ctx context.Context) error {
 }
 
 // concerns keeps the catch-up, which lists all that is open, to what is marked as the bot's.
-// Later, an issue with no label may have been given a command.
+// Later, an issue with no label may have been given a command, and another may wait for one that was closed.
 func (p *poller) concerns(issue forge.Issue, catchingUp bool) bool {
-	if issue.IsPull {
-		return post.Anchor(issue.Body) != "" || issue.Open && !catchingUp
-	}
-	return issue.Open && (p.labelled(issue) || !catchingUp)
+	return !catchingUp || issue.IsPull && post.Anchor(issue.Body) != "" || !issue.IsPull && p.labelled(issue)
 }
 
 // report makes an event that names no label and no comment: the handler reads what there is, and who did it.

@@ -46,10 +46,7 @@ type Options struct {
 
 // Repo is the way to one repository.
 type Repo struct {
-	Forge interface {
-		forge.Forge
-		forge.Watcher
-	}
+	Forge forge.Forge
 	// Handler makes the handler of one job.
 	Handler func(ctx context.Context, clone *gitops.Repo, emit func(event.Event)) (*issue.Handler, error)
 }
@@ -59,7 +56,8 @@ type service struct {
 	queue    *queue.Queue
 	clones   map[string]*clone
 	metrics  *metrics
-	large    chan struct{} // a place for each large delivery in memory
+	large    chan struct{}    // a place for each large delivery in memory
+	labels   chan queuedLabel // those that may have to be told that they wait
 	draining atomic.Bool
 }
 
@@ -102,6 +100,7 @@ func Run(ctx context.Context, o Options) error {
 	for name := range o.Repos {
 		running.Go(func() { s.newPoller(name).run(ctx) })
 	}
+	running.Go(func() { s.tellQueued(ctx) })
 	<-ctx.Done()
 	err = s.drain(server)
 	running.Wait()
@@ -109,7 +108,7 @@ func Run(ctx context.Context, o Options) error {
 }
 
 func open(ctx context.Context, o Options) (s *service, err error) {
-	s = &service{Options: o, clones: map[string]*clone{}, large: make(chan struct{}, largeAtOnce)}
+	s = &service{Options: o, clones: map[string]*clone{}, large: make(chan struct{}, largeAtOnce), labels: make(chan queuedLabel, mostTold)}
 	for name := range o.Repos {
 		s.clones[name] = &clone{dir: filepath.Join(o.Data, "repos", filepath.FromSlash(name))}
 	}

@@ -22,7 +22,10 @@ func (s *service) enqueue(ctx context.Context, key, repo string, e forge.Event) 
 	if err != nil {
 		return false, err
 	}
-	return s.queue.Add(ctx, queue.Job{Key: key, Repo: repo, Number: e.Number, What: text.Line(e.Name, 100), Data: data})
+	if isNew, err = s.queue.Add(ctx, queue.Job{Key: key, Repo: repo, Number: e.Number, What: text.Line(e.Name, 100), Data: data}); isNew {
+		s.noteLabel(repo, e)
+	}
+	return isNew, err
 }
 
 // job is one turn of the queue, and what its events have told so far.
@@ -91,6 +94,10 @@ func (j *job) handle(ctx context.Context) (none issue.Outcome, err error) {
 		return none, err
 	}
 	d.Label, d.Poll = j.Label, j.Interval
+	d.Enqueue = func(ctx context.Context, key string, e forge.Event) error {
+		_, err := j.enqueue(ctx, name+" "+key, name, e)
+		return err
+	}
 	subject, err := d.Subject(ctx, e)
 	if err != nil {
 		return none, err

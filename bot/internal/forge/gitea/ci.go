@@ -19,6 +19,16 @@ const maxLog = 1 << 20
 
 var timeStamp = regexp.MustCompile(`(?m)^\d{4}-\d\d-\d\dT[\d:.]+Z ?`)
 
+// SetStatus implements forge.Forge. Only a context's latest status shows, so it is safe to repeat.
+func (c *Client) SetStatus(ctx context.Context, commit string, status forge.Status) error {
+	_, err := call(ctx, c, "post the verdict as a commit status", func() (*sdk.Status, *sdk.Response, error) {
+		return c.api(ctx).CreateStatus(c.owner, c.name, commit, sdk.CreateStatusOption{
+			State: sdk.StatusState(status.State()), Context: forge.StatusContext, Description: status.Description, TargetURL: status.URL,
+		})
+	})
+	return err
+}
+
 // CIRuns implements forge.Forge. It knows the runs of Gitea Actions, which 1.25 lists only for owners.
 func (c *Client) CIRuns(ctx context.Context, commit string) ([]forge.CIRun, error) {
 	if commit == "" { // the server would list every run

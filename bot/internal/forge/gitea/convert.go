@@ -38,6 +38,7 @@ func toIssue(i *sdk.Issue) forge.Issue {
 		Number: int(i.Index), Title: i.Title, Body: withoutFrontMatter(i.Body), Author: toUser(i.Poster), URL: i.HTMLURL,
 		Labels: each(i.Labels, func(l *sdk.Label) string { return cmp.Or(l, &sdk.Label{}).Name }),
 		Open:   i.State == sdk.StateOpen, IsPull: i.PullRequest != nil, Created: i.Created.UTC(), Updated: i.Updated.UTC(),
+		Closed: cmp.Or(i.Closed, &time.Time{}).UTC(),
 	}
 }
 

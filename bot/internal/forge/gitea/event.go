@@ -16,6 +16,8 @@ import (
 var eventKinds = map[string]forge.EventKind{
 	"issues.label_updated":           forge.IssueLabeled,
 	"issues.opened":                  forge.IssueLabeled,
+	"issues.closed":                  forge.IssueClosed,
+	"pull_request.synchronized":      forge.PullPushed,
 	"issue_comment.created":          forge.CommentCreated,
 	"pull_request_approved.reviewed": forge.ReviewSubmitted,
 	"pull_request_rejected.reviewed": forge.ReviewSubmitted,
@@ -83,14 +85,14 @@ var pullRef = regexp.MustCompile(`@refs/pull/(\d{1,9})/head$`)
 // fill returns the name of a field that the event needs and lacks, or "".
 func (p *payload) fill(e *forge.Event) (missing string) {
 	switch e.Kind {
-	case forge.IssueLabeled, forge.CommentCreated:
+	case forge.IssueLabeled, forge.IssueClosed, forge.CommentCreated:
 		e.Issue, e.Comment = toIssue(&p.Issue), toComment(p.Comment)
 		if e.Number = e.Issue.Number; e.Number <= 0 {
 			return "issue"
 		} else if e.Kind == forge.CommentCreated && e.Comment.ID <= 0 {
 			return "comment"
 		}
-	case forge.ReviewSubmitted, forge.PullClosed:
+	case forge.ReviewSubmitted, forge.PullClosed, forge.PullPushed:
 		e.Pull = toPull(p.PullRequest)
 		if e.Number = e.Pull.Number; e.Number <= 0 {
 			return "pull_request"

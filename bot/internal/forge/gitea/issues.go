@@ -3,8 +3,10 @@ package gitea
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	sdk "code.gitea.io/sdk/gitea"
@@ -21,6 +23,22 @@ func (c *Client) Issue(ctx context.Context, number int) (forge.Issue, error) {
 		return forge.Issue{}, err
 	}
 	return toIssue(issue), nil
+}
+
+// Dependencies implements forge.Forge. The route answers 404 where the repository has turned the field off.
+func (c *Client) Dependencies(ctx context.Context, number int) (numbers []int, err error) {
+	all, err := list(ctx, c, fmt.Sprintf("read what blocks #%d", number), func(i *sdk.Issue) int64 { return i.ID }, func(page sdk.ListOptions) ([]*sdk.Issue, *sdk.Response, error) {
+		return c.api(ctx).ListIssueDependencies(c.owner, c.name, int64(number), sdk.ListIssueDependenciesOptions{ListOptions: page})
+	})
+	if errors.Is(err, forge.ErrNotFound) {
+		return nil, nil
+	}
+	for _, issue := range all {
+		if issue.Repository != nil && strings.EqualFold(issue.Repository.FullName, c.owner+"/"+c.name) {
+			numbers = append(numbers, int(issue.Index))
+		}
+	}
+	return numbers, err
 }
 
 // Updated implements forge.Watcher. Gitea has no conditional requests for this, and no rate limit to spare.

@@ -80,6 +80,14 @@ func (c *Client) UpdatePull(ctx context.Context, number int, content forge.PullC
 	return toPull(pull), err
 }
 
+// SetBase implements forge.Forge.
+func (c *Client) SetBase(ctx context.Context, number int, base string) error {
+	_, err := call(ctx, c, fmt.Sprintf("change the base of pull request #%d", number), func() (*sdk.PullRequest, *sdk.Response, error) {
+		return c.api(ctx).EditPullRequest(c.owner, c.name, int64(number), sdk.EditPullRequestOption{Base: base})
+	})
+	return err
+}
+
 // AddLabels implements forge.Forge. As on GitHub, a label that does not exist is made. It is safe to repeat.
 func (c *Client) AddLabels(ctx context.Context, number int, labels []string) error {
 	api, what := c.api(ctx), fmt.Sprintf("label pull request #%d", number)

@@ -21,6 +21,16 @@ const maxLog = 1 << 20
 
 var timeStamp = regexp.MustCompile(`(?m)^\x{FEFF}?\d{4}-\d\d-\d\dT[\d:.]+Z ?`)
 
+// SetStatus implements forge.Forge. Only a context's latest status shows, so it is safe to repeat.
+func (c *Client) SetStatus(ctx context.Context, commit string, status forge.Status) error {
+	_, err := call(ctx, c, action{"post the verdict as a commit status", "statuses: write"}, func() (*gh.RepoStatus, *gh.Response, error) {
+		return c.api().Repositories.CreateStatus(ctx, c.owner, c.name, commit, &gh.RepoStatus{
+			State: new(status.State()), Context: new(forge.StatusContext), Description: &status.Description, TargetURL: &status.URL,
+		})
+	})
+	return err
+}
+
 // CIRuns implements forge.Forge. It knows the runs of GitHub Actions.
 func (c *Client) CIRuns(ctx context.Context, commit string) ([]forge.CIRun, error) {
 	if commit == "" { // GitHub would list every run

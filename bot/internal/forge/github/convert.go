@@ -32,7 +32,7 @@ func toIssue(i *gh.Issue) forge.Issue {
 	return forge.Issue{
 		Number: i.GetNumber(), Title: i.GetTitle(), Body: i.GetBody(), Author: toUser(i.GetUser()),
 		Labels: each(i.Labels, (*gh.Label).GetName), Open: i.GetState() == "open", IsPull: i.IsPullRequest(),
-		Created: i.GetCreatedAt().Time, Updated: i.GetUpdatedAt().Time, URL: i.GetHTMLURL(),
+		Created: i.GetCreatedAt().Time, Updated: i.GetUpdatedAt().Time, Closed: i.GetClosedAt().Time, URL: i.GetHTMLURL(),
 	}
 }
 

@@ -13,6 +13,9 @@ import (
 
 var eventKinds = map[string]forge.EventKind{
 	"issues.labeled":                      forge.IssueLabeled,
+	"issues.closed":                       forge.IssueClosed,
+	"pull_request.synchronize":            forge.PullPushed,
+	"pull_request_target.synchronize":     forge.PullPushed,
 	"issue_comment.created":               forge.CommentCreated,
 	"pull_request_review.submitted":       forge.ReviewSubmitted,
 	"pull_request_review_comment.created": forge.ReviewCommented,
@@ -79,7 +82,7 @@ func (p *payload) fill(e *forge.Event) error {
 		e.Pull, e.Number = toPull(p.PullRequest), p.PullRequest.GetNumber()
 	}
 	switch e.Kind {
-	case forge.IssueLabeled:
+	case forge.IssueLabeled, forge.IssueClosed:
 		e.Label = p.Label.GetName()
 		return need(e.Issue.Number > 0, "issue")
 	case forge.CommentCreated:
@@ -96,7 +99,7 @@ func (p *payload) fill(e *forge.Event) error {
 		e.ReviewComment = toReviewComment(&comment)
 		e.ReviewComment.Edited = time.Time{} // it is new, whatever updated_at says
 		return errors.Join(need(e.Pull.Number > 0, "pull_request"), need(err == nil && e.ReviewComment.ID > 0, "comment"))
-	case forge.PullClosed:
+	case forge.PullClosed, forge.PullPushed:
 		return need(e.Pull.Number > 0, "pull_request")
 	case forge.CICompleted:
 		e.Run, e.Number = toRun(p.WorkflowRun), p.pullOfRun()

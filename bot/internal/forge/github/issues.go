@@ -3,8 +3,11 @@ package github
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	gh "github.com/google/go-github/v62/github"
@@ -29,6 +32,28 @@ func (c *Client) Issue(ctx context.Context, number int) (forge.Issue, error) {
 		return forge.Issue{}, err
 	}
 	return toIssue(issue), nil
+}
+
+// Dependencies implements forge.Forge. go-github has no method for the route, and older servers lack it.
+func (c *Client) Dependencies(ctx context.Context, number int) (numbers []int, err error) {
+	all, err := list(ctx, c, action{fmt.Sprintf("read what blocks #%d", number), "issues: read"}, func(page gh.ListOptions) (issues []*gh.Issue, _ *gh.Response, _ error) {
+		api, path := c.api(), fmt.Sprintf("repos/%s/%s/issues/%d/dependencies/blocked_by?per_page=%d&page=%d", c.owner, c.name, number, page.PerPage, max(page.Page, 1))
+		request, err := api.NewRequest(http.MethodGet, path, nil)
+		if err != nil {
+			return nil, nil, err
+		}
+		response, err := api.Do(ctx, request, &issues)
+		return issues, response, err
+	})
+	if errors.Is(err, forge.ErrNotFound) {
+		return nil, nil
+	}
+	for _, issue := range all {
+		if strings.HasSuffix(strings.ToLower(issue.GetRepositoryURL()), strings.ToLower("/"+c.owner+"/"+c.name)) {
+			numbers = append(numbers, issue.GetNumber())
+		}
+	}
+	return numbers, err
 }
 
 func (c *Client) issueEvents(ctx context.Context, number int) ([]*gh.IssueEvent, error) {

@@ -87,6 +87,14 @@ func (c *Client) UpdatePull(ctx context.Context, number int, content forge.PullC
 	return pull, nil
 }
 
+// SetBase implements forge.Forge.
+func (c *Client) SetBase(ctx context.Context, number int, base string) error {
+	_, err := call(ctx, c, action{fmt.Sprintf("change the base of pull request #%d", number), "pull-requests: write"}, func() (*gh.PullRequest, *gh.Response, error) {
+		return c.api().PullRequests.Edit(ctx, c.owner, c.name, number, &gh.PullRequest{Base: &gh.PullRequestBranch{Ref: &base}})
+	})
+	return err
+}
+
 // AddLabels implements forge.Forge. It is safe to repeat.
 func (c *Client) AddLabels(ctx context.Context, number int, labels []string) error {
 	_, err := call(ctx, c, action{fmt.Sprintf("label pull request #%d", number), "pull-requests: write"}, func() (struct{}, *gh.Response, error) {

@@ -1,49 +1,66 @@
 package inbox
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/pullwright/pullwright/bot/internal/forge"
+	"github.com/pullwright/pullwright/bot/internal/issue/words"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
-// taskBytes is where a file's comments go on in another task, so that none is cut from a description.
-const taskBytes = 3000
-
-// Task is work that a command asks for, with the review threads that wait to hear of it.
+// Task is work that a command asks for. Thread is the review thread that waits to hear of it, if any.
 type Task struct {
 	audit.Task
-	Threads []int64
+	Thread int64
+	// Postscript is for the reply.
+	Postscript string
 }
 
-// Tasks makes one task for each file that has comments, or else one of the note. A review's summary is often
-// just "see below", so beside comments it joins the first task instead of becoming one that cannot change anything.
+// Tasks makes one task for each thread, with the suggestions first, or else one of the note. A review's summary is often
+// just "see below", so beside comments it joins the first task that the model gets.
 func (c Command) Tasks() (tasks []Task) {
+	var suggested []Task
 	for _, comment := range c.Inline {
-		said := "\n\n" + place(comment) + ": " + comment.Body
-		i := slices.IndexFunc(tasks, func(t Task) bool { return t.Files[0] == comment.Path && len(t.Description)+len(said) < taskBytes })
-		if i < 0 {
-			i, tasks = len(tasks), append(tasks, Task{Task: audit.Task{
-				Title: "Address the review of " + comment.Path, Files: []string{comment.Path},
-				Description: "A reviewer asks for these changes to " + comment.Path + ".",
-			}})
-			if i == 0 && c.Note != "" {
-				tasks[0].Description += " The review's summary: " + c.Note
-			}
+		about := comment.Path
+		if comment.Line != 0 && !comment.OldSide {
+			about += fmt.Sprint(":", comment.Line)
 		}
-		tasks[i].Description += said
-		if !slices.Contains(tasks[i].Threads, comment.Thread) {
-			tasks[i].Threads = append(tasks[i].Threads, comment.Thread)
+		task := Task{Thread: comment.Thread, Task: audit.Task{
+			Title: "Address the review of " + comment.Path, Files: []string{comment.Path}, Comment: true, Suggestion: comment.suggestion(),
+			Description: "A reviewer commented on " + about + ".",
+		}}
+		if c.Note != "" && len(tasks) == 0 && task.Suggestion == nil {
+			task.Description += " The review's summary: " + c.Note
+		}
+		task.Description += "\n\n" + place(comment.ReviewComment) + ": " + comment.Body
+		if task.Suggestion == nil {
+			tasks = append(tasks, task)
+		} else {
+			task.Title = "Apply the suggestion for " + comment.Path
+			suggested = append(suggested, task)
 		}
 	}
-	if len(tasks) == 0 && c.Note != "" {
+	switch {
+	case c.Note == "" || len(tasks) > 0:
+	case len(suggested) > 0:
+		suggested[0].Postscript = "Only the suggestions of this review were taken up. If its summary asks for more, say so with `/pullwright fix NOTE`."
+	default:
 		title, _, _ := strings.Cut(c.Note, "\n")
-		tasks = []Task{{Task: audit.Task{Title: title, Description: "A reviewer asks for this change: " + c.Note}}}
+		tasks = []Task{{Task: audit.Task{Title: title, Description: "A reviewer writes: " + c.Note, Comment: true}}}
 	}
-	return tasks
+	return append(suggested, tasks...)
+}
+
+// suggestion is nil unless the thread ends with one, for lines that the branch had.
+func (c Inline) suggestion() *audit.Suggestion {
+	lines, ok := words.Suggestion(c.Last)
+	if !ok || c.Line == 0 || c.OldSide || c.Commit == "" {
+		return nil
+	}
+	return &audit.Suggestion{Commit: c.Commit, Path: c.Path, First: cmp.Or(c.StartLine, c.Line), Last: c.Line, Text: lines}
 }
 
 // place names a comment's lines. It quotes the last of them, as the numbers may have moved since.

@@ -27,6 +27,15 @@ func Mark(key, body string) string { return markerStart + key + " -->\n" + body 
 // Has reports whether a comment has this key. Anyone can write one, so the caller must check the author.
 func Has(body, key string) bool { return strings.HasPrefix(body, markerStart+key+" -->") }
 
+// Key is a comment's key, or "".
+func Key(body string) string {
+	rest, marked := strings.CutPrefix(body, markerStart)
+	if key, _, ends := strings.Cut(rest, " -->"); marked && ends {
+		return key
+	}
+	return ""
+}
+
 // Marked reports whether a comment has any key.
 func Marked(body string) bool { return strings.HasPrefix(body, markerStart) }
 
@@ -65,7 +74,11 @@ func Description(r *audit.Record, limit int, ciWaits bool) string {
 	if ciWaits {
 		bottom += "**CI needs starting**, as the default token cannot start it: approve the waiting workflow runs, or push a commit.\n\n"
 	}
-	bottom += "For changes, submit a review that requests them, or comment `/pullwright fix …`.\n\n"
+	bottom += "The verdict is that of commit " + short([]string{r.Head}) + ". " +
+		"For changes or answers, submit a review that requests changes, or comment `/pullwright fix …`.\n\n"
+	if r.Stacked() {
+		bottom += fmt.Sprintf("This builds on #%d.\n\n", r.Forge.Parent)
+	}
 	if r.Forge.Issue != 0 {
 		bottom += fmt.Sprintf("Closes #%d\n\n", r.Forge.Issue)
 	}

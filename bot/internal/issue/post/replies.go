@@ -3,20 +3,87 @@ package post
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/bot/internal/forge"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/pipeline"
 )
 
-// Ask is what a run that needs input puts to the maintainers: its questions, or its plan.
-// It is a comment of its own, because an edit of the status comment notifies nobody.
-func Ask(r *audit.Record) string {
-	pass := r.Stage1()
-	if pass.Plan == nil || pass.Refinement == nil {
-		return list(pipeline.Plain(cmp.Or(pass.Blocked, "This request is not clear enough to build.")), pass.Questions) +
-			"A comment from someone with write permission continues the run."
+// Comments words what a delivery has to tell people, as an edit of the status comment notifies nobody. home is where
+// the run's own comments go, and pull may be nil.
+func Comments(r *audit.Record, home int, pull *forge.Pull) (comments []audit.Reply) {
+	if !r.Finished() {
+		key, text := ask(r)
+		return []audit.Reply{{Key: key, On: home, Text: text}}
 	}
+	for _, reply := range r.Forge.Replies {
+		if reply.Was != r.Verdict {
+			comments = append(comments, worded(reply, replyText(r, reply)))
+		}
+	}
+	own := audit.Reply{Key: fmt.Sprintf("end-%s-%d", r.RunID, len(r.Revisions)), On: home}
+	switch {
+	case len(r.Forge.Replies) > 0 || r.LastUpdate() != nil && r.Forge.PullRequest != 0:
+		return comments
+	case r.Forge.PullRequest != 0: // a new run on the old pull request
+		own.On, own.Text = r.Forge.PullRequest, pushed(r)
+	case pull == nil:
+		own.Text = verdict(r) + " Nothing was pushed. To try again, comment `/pullwright retry`, with a hint if you have one."
+	case r.Outcome == audit.Failed:
+		own.Text = fmt.Sprintf("%s The work so far is in #%d. To go on, comment `/pullwright retry`, or `/pullwright fix` with a hint.", verdict(r), pull.Number)
+	default: // the new pull request notifies
+		return nil
+	}
+	return []audit.Reply{own}
+}
+
+// LastReplies words the replies that are owed when the pull request is closed. included says that it had the run's head.
+func LastReplies(r *audit.Record, pull forge.Pull, included bool) (comments []audit.Reply) {
+	for _, reply := range r.Forge.Replies {
+		switch result := r.Result(reply.TaskID); {
+		case reply.Was != "":
+		case included || result != nil && result.Status == audit.StatusAnswered:
+			comments = append(comments, worded(reply, replyText(r, reply)))
+		default:
+			comments = append(comments, worded(reply, NotIncluded(pull)))
+		}
+	}
+	return comments
+}
+
+func worded(reply audit.Reply, text string) audit.Reply {
+	return audit.Reply{Key: reply.Key, On: reply.On, Thread: reply.Thread, Text: text}
+}
+
+// NotIncluded answers what was asked for too late.
+func NotIncluded(pull forge.Pull) string {
+	if pull.Merged {
+		return "Not included: the pull request was merged before this was done. To have it, open a new issue."
+	}
+	return "Not included: the pull request was closed before this was done."
+}
+
+// ask is what a run that needs input puts to the maintainers: its plan, or its questions. No list of those is posted twice.
+func ask(r *audit.Record) (key, text string) {
+	pass := r.Stage1()
+	key = fmt.Sprintf("ask-%s-%d", r.RunID, len(r.Planning))
+	if pass.Plan != nil && pass.Refinement != nil {
+		return key, plan(pass)
+	}
+	if n := len(r.Planning); n > 1 && len(pass.Questions) > 0 && slices.Equal(pass.Questions, r.Planning[n-2].Questions) {
+		first := slices.IndexFunc(r.Planning, func(p *audit.Planning) bool { return slices.Equal(p.Questions, pass.Questions) })
+		return fmt.Sprintf("open-%s-%d", r.RunID, first+1), "That does not settle it yet, so the questions above are still open."
+	}
+	text = pipeline.Plain(cmp.Or(pass.Blocked, "A few things need settling before this can be built.")) + "\n\n"
+	for i, question := range pass.Questions {
+		text += fmt.Sprintf("%d. %s\n", i+1, pipeline.Plain(question))
+	}
+	return key, text + "\nA comment from someone with write permission continues the run."
+}
+
+func plan(pass *audit.Planning) string {
 	var tasks []string
 	for _, task := range pass.Plan.Tasks {
 		tasks = append(tasks, fmt.Sprintf("%s (%s): %s", task.Title, strings.Join(task.Files, ", "), task.Description))
@@ -39,32 +106,91 @@ func list(label string, items []string) string {
 	return out + "\n"
 }
 
-// Reply says what became of a task, or of the latest revision if taskID is "".
-func Reply(r *audit.Record, taskID string) string {
-	if taskID == "" {
-		headline, detail := r.Summary()
-		var commits []string
-		for _, result := range r.CurrentResults() {
-			commits = append(commits, result.Commits()...)
-		}
-		pushed := "Nothing was changed."
-		if len(r.OnBranch(commits)) > 0 {
-			pushed = "Pushed " + short(r.OnBranch(commits)) + "."
-		}
-		return fmt.Sprintf("%s **%s.** %s", pushed, headline, sentence(detail))
+func replyText(r *audit.Record, reply audit.Reply) string {
+	switch {
+	case reply.Worded:
+		return reply.Text
+	case reply.Was != "":
+		return "Checked " + short([]string{r.Head}) + ", which was pushed here. " + verdict(r)
+	case reply.Update:
+		return strings.TrimSpace(reply.Text + " " + updated(r))
+	case reply.TaskID != "":
+		return strings.TrimSpace(aboutTask(r, reply) + "\n\n" + reply.Text)
+	case r.Round() != nil && r.Round().NoEffect:
+		return "Nothing was changed. " + verdict(r)
 	}
-	switch result := r.Result(taskID); {
-	case result == nil:
+	return pushed(r)
+}
+
+func verdict(r *audit.Record) string {
+	headline, detail := r.Summary()
+	return "**" + headline + ".** " + sentence(detail)
+}
+
+func pushed(r *audit.Record) string {
+	var commits []string
+	for _, result := range r.CurrentResults() {
+		commits = append(commits, result.Commits()...)
+	}
+	if len(r.OnBranch(commits)) == 0 {
+		return "Nothing was changed. " + verdict(r)
+	}
+	return "Pushed " + short(r.OnBranch(commits)) + ". " + verdict(r)
+}
+
+// aboutTask says what became of one comment. It names only the commits that were made for that comment.
+func aboutTask(r *audit.Record, reply audit.Reply) string {
+	result := r.Result(reply.TaskID)
+	if result == nil {
 		return "Not done: the run was stopped first."
-	case result.Done() && len(r.OnBranch(result.Commits())) > 0:
-		return "Changed in " + short(r.OnBranch(result.Commits())) + "."
-	case result.Done():
-		return "Left as it is: the model saw nothing more to change here."
-	case len(r.OnBranch(result.Commits())) > 0:
-		return "Tried in " + short(r.OnBranch(result.Commits())) + ", and not done: " + sentence(result.Reason)
-	default:
-		return "Not done: " + sentence(result.Reason)
 	}
+	var own []string
+	for _, attempt := range result.Attempts {
+		if attempt.Commit != "" && attempt.Strategy != audit.ForReview {
+			own = append(own, attempt.Commit)
+		}
+	}
+	own = r.OnBranch(own)
+	said := "Changed in " + short(own) + "."
+	switch {
+	case result.Status == audit.StatusAnswered:
+		return answer(result.Answer()) + noteStart + "The model wrote this answer. Nothing was changed for this comment.</sub>"
+	case !result.Done() && len(own) > 0:
+		return "Tried in " + short(own) + ", and not done: " + sentence(result.Reason)
+	case !result.Done():
+		return "Not done: " + sentence(result.Reason) + " Nothing was changed for this comment."
+	case len(own) == 0:
+		return "Left as it is: the code reads so already."
+	case reply.Thread == 0:
+		said = pushed(r)
+	case r.Outcome == audit.Failed:
+		said += "\n\nThe pull request as a whole: " + verdict(r)
+	}
+	if result.Answer() != "" {
+		said += "\n\n" + answer(result.Answer())
+	} else if reply.Text == "" && slices.Contains(result.Attempts[0].Forms, audit.FormSuggestion) {
+		said += noteStart + "That is the suggestion, and nothing else. For more, comment `/pullwright fix NOTE`.</sub>"
+	}
+	return said
+}
+
+const noteStart = "\n\n<sub>"
+
+// WithoutNotes is one of the bot's replies without its small print.
+func WithoutNotes(reply string) string {
+	reply, _, _ = strings.Cut(reply, noteStart)
+	return reply
+}
+
+// answer keeps the lines of a model's text, and nothing else of its form.
+func answer(untrusted string) string {
+	var lines []string
+	for line := range strings.Lines(untrusted) {
+		if !strings.HasPrefix(strings.TrimSpace(line), "```") {
+			lines = append(lines, pipeline.Plain(line))
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func short(commits []string) string {

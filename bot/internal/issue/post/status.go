@@ -2,6 +2,7 @@ package post
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pullwright/pullwright/bot/internal/forge"
@@ -11,18 +12,30 @@ import (
 
 // Status is the status comment of a run. pull is nil until there is one. A problem is why the job could not go on.
 func Status(r *audit.Record, pull *forge.Pull, problem error) string {
-	headline, detail := standing(r, pull)
+	headline, detail := progress(r, pull)
 	if problem != nil {
 		headline, detail = "Stopped by an error", sentence(problem.Error())+" "+retry
 	}
-	parts := []string{strings.TrimSpace("**Pullwright: " + headline + ".** " + detail)}
+	parts, small := []string{strings.TrimSpace("**Pullwright: " + headline + ".** " + detail)}, "Run "+r.RunID
 	if pull != nil {
 		parts = append(parts, fmt.Sprintf("Pull request: #%d", pull.Number))
+		if pull.Open && r.Finished() && r.Head != "" {
+			small += ", at commit " + short([]string{r.Head})
+		}
 	}
 	if list := checklist(r); list != "" {
 		parts = append(parts, list)
 	}
-	return strings.Join(append(parts, "<sub>Run "+r.RunID+"</sub>"), "\n\n")
+	return strings.Join(append(parts, "<sub>"+small+"</sub>"), "\n\n")
+}
+
+// Queued is the status comment while a label waits for a worker.
+const Queued = "**Pullwright: Queued.** Every worker is busy. The run starts as soon as one is free."
+
+// Stuck says why a run has halted, and how it goes on.
+func Stuck(r *audit.Record) string {
+	headline, detail := r.Summary()
+	return "**" + headline + ".** " + sentence(detail) + " " + retry
 }
 
 // NotStarted is the status comment where no run could begin.
@@ -41,11 +54,14 @@ func sentence(untrusted string) string {
 	return pipeline.Plain(untrusted + ".")
 }
 
-func standing(r *audit.Record, pull *forge.Pull) (headline, detail string) {
+func progress(r *audit.Record, pull *forge.Pull) (headline, detail string) {
 	headline, detail = r.Summary()
 	detail = sentence(detail)
 	switch {
 	case pull != nil && pull.Merged:
+		if len(r.Forge.NotIncluded) > 0 {
+			return "Merged", "Not included: what was asked for last, as the merge came first."
+		}
 		return "Merged", ""
 	case pull != nil && !pull.Open:
 		return "Ended", "The pull request was closed. To start afresh, remove the label and add it again."
@@ -84,7 +100,11 @@ func checklist(r *audit.Record) string {
 	var lines []string
 	for _, task := range r.Tasks() {
 		box, after := " ", ""
-		if result := r.Result(task.ID); result != nil && result.Done() {
+		if result := r.Result(task.ID); result != nil && result.Status == audit.StatusAnswered {
+			continue
+		} else if slices.Contains(r.Forge.NotIncluded, task.ID) {
+			after = " (not included)"
+		} else if result != nil && result.Done() {
 			box = "x"
 		} else if result != nil && result.Status != audit.StatusRunning {
 			after = " (" + pipeline.Plain(string(result.Status)) + ")"

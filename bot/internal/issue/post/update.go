@@ -1,6 +1,7 @@
 package post
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/pullwright/pullwright/internal/audit"
@@ -8,29 +9,37 @@ import (
 )
 
 // MergeByHand is the way past a conflict that loses nobody's commits.
-const MergeByHand = "Merge the base branch into this one yourself and push, then comment `/pullwright update` to repeat the checks."
+const MergeByHand = "Merge the base branch into this one yourself and push."
 
-// Updated says what the latest update did, and how its checks ended.
-func Updated(r *audit.Record) string {
-	did := "Took in"
-	if update := r.LastUpdate(); update != nil && update.Kind == audit.Rebase {
+// updated says what the latest update did, and how its checks ended.
+func updated(r *audit.Record) string {
+	update, did, resolved := cmp.Or(r.LastUpdate(), &audit.Rewrite{}), "Took in", ""
+	if update.Kind == audit.Rebase {
 		did = "Rebased onto"
-	} else if update != nil && update.OldHead != update.NewHead {
+	} else if update.OldHead != update.NewHead {
 		did = "Merged"
 	}
-	headline, detail := r.Summary()
-	return fmt.Sprintf("%s %s at %s, and tested %s. **%s.** %s", did, pipeline.Plain(r.BaseName), short([]string{r.Base}), short([]string{r.Head}), headline, sentence(detail))
+	for _, conflict := range update.Conflicts {
+		resolved += fmt.Sprintf("\n- %s: resolved by %s", pipeline.Plain(conflict.Path), pipeline.Plain(conflict.By))
+	}
+	if resolved != "" {
+		resolved = "\n\nThe merge had conflicts, which the description shows:\n" + resolved
+	}
+	return fmt.Sprintf("%s %s at %s, and tested %s. %s%s", did, pipeline.Plain(r.BaseName), short([]string{r.Base}), short([]string{r.Head}), verdict(r), resolved)
 }
 
 // NotUpdated says why an update changed nothing and, after a conflict, how to go on. Only a branch that is
 // all Pullwright's can be rebuilt.
 func NotUpdated(refused *pipeline.NotUpdated, canRebuild bool) string {
 	said := pipeline.Plain(refused.Sentence())
+	if refused.Why != "" {
+		said += " It could not be resolved: " + sentence(refused.Why)
+	}
 	switch {
 	case len(refused.Conflicts) == 0:
 		return said
 	case canRebuild:
-		return said + "\n\nTo build it again on the new base, comment `/pullwright rebuild`. Or resolve the conflict: " + MergeByHand
+		return said + "\n\nTo build it again on the new base, comment `/pullwright rebuild`. Or merge the base branch into this one yourself, and push."
 	}
 	return said + "\n\n" + MergeByHand
 }

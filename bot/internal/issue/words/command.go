@@ -15,6 +15,9 @@ const (
 	Rebuild = "rebuild"
 )
 
+// Verbs lists them.
+var Verbs = []string{Approve, Retry, Stop, Fix, Update, Rebuild}
+
 var command = regexp.MustCompile(`(?is)^/pullwright(?:\s+(\pL*)[:,.!]?(.*))?$`)
 
 // Command reads a comment that starts with /pullwright. The verb is in lower case, and may be unknown or "".

@@ -3,7 +3,7 @@ name: Pullwright
 
 on:
   issues:
-    types: [labeled]
+    types: [labeled, closed]
   issue_comment:
     types: [created]
   pull_request_review:
@@ -11,7 +11,7 @@ on:
   pull_request_review_comment:
     types: [created]
   pull_request:
-    types: [closed]
+    types: [closed, synchronize]
 <%- if .CI %>
   # When one of these fails on its pull request, Pullwright tries to correct the code.
   workflow_run:
@@ -33,6 +33,7 @@ permissions: {}
 jobs:
   pullwright:
     # This only spares runners. Pullwright itself checks that a person has write permission.
+    # Whatever is closed gets a short job, as another issue may be waiting for it.
     if: >-
       github.event_name == 'workflow_dispatch'
 <%- if .CI %>
@@ -43,9 +44,13 @@ jobs:
       || (github.event_name == 'issues'
       && github.event.sender.type != 'Bot'
       && github.event.label.name == 'pullwright')
+      || (github.event.action == 'closed' && (github.event_name == 'issues'
+      || github.event.pull_request.head.repo.full_name == github.repository))
       || (github.event_name == 'issue_comment'
       && github.event.sender.type != 'Bot'
       && (contains(github.event.comment.body, '/pullwright')
+      || contains(github.event.comment.body, '@pullwright')
+      || (github.event.issue.user.type == 'Bot' && contains(github.event.comment.body, '@'))
       || contains(github.event.issue.labels.*.name, 'pullwright')))
       || (startsWith(github.event.pull_request.head.ref, 'pullwright/')
       && github.event.pull_request.head.repo.full_name == github.repository
@@ -67,6 +72,7 @@ jobs:
       contents: write
       issues: write
       pull-requests: write
+      statuses: write
 <%- end %>
     steps:
       # Always the default branch: the steps before Pullwright have no sandbox, so they must not run a pull request's code.
@@ -112,6 +118,7 @@ jobs:
           permission-contents: write
           permission-issues: write
           permission-pull-requests: write
+          permission-statuses: write
 <%- end %>
 
       - uses: <% scalar .Action %>
