@@ -28,12 +28,29 @@ type FileDiff struct {
 // Diff lists the files that differ from s to another snapshot of the repository, sorted by path.
 // It reads only the folders that differ.
 func (s *Snapshot) Diff(to *Snapshot) ([]FileDiff, error) {
-	diffs, err := s.repo.diffTrees(nil, "", s.id, to.id)
+	var diffs []FileDiff
+	err := s.repo.diffTrees("", s.id, to.id, func(path string, before, after object.TreeEntry) error {
+		diffs = append(diffs, FileDiff{Path: path})
+		return s.repo.diffFile(&diffs[len(diffs)-1], before, after)
+	})
+	if err != nil {
+		return nil, err
+	}
 	slices.SortFunc(diffs, func(a, b FileDiff) int { return strings.Compare(a.Path, b.Path) })
-	return diffs, err
+	return diffs, nil
 }
 
-func (r *Repo) diffTrees(diffs []FileDiff, prefix string, from, to plumbing.Hash) ([]FileDiff, error) {
+// Differing is the paths of Diff. It reads no file.
+func (s *Snapshot) Differing(to *Snapshot) (paths []string, err error) {
+	err = s.repo.diffTrees("", s.id, to.id, func(path string, _, _ object.TreeEntry) error {
+		paths = append(paths, path)
+		return nil
+	})
+	slices.Sort(paths)
+	return paths, err
+}
+
+func (r *Repo) diffTrees(prefix string, from, to plumbing.Hash, visit func(path string, before, after object.TreeEntry) error) error {
 	type key struct {
 		name  string
 		isDir bool
@@ -42,7 +59,7 @@ func (r *Repo) diffTrees(diffs []FileDiff, prefix string, from, to plumbing.Hash
 	for side, tree := range []plumbing.Hash{from, to} {
 		entries, err := r.readTree(cmp.Or(tree, emptyTree))
 		if err != nil {
-			return nil, err
+			return err
 		}
 		for _, entry := range entries {
 			k := key{entry.Name, entry.Mode == filemode.Dir}
@@ -56,17 +73,15 @@ func (r *Repo) diffTrees(diffs []FileDiff, prefix string, from, to plumbing.Hash
 		switch {
 		case pair[0] == pair[1]:
 		case k.isDir:
-			diffs, err = r.diffTrees(diffs, prefix+k.name+"/", pair[0].Hash, pair[1].Hash)
+			err = r.diffTrees(prefix+k.name+"/", pair[0].Hash, pair[1].Hash, visit)
 		default:
-			diff := FileDiff{Path: prefix + k.name}
-			err = r.diffFile(&diff, pair[0], pair[1])
-			diffs = append(diffs, diff)
+			err = visit(prefix+k.name, pair[0], pair[1])
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return diffs, nil
+	return nil
 }
 
 // diffFile fills in d. The entry of a side that lacks the file is zero.

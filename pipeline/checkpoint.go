@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/pullwright/pullwright/internal/audit"
 )
@@ -16,7 +17,11 @@ var errWaiting = errors.New("the plan is waiting for approval")
 // checkpoint reports whether the latest plan stands. If not, a new pass has begun.
 func (s *session) checkpoint(ctx context.Context) (settled bool, err error) {
 	record, pass := s.run.Record, s.run.Record.Stage1()
-	if pass.Checkpoint == audit.Accepted || !s.run.Settings.Approve || record.Building() {
+	if pass.Checkpoint == audit.Accepted {
+		record.ApproveLibraries()
+	}
+	needed := s.run.Settings.Approve || len(record.Unapproved()) > 0 && !record.PlanOnly
+	if pass.Checkpoint == audit.Accepted || !needed || record.Building() {
 		return true, nil
 	}
 	pass.Checkpoint = audit.Waiting
@@ -33,12 +38,21 @@ func (s *session) checkpoint(ctx context.Context) (settled bool, err error) {
 		return false, err
 	case accept:
 		pass.Checkpoint = audit.Accepted
+		record.ApproveLibraries()
 	case note != "":
 		amend(record, note)
 	default:
 		return false, errWaiting
 	}
 	return accept, s.run.Save("Checkpoint")
+}
+
+// whyWaiting is the reason that a run gives at the checkpoint.
+func whyWaiting(record *audit.Record) string {
+	if names := record.Unapproved(); len(names) > 0 {
+		return "The plan is waiting for approval, as it adds a new dependency: " + strings.Join(names, ", ") + ". Check that it is the package you mean."
+	}
+	return "The plan is waiting for approval."
 }
 
 // amend starts another pass of stage 1 with a person's note. The files are located again, as the note may name some.

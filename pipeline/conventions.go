@@ -8,6 +8,7 @@ import (
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/convention"
 	"github.com/pullwright/pullwright/internal/settings"
+	"github.com/pullwright/pullwright/pipeline/internal/changelog"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 )
 
@@ -23,6 +24,7 @@ func prepareCommits(ctx context.Context, job Job, record *audit.Record) error {
 		if record.Conventional = convention.Detect(base, messages); !record.Conventional {
 			record.Style = convention.Learn(messages)
 		}
+		record.Changelog = changelog.Detect(job.Repo, record.Base)
 	}
 	if mode := job.Settings.Commit.Conventional; mode == settings.Always || mode == settings.Never {
 		record.Conventional = mode == settings.Always

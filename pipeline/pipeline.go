@@ -66,7 +66,7 @@ func (s *session) settlePlan(ctx context.Context) (waiting string, err error) {
 		}
 		switch settled, err := s.checkpoint(ctx); {
 		case errors.Is(err, errWaiting):
-			return "The plan is waiting for approval.", nil
+			return whyWaiting(s.run.Record), nil
 		case err != nil:
 			return "", err
 		case settled:

@@ -187,6 +187,7 @@ func blank(r *audit.Record) *audit.Record {
 		SchemaVersion: r.SchemaVersion, Procedure: r.Procedure, RunID: r.RunID, Outcome: audit.Running, Tests: audit.TestsNone, StartedAt: r.StartedAt,
 		Base: r.FirstBase(), BaseName: r.BaseName, Request: r.Request, PlanOnly: len(r.Results) == 0, Tools: maps.Clone(r.Tools),
 		Planning: append(earlier, audit.NewPlanning(r.Planning[first].Note)), Calls: r.Calls, Profiles: r.Profiles, Shortlists: r.Shortlists,
+		Changelog: r.Changelog,
 	}
 }
 

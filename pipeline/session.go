@@ -197,7 +197,9 @@ func open(job Job, record *audit.Record, version string) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &session{run: r, asker: ask.New(r, job.Server, job.budget), bench: bench, index: view.NewIndex(), approve: job.Approve}, nil
+	asker := ask.New(r, job.Server, job.budget)
+	asker.Programs = bench.RoleProgram
+	return &session{run: r, asker: asker, bench: bench, index: view.NewIndex(), approve: job.Approve}, nil
 }
 
 // lock keeps a second process on this machine from advancing the run. The system frees it if this one is killed.

@@ -36,6 +36,7 @@ func (s *session) survey(ctx context.Context) error {
 	if r.Record.Context != nil {
 		return nil
 	}
+	r.NoteUnread()
 	r.Emit(event.Working{What: "reading the repository"})
 	tree, err := r.Repo.Snapshot(r.Record.Tip())
 	if err != nil {

@@ -40,6 +40,14 @@ func (d Definitions) Edits(list func([]string) string) string {
 	return strings.Join(parts, "; ")
 }
 
+// Edits is the same for any of the run's files, the changelog too.
+func (r *Record) Edits(f File, list func([]string) string) string {
+	if r.Changelog.Holds(f.Path) && f.Removed == 0 {
+		return "add an entry"
+	}
+	return f.Definitions.Edits(list)
+}
+
 // Retold is the request with all that people have added to it, for another run.
 func (r *Record) Retold() Request {
 	request := Request{Title: r.Request.Title, Text: r.Request.Text, Issue: r.Request.Issue}

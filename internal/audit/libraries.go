@@ -21,3 +21,10 @@ func (r *Record) Unapproved() (names []string) {
 	}
 	return names
 }
+
+// ApproveLibraries puts them in force.
+func (r *Record) ApproveLibraries() {
+	for i := range r.Libraries {
+		r.Libraries[i].Unapproved = false
+	}
+}

@@ -128,6 +128,9 @@ type Plan struct {
 	Fallback bool       `json:"fallback,omitempty"`
 	Looks    []Look     `json:"look_ups,omitempty"`
 	Design   *Design    `json:"design,omitempty"`
+	// Entry is for the changelog. Skills are the user's planning skills that the planner had.
+	Entry  *Entry   `json:"changelog_entry,omitempty"`
+	Skills []string `json:"planning_skills,omitempty"`
 }
 
 // Design is the outline of a new program, which a plan states before its tasks.
@@ -170,14 +173,6 @@ type Task struct {
 	Approach string `json:"approach,omitempty"`
 	// Why is the reason for the task, for its commit.
 	Why string `json:"why,omitempty"`
-	// Changelog is an entry that code adds with the task's work.
-	Changelog *Entry `json:"changelog,omitempty"`
-}
-
-// Entry is one change as users are told of it, and the changelog that it goes into.
-type Entry struct {
-	File string `json:"file"`
-	Text string `json:"text"`
 }
 
 // The kinds of task that code adds to a plan. The planner's own tasks have no kind.

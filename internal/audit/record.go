@@ -81,6 +81,8 @@ type Record struct {
 	Conventional bool       `json:"conventional_commits,omitempty"`
 	// Style is how the repository words subjects that are not conventional.
 	Style convention.Style `json:"commit_style,omitzero"`
+	// Changelog is nil unless the history shows that changes carry an entry.
+	Changelog *Changelog `json:"changelog,omitempty"`
 	// Libraries are the rules that the request adds to those of Settings.
 	Libraries []LibraryRule `json:"libraries,omitempty"`
 
@@ -153,6 +155,14 @@ func (r *Record) Plans() (passes []*Planning) {
 		}
 	}
 	return passes
+}
+
+// Design is that of a new program, or nil. It is in the first plan, and holds for all later work.
+func (r *Record) Design() *Design {
+	if plans := r.Plans(); len(plans) > 0 {
+		return plans[0].Plan.Design
+	}
+	return nil
 }
 
 // Tasks lists the tasks of Plans, then those of each revision.

@@ -16,3 +16,20 @@ func FrontMatter(s string) (front, body string, ok bool) {
 	}
 	return "", s, false
 }
+
+// YAMLBlock returns the line of a text that starts with a key and a colon, and the indented lines and list items after it.
+// It is "" if there is no such line.
+func YAMLBlock(s, key string) string {
+	from := strings.Index("\n"+s, "\n"+key+":")
+	if from < 0 {
+		return ""
+	}
+	end := from
+	for line := range strings.Lines(s[from:]) {
+		if end > from && strings.TrimSpace(line) != "" && !strings.HasPrefix(line, " ") && !strings.HasPrefix(line, "\t") && !strings.HasPrefix(line, "- ") {
+			break
+		}
+		end += len(line)
+	}
+	return s[from:end]
+}

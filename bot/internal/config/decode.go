@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"gopkg.in/yaml.v3"
 
@@ -111,6 +112,10 @@ func (d decoder) decode(node *yaml.Node, into reflect.Value, key string, tag ref
 	case node.Kind != yaml.ScalarNode:
 		return at(node, "%s takes one value, not a list or a mapping", key)
 	}
+	isName := strings.HasPrefix(key, "libraries.") && tag.Get("required") != ""
+	if isName && strings.ContainsFunc(strings.TrimSpace(node.Value), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("<>=;", r) }) {
+		return at(node, "%s has %q, which is no library's name: put commas between names, and a version under min_version", key, text.Line(node.Value, 60))
+	}
 	if err := scalar(node.Value, into, tag); err != nil {
 		return at(node, "%s is %q: %w", key, text.Line(node.Value, 60), err)
 	}
@@ -125,6 +130,9 @@ func (d decoder) list(node *yaml.Node, into reflect.Value, key string) error {
 		}
 		items = []*yaml.Node{node}
 	}
+	if strings.HasPrefix(key, "libraries.") {
+		items = splitNames(items)
+	}
 	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
 	for i, item := range items {
 		if item.Tag == "!!null" {
@@ -136,6 +144,24 @@ func (d decoder) list(node *yaml.Node, into reflect.Value, key string) error {
 	}
 	return nil
 }
+
+// splitNames makes an item of each name in "pickle, requests". The commas of Python's extras, as in "a[b,c]", stay.
+func splitNames(items []*yaml.Node) (split []*yaml.Node) {
+	for _, item := range items {
+		if item.Kind != yaml.ScalarNode || !strings.Contains(item.Value, ",") {
+			split = append(split, item)
+			continue
+		}
+		for _, name := range listedName.FindAllString(item.Value, maxValues) {
+			if strings.TrimSpace(name) != "" {
+				split = append(split, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: name, Line: item.Line})
+			}
+		}
+	}
+	return split
+}
+
+var listedName = lazy.MustCompile(`(\[[^\]]*\]|[^,])+`)
 
 func (d decoder) mapping(node *yaml.Node, into reflect.Value, key string) error {
 	if name := into.FieldByNameFunc(func(field string) bool { return field == "Name" || field == "Run" }); node.Kind == yaml.ScalarNode && name.IsValid() {

@@ -80,7 +80,7 @@ var errEmpty = errors.New("the spec is empty: write what should be done")
 func parse(source string, isYAML bool) (Spec, error) {
 	s := Spec{Text: source}
 	header, body, hasFront := text.FrontMatter(source)
-	if isYAML {
+	if isYAML = isYAML || !hasFront && readsAsYAML(source); isYAML {
 		header, body = source, ""
 	}
 	root, err := config.Parse(header)
@@ -99,8 +99,39 @@ func parse(source string, isYAML bool) (Spec, error) {
 		}
 		s.Title = titleIn(root)
 	}
+	if block := text.YAMLBlock(body, "libraries"); !hasFront && ruleKey.MatchString(block) { // amid Markdown, or in a pasted fence
+		if s.Libraries, err = librariesIn(block); err != nil {
+			return s, fmt.Errorf("counting from `libraries:`, %w", err)
+		}
+	}
 	s.Title = text.Line(cmp.Or(s.Title, Title(body), Title(source), "Request"), titleChars)
 	return s, nil
+}
+
+var ruleKey = regexp.MustCompile(`(?m)(^\s+|[{,]\s*)(required|prohibited):`)
+
+// readsAsYAML reports whether a spec whose name does not tell, as on standard input, is a YAML mapping with rules on libraries.
+func readsAsYAML(source string) bool {
+	if !strings.Contains(source, "libraries") {
+		return false
+	}
+	root, err := config.Parse(source)
+	if err != nil || root == nil {
+		return false
+	}
+	rules := config.Take(root, "libraries")
+	return rules != nil && rules.Kind == yaml.MappingNode
+}
+
+func librariesIn(block string) (rules settings.Libraries, err error) {
+	root, err := config.Parse(block)
+	if err != nil {
+		return rules, err
+	}
+	if node := config.Take(root, "libraries"); node != nil {
+		return config.Libraries(node)
+	}
+	return rules, errors.New("line 1: put a space after the colon")
 }
 
 func titleIn(root *yaml.Node) string {

@@ -25,3 +25,27 @@ func TestTitleAndLibraries(t *testing.T) {
 		t.Error("a misspelt rule was lost silently")
 	}
 }
+
+func TestRulesAreNeverDropped(t *testing.T) {
+	const rules = "libraries:\n  prohibited: pickle, requests\n"
+	for _, source := range []string{
+		"title: Cache it\n" + rules,
+		"\uFEFFtitle: Cache it\r\nlibraries:\r\n  prohibited:\r\n    - pickle, requests\r\n",
+		`{"title": "Cache it", "libraries": {"prohibited": ["pickle", "requests"]}}`,
+		"# Cache it\n\nUse a file: any will do: really.\n\n```yaml\n" + rules + "```\n",
+	} {
+		got, err := Read("-", "", strings.NewReader(source))
+		if p := got.Libraries.Prohibited; err != nil || got.Title != "Cache it" || len(p) != 2 || p[1].Name != "requests" {
+			t.Errorf("%q: %+v, %v", source, got, err)
+		}
+	}
+	for source, want := range map[string]string{
+		"title: a\nlibraries:\n  prohibited: pickle requests\n": "put commas between names",
+		"title: a\nlibraries:\n  required: [httpx>=0.27]\n":     "min_version",
+		"title: a\nlibraries:\n  prohibited: [pickle\n":         "mend the YAML",
+	} {
+		if _, err := Read("-", "", strings.NewReader(source)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: %v", source, err)
+		}
+	}
+}

@@ -37,6 +37,9 @@ type Budget interface {
 
 // Asker joins a run to a model server. It is for the run's goroutine.
 type Asker struct {
+	// Programs is needed only for questions that have Skills.
+	Programs Programs
+
 	run    *run.Run
 	server model.Server
 	budget Budget

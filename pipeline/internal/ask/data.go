@@ -11,6 +11,7 @@ import (
 	"github.com/pullwright/pullwright/internal/model"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/edit"
+	"github.com/pullwright/pullwright/pipeline/internal/skill"
 )
 
 // ErrUnusable means that a model answered, again and again, with nothing that could be used.
@@ -25,6 +26,17 @@ func Data[T any](ctx context.Context, a *Asker, q Question, check func(*T) error
 
 // DataReply is Data that also returns the reply as the model wrote it, for the conversation's next turn.
 func DataReply[T any](ctx context.Context, a *Asker, first Question, check func(*T) error) (T, string, error) {
+	var none T
+	if written, id, err := a.execute(ctx, first); err != nil {
+		return none, "", err
+	} else if written != nil {
+		said, _ := json.Marshal(written) // it was JSON already
+		value, fault, err := take(ctx, a, first, string(said), check)
+		if fault != nil {
+			err = &skill.Fault{ID: id, Reason: fmt.Sprintf("wrote what the %s cannot use: %v", first.Role, fault)}
+		}
+		return value, string(said), err
+	}
 	q := first
 	for try, left := 0, a.run.Settings.Limits.Retries; ; try++ {
 		q.Key, q.Draw = fmt.Sprintf("%s/%d", first.Key, try+1), try
@@ -38,13 +50,12 @@ func DataReply[T any](ctx context.Context, a *Asker, first Question, check func(
 		}
 		fault := Incomplete(call.Ending)
 		if fault == nil {
-			fault = decode(call.Reply, &value)
+			if value, fault, err = take(ctx, a, q, call.Reply, check); err != nil || fault == nil {
+				return value, call.Reply, err
+			}
 		}
-		if fault == nil && check != nil {
-			fault = check(&value)
-		}
-		if fault == nil {
-			return value, call.Reply, nil
+		if _, rejected := errors.AsType[*rejection](fault); rejected && left == 0 { // nothing may stand in for what a skill forbids
+			return value, "", fmt.Errorf("no reply of the %s, %s, could be used, as %w: mend the skill, or choose another model", q.Role, call.Model, fault)
 		}
 		if left == 0 {
 			return value, "", fmt.Errorf("the %s, %s, %w (%w): choose another model, or raise limits.data_tokens if its replies are cut off",
@@ -52,6 +63,24 @@ func DataReply[T any](ctx context.Context, a *Asker, first Question, check func(
 		}
 		q = first.endingWith(fmt.Sprintf("Your last reply could not be used: %v. Send short, complete JSON (try %d).\n", fault, try+2))
 	}
+}
+
+// take reads a reply, as q's skills leave it. fault is why it cannot be used, and err ends the run.
+func take[T any](ctx context.Context, a *Asker, q Question, reply string, check func(*T) error) (value T, fault, err error) {
+	var fields skill.Reply
+	if decode(reply, &fields) == nil && needsVetting(q, fields) {
+		document, err := a.vet(ctx, q, fields)
+		if _, rejected := errors.AsType[*rejection](err); rejected {
+			return value, err, nil
+		} else if err != nil {
+			return value, nil, err
+		}
+		reply = string(document)
+	}
+	if fault = decode(reply, &value); fault == nil && check != nil {
+		fault = check(&value)
+	}
+	return value, fault, nil
 }
 
 // endingWith adds a note to q's last message, so that the server has read all that comes before it.

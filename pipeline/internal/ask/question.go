@@ -10,6 +10,7 @@ import (
 
 	"github.com/pullwright/pullwright/internal/model"
 	"github.com/pullwright/pullwright/internal/settings"
+	"github.com/pullwright/pullwright/skills"
 )
 
 const (
@@ -22,6 +23,8 @@ const (
 
 // Question is one call. Prompt is the part that follows the start that all calls share.
 type Question struct {
+	// Skills, for a call for data, are those whose programs and contracts have a say in the reply.
+	Skills   []skills.Skill
 	Key      string
 	What     string // for the progress display
 	Role     settings.Role

@@ -68,3 +68,15 @@ func Statement(r audit.Refinement) string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// Brief is what the planner and every task are told of stage 1: the statement, and a new program's design.
+func Brief(r *audit.Record) string {
+	if r.Stage1().Direct {
+		return ""
+	}
+	brief := Statement(*r.Stage1().Refinement)
+	if design := r.Design(); design != nil {
+		brief += "\nDesign:\n" + List(design.Lines())
+	}
+	return brief
+}

@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/internal/proc"
 	"github.com/pullwright/pullwright/internal/tempdir"
 	"github.com/pullwright/pullwright/pipeline/internal/sandbox"
 	"github.com/pullwright/pullwright/pipeline/internal/skill"
@@ -30,36 +32,66 @@ func (b *Bench) Program(ctx context.Context, s skills.Skill, program, step strin
 	if err == nil {
 		err = b.ready(ctx)
 	}
-	if err == nil {
-		err = b.scratch.Sync(w.To)
-	}
 	if err != nil {
 		return skill.Output{}, err
+	}
+	b.run.Emit(event.Working{What: w.Task.ID + ": running " + s.ID})
+	result, err := b.runProgram(ctx, s, program, input, w.To)
+	if err != nil {
+		return skill.Output{}, err
+	}
+	return skill.Decode(s, program, step, result)
+}
+
+// RoleProgram is Program for stage 1, in a checkout of the branch as it is. It adds no library, as no plan stands yet.
+func (b *Bench) RoleProgram(ctx context.Context, s skills.Skill, program string, in skill.Input) (fields skill.Reply, objections []string, err error) {
+	input, err := in.Encode(s)
+	if err != nil {
+		return nil, nil, err
+	}
+	if _, err := b.Baseline(ctx); err != nil { // it has the scratch folder until it ends
+		return nil, nil, err
+	}
+	tree, err := b.run.Repo.Snapshot(b.run.Record.Tip())
+	if err != nil {
+		return nil, nil, err
+	}
+	b.run.Emit(event.Working{What: "running " + s.ID})
+	result, err := b.runProgram(ctx, s, program, input, tree)
+	if err != nil {
+		return nil, nil, err
+	}
+	result.Stdout = b.run.Scrub(result.Stdout) // it goes into the record
+	return skill.DecodeRole(s, program, in.Step, result)
+}
+
+func (b *Bench) runProgram(ctx context.Context, s skills.Skill, program string, input []byte, tree *gitops.Snapshot) (result proc.Result, err error) {
+	if err := b.scratch.Sync(tree); err != nil {
+		return result, err
 	}
 	folder, err := tempdir.Make()
 	if err != nil {
-		return skill.Output{}, err
+		return result, err
 	}
 	defer folder.Remove() //nolint:errcheck // the next command tries again
 	dir := folder.Path
 	b.run.Hide(dir, "<skill>")
 	if err := skill.Copy(s.Files, dir); err != nil {
-		return skill.Output{}, fmt.Errorf("cannot copy the skill %s to the sandbox: %w", s.ID, err)
+		return result, fmt.Errorf("cannot copy the skill %s to the sandbox: %w", s.ID, err)
 	}
 	args := skill.Command(dir, program)
 	if args == nil {
-		return skill.Output{}, &skill.Fault{ID: s.ID, Reason: "is broken: " + program + " is no program; start it with a #! line"}
+		return result, &skill.Fault{ID: s.ID, Reason: "is broken: " + program + " is no program; start it with a #! line"}
 	}
-	b.run.Emit(event.Working{What: w.Task.ID + ": running " + s.ID})
-	result, err := b.box.Run(ctx, sandbox.Command{
+	result, err = b.box.Run(ctx, sandbox.Command{
 		Args: args, Stdin: input, ReadOnly: []string{dir},
 		Env: []string{"PULLWRIGHT_SKILL_DIR=" + dir, "PYTHONDONTWRITEBYTECODE=1", "PYTHONHASHSEED=0", "PYTHONUTF8=1"},
 	})
 	if err != nil {
-		return skill.Output{}, fmt.Errorf("cannot run %s of the skill %s: %w", program, s.ID, err)
+		return result, fmt.Errorf("cannot run %s of the skill %s: %w", program, s.ID, err)
 	}
 	result.Stderr = b.run.Scrub(result.Stderr)
-	return skill.Decode(s, program, step, result)
+	return result, nil
 }
 
 // Skills runs the checks that skills bring, until one fails: those of the task's own, and of every verification skill that fits it.

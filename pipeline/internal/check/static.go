@@ -21,6 +21,9 @@ const (
 	complianceSkill = "verification.plan_compliance_auditor"
 )
 
+// LibraryRules names the check of imports and manifests.
+const LibraryRules = "library rules"
+
 // Work is a task's work so far: the tree that it started from, and the tree that it has made.
 type Work struct {
 	Task     audit.Task
@@ -131,7 +134,7 @@ func libraryRules(r *run.Run, w Work, written []string) audit.Check {
 			}
 		}
 	}
-	return verdict("library rules", "", faults, "")
+	return verdict(LibraryRules, "", faults, "")
 }
 
 // compliance fails a task that did not create a file that the plan gave it. Other differences from the plan

@@ -190,10 +190,5 @@ func (b *Bench) commands(steps []suite.Step) (commands []audit.Command) {
 
 // Changed lists the paths that differ between two trees.
 func Changed(from, to *gitops.Snapshot) ([]string, error) {
-	diffs, err := from.Diff(to)
-	paths := make([]string, len(diffs))
-	for i, diff := range diffs {
-		paths[i] = diff.Path
-	}
-	return paths, err
+	return from.Differing(to)
 }

@@ -45,6 +45,8 @@ type Target struct {
 	AllowStubs bool
 	// Only names definitions that must now have real bodies. If it is set, other stubs are ignored.
 	Only []string
+	// Rejected, if set, reports a line of Tree whose import breaks a rule. A block that does without it removes it.
+	Rejected func(path string, line int) bool
 }
 
 // Result is what a reply changes.

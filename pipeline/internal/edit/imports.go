@@ -84,6 +84,19 @@ func (w *workspace) addImports(c *code, container *item, wanted []imported) *cod
 	return c
 }
 
+// withoutRejected drops from now the rejected imports of old that the reply leaves out and nothing uses.
+func (w *workspace) withoutRejected(old, reply, now *code) *code {
+	for _, i := range old.imports(nil) {
+		if !w.Rejected(old.Path, 1+strings.Count(old.Text[:i.from.Code], "\n")) || reply.hasImport(i) || i.namedIn(now) {
+			continue
+		}
+		if have := now.imports(nil); slices.ContainsFunc(have, i.same) {
+			now = withoutImport(have[slices.IndexFunc(have, i.same)])
+		}
+	}
+	return now
+}
+
 func withoutImport(i imported) *code {
 	it, c := i.from, i.from.in
 	if len(c.Language.Imports(c.File, it.Node)) == 1 {

@@ -112,6 +112,9 @@ func (w *workspace) writeCode(f *file, body string) (text, form string, err erro
 	if err == nil && text != old.Text && (!isWhole || !newCover(old, reply).trusted) {
 		text = documented(old, f.code(text))
 	}
+	if err == nil && w.Rejected != nil {
+		text = w.withoutRejected(original, reply, f.code(text)).Text
+	}
 	return text, form, err
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/check"
 	"github.com/pullwright/pullwright/pipeline/internal/edit"
 	"github.com/pullwright/pullwright/pipeline/internal/policy"
 	"github.com/pullwright/pullwright/pipeline/internal/prompt"
@@ -161,6 +162,13 @@ func (d *draft) apply(reply string, target edit.Target) error {
 		target.Files = d.ownPaths()
 	}
 	target.Partial = slices.DeleteFunc(slices.Concat(target.Files, target.Shown), func(file string) bool { return reader.SawWhole(file) || !d.exists(file) })
+	if d.failed != nil && d.failed.Tree == d.tree.Hash() {
+		if failed := check.Failure(d.failed.Checks); failed != nil && failed.Name == check.LibraryRules {
+			target.Rejected = func(file string, line int) bool {
+				return strings.Contains("\n"+failed.Detail, fmt.Sprintf("\n%s:%d: ", file, line))
+			}
+		}
+	}
 	applied, err := edit.Apply(reply, target)
 	if errors.Is(err, edit.ErrNoChange) {
 		return &refusal{audit.CauseNoChange, err.Error()}

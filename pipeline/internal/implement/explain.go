@@ -10,6 +10,7 @@ import (
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/changelog"
 	"github.com/pullwright/pullwright/pipeline/internal/check"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/wording"
@@ -34,10 +35,10 @@ func (b *Builder) explain(result *audit.Result, attempt *audit.Attempt, files []
 		if len(attempt.Mended) > 0 {
 			why += " That is the known issue " + few(attempt.Mended) + "."
 		}
-	case failed != nil && failed.Name == "library rules": // the next commit takes out what the title may promise
+	case failed != nil && failed.Name == check.LibraryRules: // the next commit takes out what the title may promise
 		m.title = "Start on " + touched(files)
 	}
-	m.body = append([]string{why}, edits(files)...)
+	m.body = append([]string{why}, b.edits(files)...)
 	if failed != nil {
 		m.body = append(m.body, "This commit "+shortfall(attempt))
 	}
@@ -81,7 +82,7 @@ func shortfall(a *audit.Attempt) string {
 
 // touched names what a commit changes, for its subject: a few definitions, or else files. Tests count last.
 func touched(files []audit.File) string {
-	if code := slices.DeleteFunc(slices.Clone(files), func(f audit.File) bool { return lang.IsTest(f.Path) }); len(code) > 0 {
+	if code := slices.DeleteFunc(slices.Clone(files), func(f audit.File) bool { return lang.IsTest(f.Path) || changelog.Is(f.Path) }); len(code) > 0 {
 		files = code
 	}
 	var names []string
@@ -101,11 +102,11 @@ func touched(files []audit.File) string {
 }
 
 // edits has a list item for each of the first files.
-func edits(files []audit.File) (items []string) {
+func (b *Builder) edits(files []audit.File) (items []string) {
 	const most = 12
 	for _, f := range files[:min(len(files), most)] {
 		plainly := map[string]string{"added": "new", "deleted": "delete", "modified": fmt.Sprintf("add %s, remove %d", text.Count(f.Added, "line"), f.Removed)}
-		items = append(items, "- "+f.Path+": "+cmp.Or(f.Definitions.Edits(few), plainly[f.Status]))
+		items = append(items, "- "+f.Path+": "+cmp.Or(b.run.Record.Edits(f, few), plainly[f.Status]))
 	}
 	if len(files) > most {
 		items = append(items, "- "+text.Count(len(files)-most, "more file"))

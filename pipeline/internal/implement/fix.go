@@ -71,10 +71,15 @@ func (d *draft) rootCause(badEdit error) error {
 }
 
 // static is the checks before the tests. The fix commands come last: a syntax error stops them too, and
-// is better told by its own check. What they changed needs no place in the plan.
+// is better told by its own check. What they changed, like a changelog entry, needs no place in the plan.
 func (j *job) static(ctx context.Context, fixes []audit.Fix, tree *gitops.Snapshot) ([]audit.Check, error) {
 	work := check.Work{Task: j.task, From: j.from, To: tree, Finished: j.finishes()}
-	for _, file := range append(j.run.FixedFiles(), run.FixedBy(fixes)...) {
+	changed, err := check.Changed(j.from, tree)
+	if err != nil {
+		return nil, err
+	}
+	entries := slices.DeleteFunc(changed, func(file string) bool { return !j.run.Record.Changelog.Holds(file) })
+	for _, file := range slices.Concat(j.run.FixedFiles(), run.FixedBy(fixes), entries) {
 		before, _ := j.from.Stat(file)
 		if after, _ := tree.Stat(file); before != after && !slices.Contains(work.Task.Files, file) {
 			work.Task.Files = append(slices.Clip(work.Task.Files), file)

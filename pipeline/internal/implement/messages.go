@@ -36,13 +36,9 @@ func (d *draft) firstMessage(ctx context.Context, key string, room, adviceRoom i
 	if trouble.Advice, err = d.advise(ctx, key, adviceRoom); err != nil {
 		return "", err
 	}
-	statement := ""
-	if pass := d.run.Record.Stage1(); !pass.Direct {
-		statement = ask.Statement(*pass.Refinement)
-	}
 	job := d.assignment()
 	job.Looks = !profile.Small
-	return prompt.First(statement, d.folderRules(), d.code(trouble, profile.Small), trouble, job, room), nil
+	return prompt.First(ask.Brief(d.run.Record), d.folderRules(), d.code(trouble, profile.Small), trouble, job, room), nil
 }
 
 // nextMessage tells the conversation what became of the last attempt.

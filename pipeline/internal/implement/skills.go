@@ -35,6 +35,9 @@ func (d *draft) produce(ctx context.Context, attempt *audit.Attempt) error {
 		err = d.writeWith(ctx, chosen, attempt)
 	}
 	if err == nil {
+		err = d.addEntry()
+	}
+	if err == nil {
 		err = d.fix(ctx)
 	}
 	if fault, ok := errors.AsType[*skill.Fault](err); ok {
@@ -91,6 +94,9 @@ func (d *draft) writeWith(ctx context.Context, chosen []skills.Skill, attempt *a
 
 func (d *draft) askModel(ctx context.Context) error {
 	if err := d.write(ctx); err != nil {
+		return err
+	}
+	if err := d.addEntry(); err != nil {
 		return err
 	}
 	if err := d.fix(ctx); err != nil {

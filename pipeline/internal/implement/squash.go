@@ -125,7 +125,7 @@ func (b *Builder) summary(group []gitops.Logged, files []audit.File, passed bool
 	} else if record.Review != nil && b.run.Settings.Squash == settings.SquashRun && len(record.Adopted) == 0 {
 		why = cmp.Or(record.Review.Summary, why)
 	}
-	m.body = append([]string{why}, edits(files)...)
+	m.body = append([]string{why}, b.edits(files)...)
 	m.closes = m.passed && slices.ContainsFunc(tasks, func(task audit.Task) bool { return task.Kind == "" })
 	return m
 }

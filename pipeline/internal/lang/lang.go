@@ -91,6 +91,9 @@ func Language(file string) string {
 	return ""
 }
 
+// IsProgram reports whether a file is in a programming language, be it one whose definitions cannot be found.
+func IsProgram(file string) bool { return Of(file).Use == source.Program }
+
 // StubBody is the text of a body that is left to write later, or "" for a language without definitions.
 func StubBody(file string) string { return Of(file).StubBody }
 

@@ -260,7 +260,7 @@ func Missing(rules Rules, tree repofs.Tree) []Rule {
 			return slices.ContainsFunc(m.own, func(name string) bool { return rule.names(dependency{language: m.language, name: name}) })
 		})
 		tooOld := func(d dependency) bool { return rule.names(d) && below(d.version, rule.minimum()) }
-		if !builtIn && !own && (!slices.ContainsFunc(declared, rule.names) || slices.ContainsFunc(declared, tooOld)) {
+		if !builtIn && !own && !rule.Present && (!slices.ContainsFunc(declared, rule.names) || slices.ContainsFunc(declared, tooOld)) {
 			missing = append(missing, rule)
 		}
 	}
@@ -276,11 +276,7 @@ func languagesOf(tree repofs.Tree, manifests []manifest) []string {
 		}
 	}
 	if len(manifests) == 0 {
-		for _, file := range ownFiles(tree) {
-			if language := languageOf(file); language != "" {
-				languages = append(languages, language)
-			}
-		}
+		languages = languagesOfFiles(ownFiles(tree))
 	}
 	slices.Sort(languages)
 	return slices.Compact(languages)

@@ -25,6 +25,8 @@ const (
 type Rule struct {
 	Name, MinVersion, Usage, Reason string
 	Prohibited                      []string // submodules of a required library
+	// Present is set for a required library that the project has, though maybe in no manifest. It is never added.
+	Present bool
 }
 
 // Rules are the library rules of a run.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
-	"github.com/pullwright/pullwright/pipeline/internal/libraries"
 	"github.com/pullwright/pullwright/pipeline/internal/skill"
 )
 
@@ -20,22 +19,17 @@ func (p *planner) complete(plan *audit.Plan) {
 		plan.Tasks[i].Skills = p.fitting(task)
 	}
 	plan.MustPass = p.mustPass(plan)
-	if earlier := p.run.Record.Tasks(); len(earlier) > 0 { // the first plan had the libraries and the test
-		renumber(plan.Tasks, earlier)
-		return
+	plan.Design, plan.Entry = p.design(plan), p.entry(plan)
+	for _, s := range p.guides {
+		plan.Skills = append(plan.Skills, s.ID)
 	}
-	if test, ok := p.testFirst(plan); ok {
+	if earlier := p.run.Record.Tasks(); len(earlier) > 0 { // the first plan had the test
+		renumber(plan.Tasks, earlier)
+	} else if test, ok := p.testFirst(plan); ok {
 		plan.Tasks = slices.Insert(plan.Tasks, 0, test)
 	}
-	var names []string
-	for _, rule := range libraries.Missing(p.run.Libraries(), p.run.Base) {
-		names = append(names, rule.Name)
-	}
-	if len(names) > 0 {
-		plan.Tasks = slices.Insert(plan.Tasks, 0, audit.Task{
-			ID: "libraries", Kind: audit.KindLibraries, Title: "Add " + strings.Join(names, ", "),
-			Description: fmt.Sprintf("The library rules require %s, which the project lacks.", strings.Join(names, ", ")),
-		})
+	if task, ok := p.librariesTask(); ok {
+		plan.Tasks = slices.Insert(plan.Tasks, 0, task)
 	}
 }
 

@@ -12,7 +12,9 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/prompt"
+	"github.com/pullwright/pullwright/pipeline/internal/skill"
 	"github.com/pullwright/pullwright/pipeline/internal/view"
+	"github.com/pullwright/pullwright/pipeline/internal/wording"
 )
 
 // This file is the planner's first message.
@@ -34,24 +36,24 @@ func (p *planner) open(ctx context.Context) error {
 		return err
 	}
 	p.small = profile.Small
-	statement, best := "", view.Main(p.run.Record.Context.Located)
-	if pass := p.run.Record.Stage1(); !pass.Direct {
-		statement = ask.Statement(*pass.Refinement)
-	}
+	best := view.Main(p.run.Record.Context.Located)
 	var offered []string
 	for _, s := range p.offered() {
 		offered = append(offered, describe(s))
 	}
 	job := p.job()
 	p.talk.Prompt = prompt.Lay(room*3/4-text.Tokens(job+lookUps),
-		prompt.Part{Heading: prompt.StatementHeading, Text: statement},
+		prompt.Part{Heading: prompt.StatementHeading, Text: ask.Brief(p.run.Record)},
 		prompt.Part{Heading: prompt.CodeHeading, Fill: func(room int) string { return p.reader.Glance(best, p.query, p.share(), room*3/4) }},
 		prompt.Part{Heading: "Other files that may matter, best first", Fill: func(room int) string { return p.otherFiles(best, room) }},
 		prompt.Part{Heading: prompt.CallersHeading, Fill: func(room int) string { return p.callers(best, room) }},
+		prompt.Part{Heading: "Docs, stubs and examples that name it: plan those that the change outdates", Fill: func(room int) string { return p.companions(best, room) }},
+		prompt.Part{Heading: "The changelog's top", Text: p.changelogTop()},
 		prompt.Part{Heading: "Done so far", Text: p.doneSoFar()},
 		prompt.Part{Heading: "Tests", Text: p.asker.TestCommands()},
 		prompt.Part{Heading: "Tests that fail now", Text: p.failures()},
 		prompt.Part{Heading: "Skills", Text: ask.List(offered)},
+		prompt.Part{Heading: "How plans are made here", Text: p.guidance(room)},
 	)
 	if p.lookTurns() > 0 {
 		job += "\n" + lookUps
@@ -99,6 +101,19 @@ func (p *planner) callers(best string, room int) string {
 	return p.reader.Callers(defs, nil, min(room, tokens))
 }
 
+// companions looks for the definitions that the request names or matches best, its title's phrases, the types that
+// hold those definitions, and its other names.
+func (p *planner) companions(best string, room int) string {
+	var sought, owners []string
+	for _, def := range slices.Concat(p.reader.NamedIn(p.reader.Homes(p.query, []string{best}), p.query),
+		p.reader.BestIn(best, p.query), p.reader.NamedIn([]string{best}, p.query.WithCapitals(p.request))) {
+		parts := strings.Split(def.Name, ".")
+		sought, owners = appendNew(sought, parts[len(parts)-1]), appendNew(owners, parts[0])
+	}
+	sought = appendNew(sought, slices.Concat(wording.Phrases(p.request), owners, p.query.Names)...)
+	return p.reader.Companions(sought, min(room, p.share()/8))
+}
+
 // doneSoFar tells a planner that comes late what is on the branch.
 func (p *planner) doneSoFar() string {
 	var lines []string
@@ -125,7 +140,13 @@ func (p *planner) failures() string {
 }
 
 func (p *planner) job() string {
-	job := p.run.Instructions("planning.task_decomposer")
+	job := p.run.Instructions(skill.Planner)
+	if p.isNewProject() {
+		job += "\n" + designJob
+	}
+	if p.wantsEntry() {
+		job += "\n" + entryJob
+	}
 	if len(p.failing()) > 0 {
 		job += "\n- must_pass: the failing tests that this request must fix, or []."
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 	"github.com/pullwright/pullwright/pipeline/internal/skill"
 	"github.com/pullwright/pullwright/pipeline/internal/view"
+	"github.com/pullwright/pullwright/skills"
 )
 
 // fallbackFiles is how many located files the one-task plan takes when the request names none.
@@ -35,7 +36,9 @@ type planner struct {
 	// spelled are the files, other than existing tests, whose paths the request writes out.
 	spelled []string
 	offers  []audit.Offer
-	small   bool
+	// guides are the user's skills for the planner itself.
+	guides []skills.Skill
+	small  bool
 
 	// talk is the conversation so far, and looks what the model has asked to see in it.
 	talk  ask.Question
@@ -58,6 +61,10 @@ func Advance(ctx context.Context, r *run.Run, asker *ask.Asker, index *view.Inde
 		return err
 	}
 	plan, err := p.negotiate(ctx, fmt.Sprintf("planner/pass%d", len(r.Record.Planning)))
+	if err == nil {
+		p.settleLibraries(filesOf(plan.Tasks))
+		err = p.checkAddable()
+	}
 	if stop, ok := errors.AsType[*blocked](err); ok {
 		pass.Blocked, pass.Questions = stop.reason, []string{stop.question}
 		return r.Save("Plan")
@@ -96,6 +103,8 @@ func (p *planner) negotiate(ctx context.Context, key string) (_ *audit.Plan, err
 	if record := p.run.Record; record.Stage1().Direct && len(record.Results) == 0 && p.onlyFile() != "" {
 		return &audit.Plan{Tasks: []audit.Task{p.oneTask([]string{p.onlyFile()})}}, nil
 	}
+	p.guides = p.planningSkills()
+	p.talk.Skills = append(p.asker.Skill(skill.Planner), p.guides...)
 	var rejected [][]string
 	var previous *audit.Plan
 	doubted := false
@@ -141,7 +150,7 @@ func (p *planner) fallback(last *audit.Plan, rejected [][]string) (*audit.Plan, 
 	}
 	plan := &audit.Plan{Tasks: []audit.Task{p.oneTask(files)}, Rejected: rejected, Fallback: true, Looks: p.looks}
 	if last != nil {
-		plan.MustPass = last.MustPass
+		plan.MustPass, plan.Design, plan.Entry = last.MustPass, last.Design, last.Entry
 	}
 	return plan, nil
 }

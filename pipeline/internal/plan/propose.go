@@ -18,6 +18,7 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/edit"
 	"github.com/pullwright/pullwright/pipeline/internal/view"
 	"github.com/pullwright/pullwright/pipeline/internal/wording"
+	"github.com/pullwright/pullwright/skills"
 )
 
 // This file is the conversation with the planner.
@@ -42,8 +43,10 @@ type planReply struct {
 		Dependencies ask.Lines `json:"dependencies"`
 		Files        ask.Lines `json:"files"`
 	} `json:"tasks"`
-	Notes    ask.Lines `json:"audit_notes"`
-	MustPass ask.Lines `json:"must_pass"`
+	Notes     ask.Lines       `json:"audit_notes"`
+	MustPass  ask.Lines       `json:"must_pass"`
+	Design    json.RawMessage `json:"design"`
+	Changelog json.RawMessage `json:"changelog"`
 }
 
 // propose gets a plan, after any look-ups. A later call tells the same conversation of the last plan's faults.
@@ -118,13 +121,16 @@ func (p *planner) answer(looks []view.Look, left, room int) string {
 }
 
 func (p *planner) planOf(reply planReply) *audit.Plan {
-	plan := &audit.Plan{Notes: reply.Notes, MustPass: reply.MustPass}
+	plan := &audit.Plan{Notes: reply.Notes, MustPass: reply.MustPass, Design: readDesign(reply.Design), Entry: readEntry(reply.Changelog)}
 	for _, t := range reply.Tasks {
 		task := audit.Task{
 			ID: text.Line(t.ID, 20), Description: strings.TrimSpace(text.Clean(t.Description)),
 			Title: cmp.Or(text.Line(edit.StripReasoning(t.Title), 72), p.run.Record.Request.Title),
 			Why:   wording.Account(strings.Join(t.Why, " "), "", 2), Skills: t.Skills, Dependencies: t.Dependencies,
 		}
+		task.Skills = slices.DeleteFunc(task.Skills, func(id string) bool {
+			return slices.ContainsFunc(p.guides, func(s skills.Skill) bool { return s.ID == id })
+		})
 		for _, file := range t.Files {
 			task.Files = appendNew(task.Files, p.resolve(file))
 		}
@@ -158,16 +164,16 @@ func (p *planner) mostTasks() int {
 // schema offers only the ids, skills and tests that exist. A path may be any, and code checks it.
 func (p *planner) schema(mayLook bool) json.RawMessage {
 	most := p.mostTasks()
-	var ids, skills []string
+	var ids, offered []string
 	for i := range most {
 		ids = append(ids, fmt.Sprintf("t%d", i+1))
 	}
 	for _, skill := range p.offered() {
-		skills = append(skills, skill.ID)
+		offered = append(offered, skill.ID)
 	}
 	recommended := ask.Array(ask.String(), 0, 0)
-	if len(skills) > 0 {
-		recommended = ask.Array(ask.Enum(skills...), 0, taskSkills)
+	if len(offered) > 0 {
+		recommended = ask.Array(ask.Enum(offered...), 0, taskSkills)
 	}
 	task := ask.Object(
 		ask.Field{Name: "task_id", Schema: ask.Enum(ids...)},
@@ -183,6 +189,12 @@ func (p *planner) schema(mayLook bool) json.RawMessage {
 		look := ask.Object(ask.Field{Name: "action", Schema: ask.Enum(view.Actions...)}, ask.Field{Name: "target", Schema: ask.String()})
 		fields[0].Schema = ask.Array(task, 0, most)
 		fields = slices.Insert(fields, 0, ask.Field{Name: "look_ups", Schema: ask.Array(look, 0, view.MostLooks)})
+	}
+	if p.isNewProject() {
+		fields = slices.Insert(fields, len(fields)-2, ask.Field{Name: "design", Schema: designSchema})
+	}
+	if p.wantsEntry() {
+		fields = append(fields, ask.Field{Name: "changelog", Schema: entrySchema})
 	}
 	if failing := p.failing(); len(failing) > 0 {
 		fields = append(fields, ask.Field{Name: "must_pass", Schema: ask.Array(ask.Enum(failing...), 0, len(failing))})

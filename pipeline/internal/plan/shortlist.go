@@ -11,7 +11,7 @@ import (
 	"github.com/pullwright/pullwright/skills"
 )
 
-var roleSkills = []string{"planning.problem_refiner", "planning.problem_critic", "planning.task_decomposer", "verification.code_reviewer"}
+var roleSkills = []string{skill.Refiner, skill.Critic, skill.Planner, "verification.code_reviewer"}
 
 // generalSkills suit a request whatever its words.
 var generalSkills = []string{"implementation.file_writer", "implementation.bug_fixer"}
@@ -27,7 +27,7 @@ func (p *planner) shortlist() ([]audit.Offer, error) {
 	if i := slices.IndexFunc(record.Shortlists, func(l audit.Shortlist) bool { return l.Pass == list.Pass }); i >= 0 {
 		return record.Shortlists[i].Skills, nil
 	}
-	candidates := slices.DeleteFunc(p.run.Skills.All(), func(s skills.Skill) bool { return slices.Contains(roleSkills, s.ID) })
+	candidates := slices.DeleteFunc(p.run.Skills.All(), func(s skills.Skill) bool { return slices.Contains(roleSkills, s.ID) || skill.Plans(s) })
 	ranked, err := p.rank(candidates, most)
 	if err != nil {
 		return nil, err

@@ -10,8 +10,10 @@ import (
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
+	"github.com/pullwright/pullwright/pipeline/internal/skill"
 	"github.com/pullwright/pullwright/pipeline/internal/view"
 	"github.com/pullwright/pullwright/pipeline/internal/wording"
+	"github.com/pullwright/pullwright/skills"
 )
 
 // This file finds the files that a request spells out, and tells a request that is one small task.
@@ -47,7 +49,14 @@ func (p *planner) spelledFiles() (files []string) {
 func Shortcut(r *run.Run, index *view.Index) error {
 	pass := r.Record.Stage1()
 	begun := len(r.Record.Planning) > 1 || len(pass.Rounds) > 0 || pass.Refinement != nil || pass.Breaker.State != audit.Closed
-	if r.Settings.Effort != settings.Quick || begun || wording.Vague(r.Words(), len(r.Record.Context.Located) > 0) {
+	if r.Settings.Effort != settings.Quick || begun {
+		return nil
+	}
+	// The user's planning skills, and rules on libraries in prose, need the steps that would be spared.
+	ownSkills := slices.ContainsFunc(r.Skills.All(), func(s skills.Skill) bool {
+		return skill.Plans(s) || strings.HasPrefix(s.ID, "planning.") && skill.HasCode(s)
+	})
+	if vague, _ := r.Vague(); vague || ownSkills || wording.SpeaksOfLibraries(r.Words()) {
 		return nil
 	}
 	p, err := newPlanner(r, nil, index, r.Words())

@@ -10,6 +10,7 @@ import (
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
+	"github.com/pullwright/pullwright/pipeline/internal/skill"
 )
 
 var listFields = []string{"scope_in", "scope_out", "identified_constraints", "key_assumptions"}
@@ -20,6 +21,8 @@ var refinementSchema = ask.Object(
 	ask.Field{Name: listFields[1], Schema: ask.Array(ask.String(), 1, 4)},
 	ask.Field{Name: listFields[2], Schema: ask.Array(ask.String(), 1, 6)},
 	ask.Field{Name: listFields[3], Schema: ask.Array(ask.String(), 0, 4)},
+	ask.Field{Name: "required_libraries", Schema: ask.Array(ask.String(), 0, 8)},
+	ask.Field{Name: "prohibited_libraries", Schema: ask.Array(ask.String(), 0, 8)},
 )
 
 type refinementReply struct {
@@ -28,6 +31,8 @@ type refinementReply struct {
 	ScopeOut      ask.Lines `json:"scope_out"`
 	Constraints   ask.Lines `json:"identified_constraints"`
 	Assumptions   ask.Lines `json:"key_assumptions"`
+	Required      ask.Lines `json:"required_libraries"`
+	Prohibited    ask.Lines `json:"prohibited_libraries"`
 }
 
 // draft asks for a candidate, showing the best one so far and all that has been said against them.
@@ -41,10 +46,10 @@ func (l *loop) draft(ctx context.Context, escalate bool) (audit.Refinement, stri
 		prompt += ask.Section("Best statement so far", ask.Statement(best(rounds).Candidate))
 		prompt += ask.Section("Mend these faults", text.Shorten(ask.List(critiques(rounds, l.limits)), 2400))
 	}
-	instructions := l.run.Instructions("planning.problem_refiner")
+	instructions := l.run.Instructions(skill.Refiner)
 	q := ask.Question{
 		Key: l.key(settings.RoleRefiner), What: "refining the request", Role: settings.RoleRefiner, Escalate: escalate,
-		Prompt: prompt + ask.Section("Your job", instructions), Schema: refinementSchema,
+		Prompt: prompt + ask.Section("Your job", instructions), Schema: refinementSchema, Skills: l.asker.Skill(skill.Refiner),
 	}
 	reply, err := ask.Data[refinementReply](ctx, l.asker, q, nil)
 	if !isPlaceholder(reply.CoreObjective) && echoes(reply.CoreObjective, instructions) {
@@ -53,6 +58,7 @@ func (l *loop) draft(ctx context.Context, escalate bool) (audit.Refinement, stri
 	return audit.Refinement{
 		CoreObjective: text.Line(reply.CoreObjective, 600),
 		ScopeIn:       reply.ScopeIn, ScopeOut: reply.ScopeOut, Constraints: reply.Constraints, Assumptions: reply.Assumptions,
+		Required: reply.Required, Prohibited: reply.Prohibited,
 	}, l.asker.Model(q), err
 }
 
@@ -88,8 +94,8 @@ func (l *loop) criticise(ctx context.Context, candidate audit.Refinement) (*audi
 		rubric = append(rubric, ask.Field{Name: name, Schema: ask.Object(ask.Field{Name: "finding", Schema: ask.String()}, score)})
 	}
 	q := ask.Question{
-		Key: l.key(settings.RoleCritic), What: "judging the refinement", Role: settings.RoleCritic,
-		Prompt: ask.Section("Statement", ask.Statement(candidate)) + ask.Section("Your job", l.run.Instructions("planning.problem_critic")),
+		Key: l.key(settings.RoleCritic), What: "judging the refinement", Role: settings.RoleCritic, Skills: l.asker.Skill(skill.Critic),
+		Prompt: ask.Section("Statement", ask.Statement(candidate)) + ask.Section("Your job", l.run.Instructions(skill.Critic)),
 		Schema: ask.Object(
 			ask.Field{Name: "rubric_breakdown", Schema: ask.Object(rubric...)},
 			ask.Field{Name: "actionable_feedback", Schema: ask.Array(ask.String(), 0, 4)},

@@ -12,7 +12,6 @@ import (
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
-	"github.com/pullwright/pullwright/pipeline/internal/wording"
 )
 
 type loop struct {
@@ -49,9 +48,7 @@ func (l *loop) key(role settings.Role) string {
 }
 
 func (l *loop) nextRound(ctx context.Context) error {
-	if len(l.pass.Rounds) == 0 && l.vague() {
-		l.pass.Breaker.TripReason = audit.VagueRequest
-		l.quarantine()
+	if len(l.pass.Rounds) == 0 && l.sendBack() {
 		return nil
 	}
 	start := time.Now()
@@ -71,13 +68,22 @@ func (l *loop) nextRound(ctx context.Context) error {
 	return nil
 }
 
-func (l *loop) vague() bool {
-	record := l.run.Record
-	said := record.Request.Text
-	for _, pass := range record.Planning {
-		said += "\n" + pass.Note
+// sendBack quarantines a request that gives nothing to go on, and reports whether it did.
+func (l *loop) sendBack() bool {
+	vague, gist := l.run.Vague()
+	if !vague {
+		return false
 	}
-	return !wording.AboutFailingTests(said) && wording.Vague(said, len(record.Context.Located) > 0)
+	l.pass.Breaker.TripReason = audit.VagueRequest
+	l.quarantine()
+	first := "The form's fields are empty, and pictures are not read. What is wrong or missing, in words?"
+	if gist.Pictures {
+		first = "Pictures are not read. What do they show? Paste any message or code in them as text."
+	}
+	if (gist.Pictures || gist.Unfilled) && !slices.Contains(l.pass.Questions, first) {
+		l.pass.Questions = slices.Insert(l.pass.Questions[:min(len(l.pass.Questions), l.limits.Questions-1)], 0, first)
+	}
+	return true
 }
 
 // judge applies the rules, then the critic, and adds the round. The refiner's repeat of an earlier
@@ -105,10 +111,13 @@ func (l *loop) judge(ctx context.Context, round *audit.Round, start time.Time) (
 // nextFallback tries the first fallback that has not had its turn.
 func (l *loop) nextFallback(ctx context.Context) error {
 	start, last := time.Now(), l.pass.Rounds[len(l.pass.Rounds)-1].Source
-	winner := best(l.pass.Rounds).Candidate
-	round := &audit.Round{Source: audit.FallbackPatch, Candidate: l.patched(winner)}
+	winner := best(l.pass.Rounds)
+	round := &audit.Round{Source: audit.FallbackPatch, Candidate: l.patched(winner.Candidate)}
 	switch {
-	case last == string(settings.RoleRefiner) && !same(round.Candidate, winner):
+	case last == string(settings.RoleRefiner) && same(round.Candidate, winner.Candidate):
+		l.relax()
+		return nil
+	case last == string(settings.RoleRefiner):
 	case last != audit.FallbackEscalation && l.run.Settings.Models.Escalation != "":
 		l.run.Escalate("refinement", settings.RoleRefiner, l.pass.Breaker.TripReason)
 		candidate, model, err := l.draft(ctx, true)
@@ -124,11 +133,33 @@ func (l *loop) nextFallback(ctx context.Context) error {
 		return err
 	}
 	if round.Critique != nil && round.Critique.Score >= l.limits.RecoverScore {
-		l.accept(round)
-		breaker := &l.pass.Breaker
-		breaker.State, breaker.Fallback, breaker.Unresolved = audit.Recovered, round.Source, objections(round, l.limits)
+		l.recover(round, round.Source)
 	}
 	return nil
+}
+
+// relax is the first fallback where there is nothing to patch. The best statement keeps its score, and is held to the
+// lower bar. A dimension under the minimum says that work cannot start, so that bar stays.
+func (l *loop) relax() {
+	lower := l.limits
+	lower.PassScore = lower.RecoverScore
+	winner := best(l.pass.Rounds)
+	if good := slices.DeleteFunc(slices.Clone(l.pass.Rounds), func(r *audit.Round) bool { return !passes(r, lower) }); len(good) > 0 {
+		winner = best(good)
+	}
+	round := &audit.Round{Number: len(l.pass.Rounds) + 1, Source: audit.FallbackPatch, Candidate: winner.Candidate, Repeats: winner.Number, At: run.Now()}
+	l.pass.Rounds = append(l.pass.Rounds, round)
+	l.run.Emit(event.Judged{Round: round})
+	if passes(winner, lower) {
+		l.recover(winner, audit.FallbackPatch)
+	}
+}
+
+// recover goes on with a statement that did not pass, and keeps what the critic still holds against it.
+func (l *loop) recover(round *audit.Round, fallback string) {
+	l.accept(round)
+	breaker := &l.pass.Breaker
+	breaker.State, breaker.Fallback, breaker.Unresolved = audit.Recovered, fallback, objections(round, l.limits)
 }
 
 func (l *loop) patched(c audit.Refinement) audit.Refinement {

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,11 +11,14 @@ import (
 	"github.com/pullwright/pullwright/internal/text"
 )
 
+// advice is what the model was told about its last reply. Self-corrections has it.
+var advice = regexp.MustCompile(`(could not be used) \(.*?\)\.( Task |$)`)
+
 // opening is all that is not folded: the verdict, what changed, the proof, what to look at, and the next step.
 func opening(p *page, r *audit.Record) {
 	headline, detail := r.Summary()
 	p.paragraph("# %s: %s", headline, prose(r.Request.Title))
-	p.paragraph("%s", prose(detail))
+	p.paragraph("%s", prose(advice.ReplaceAllString(detail, "$1.$2")))
 	if added := newDependencies(r); len(added) > 0 {
 		p.paragraph("**New dependency:** %s", strings.Join(added, "; "))
 	}
@@ -47,7 +51,7 @@ func whatChanged(p *page, r *audit.Record) {
 	const most = 4
 	var lines []string
 	for _, f := range r.Files[:min(len(r.Files), most)] {
-		lines = append(lines, code(f.Path)+": "+cmp.Or(f.Definitions.Edits(codes), fmt.Sprintf("%s, +%d −%d", plain(f.Status), f.Added, f.Removed)))
+		lines = append(lines, code(f.Path)+": "+cmp.Or(r.Edits(f, codes), fmt.Sprintf("%s, +%d −%d", plain(f.Status), f.Added, f.Removed)))
 	}
 	if len(r.Files) > most {
 		lines = append(lines, text.Count(len(r.Files)-most, "more file")+", under Files changed")

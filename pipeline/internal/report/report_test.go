@@ -128,6 +128,25 @@ func TestWithinUsesTheRoomAndKeepsEverySection(t *testing.T) {
 	}
 }
 
+func TestTheOpeningShowsTheCommandsThatTell(t *testing.T) {
+	r := load(t, "testdata/passed.json")
+	lint := audit.Command{Kind: "lint", Command: "ruff check", ExitCode: 2}
+	r.Baseline.Commands = []audit.Command{lint}
+	r.Final.Commands = []audit.Command{
+		{Kind: "lint", Command: "vet", Project: "examples/a"}, {Kind: "lint", Command: "mypy", NotRun: "not installed"}, lint, {Kind: "test", Command: "pytest"},
+	}
+	top, _, _ := strings.Cut(Markdown(r), "<details>")
+	for _, want := range []string{"`pytest` exited 0. `ruff check` exited 2, as on the base. 1 more command", "- Not run: `mypy` (not installed)"} {
+		if !strings.Contains(top, want) {
+			t.Errorf("no %q in\n%s", want, top)
+		}
+	}
+	const folds = 6
+	if lines := len(slices.DeleteFunc(strings.Split(top, "\n"), func(line string) bool { return line == "" })) + folds; lines > 25 {
+		t.Errorf("%d lines:\n%s", lines, top)
+	}
+}
+
 // A model's sentences may gain code spans, and nothing else.
 func TestProseHasOnlyCodeSpans(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"`", "``", "`a`", "`<b>`", "`a|b`", `\`, "<img src=x>", "*", "_", "[a](b)", " ", "x", "# ", "|", "</details>"})

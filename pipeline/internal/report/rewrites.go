@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/internal/text"
 )
 
 // tested says which commits the evidence is about, once they are no longer the attempts' own.
@@ -72,7 +71,7 @@ func conflicts(p *page, w *audit.Rewrite) {
 	for _, c := range w.Conflicts {
 		if p.paragraph("%s was resolved by %s.", code(c.Path), plain(c.By)); c.Diff != "" {
 			p.paragraph("Against this branch's side:")
-			p.paragraph("%s", text.Fence("diff", text.Clean(c.Diff)))
+			p.fence("diff", c.Diff)
 		}
 	}
 	if len(w.AlsoChanged) > 0 {

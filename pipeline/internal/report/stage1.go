@@ -162,7 +162,7 @@ func plan(p *page, r *audit.Record) {
 		return
 	}
 	pass := plans[len(plans)-1]
-	p.labelled("Design", plans[0].Plan.Design.Lines())
+	p.labelled("Design", r.Design().Lines())
 	var rows [][]string
 	for _, task := range r.Tasks() {
 		description := strings.TrimSpace(task.Description + " " + task.Approach)
@@ -183,7 +183,7 @@ func plan(p *page, r *audit.Record) {
 			p.paragraph("Plan %d (%s) is for the rest.", i+1, plain(strings.Join(ids, ", ")))
 		}
 	}
-	p.bullets(listed([]listing{{"Failing tests that must pass", pass.Plan.MustPass}}))
+	p.bullets(listed([]listing{{"Failing tests that must pass", pass.Plan.MustPass}, {"Planning skills", pass.Plan.Skills}}))
 	p.labelled("The planner's notes", pass.Plan.Notes)
 	for i, revision := range r.Revisions {
 		p.paragraph("Revision %d (tasks r%d-…): %s", i+1, i+1, plain(revision.Reason))

@@ -40,6 +40,7 @@ func results(p *page, r *audit.Record) {
 		})
 	}
 	p.table([]string{"Task", "Status", "Skills", "Seconds", "Corrections", "Files", "Commits"}, rows)
+	p.headed("Comments that brought no change", unchanged(r))
 	rewrites(p, r)
 	if held := alsoPassed(r); len(held) > 0 && r.Outcome == audit.Passed {
 		p.paragraph("Also passed: %s", plain(strings.Join(held, ", ")))
@@ -57,6 +58,19 @@ func results(p *page, r *audit.Record) {
 	}
 	looks(p, r)
 	lookups(p, r)
+}
+
+// unchanged says what became of the comments that were only answered, or could not be met.
+func unchanged(r *audit.Record) (lines []string) {
+	for _, result := range r.Results {
+		switch result.Status {
+		case audit.StatusAnswered:
+			lines = append(lines, plain(result.TaskID)+" was answered, in the model's words: "+prose(result.Answer()))
+		case audit.StatusUnmet:
+			lines = append(lines, plain(result.TaskID)+" could not be met: "+prose(result.Reason))
+		}
+	}
+	return lines
 }
 
 // looks lists what the planner and each task asked to see of the repository.

@@ -25,14 +25,56 @@ func evidence(r *audit.Record) (sentences []string) {
 		{"Newly failing", final.NewlyFailing}, {"Had to pass, and fail", final.StillFailing},
 		{"Passed before, and no longer run", final.Missing}, {"Failed before, pass now", without(final.Fixed, proof)},
 	})...)
-	const most = 3
-	for _, command := range final.Commands[:min(len(final.Commands), most)] {
-		sentences = append(sentences, commandLine(command))
+	ran := telling(r)
+	const most = 2
+	for _, command := range ran[:min(len(ran), most)] {
+		line := commandLine(command)
+		if failedOnBase(r, command) && (command.Kind != testCommand || final.Holds()) {
+			line += ", as on the base"
+		}
+		sentences = append(sentences, line)
 	}
-	if more := len(final.Commands) - most; more > 0 {
+	if more := len(ran) - most; more > 0 {
 		sentences = append(sentences, text.Count(more, "more command")+" under Results")
 	}
 	return append(each(sentences, func(s string) string { return s + "." }), tested(r)...)
+}
+
+const testCommand = "test"
+
+// telling returns the commands that ran on the branch: those that newly fail, then the top project's, tests first.
+func telling(r *audit.Record) []audit.Command {
+	rank := func(c audit.Command) (n int) {
+		for _, later := range []bool{c.ExitCode == 0 && !c.TimedOut || failedOnBase(r, c), c.Project != "" && c.Project != ".", c.Kind != testCommand} {
+			if n *= 2; later {
+				n++
+			}
+		}
+		return n
+	}
+	ran := slices.DeleteFunc(slices.Clone(r.Final.Commands), func(c audit.Command) bool { return c.NotRun != "" })
+	slices.SortStableFunc(ran, func(a, b audit.Command) int { return rank(a) - rank(b) })
+	return ran
+}
+
+func failedOnBase(r *audit.Record, c audit.Command) bool {
+	return c.ExitCode != 0 && r.Baseline != nil && slices.ContainsFunc(r.Baseline.Commands, func(old audit.Command) bool {
+		return old.Command == c.Command && old.Project == c.Project && old.ExitCode == c.ExitCode
+	})
+}
+
+// notRun has a line for the commands that could not run, if there are any.
+func notRun(commands []audit.Command) []string {
+	var lines []string
+	for _, c := range commands {
+		if line := code(c.Command) + " (" + plain(c.NotRun) + ")"; c.NotRun != "" && !slices.Contains(lines, line) && len(lines) < 3 {
+			lines = append(lines, line)
+		}
+	}
+	if len(lines) == 0 {
+		return nil
+	}
+	return []string{"Not run: " + strings.Join(lines, ", ")}
 }
 
 // alsoPassed names the checks other than tests that held.
@@ -110,6 +152,7 @@ func concerns(r *audit.Record) []string {
 			{"Failing before, and still", final.FailingBefore}, {"Flaky", final.Flaky}, {"Changed, and no test passed there", final.Untested},
 			{"Test files that did not run, the most related first", final.NotRun},
 		})...)
+		lines = append(lines, notRun(final.Commands)...)
 	}
 	for _, check := range lastChecks(r) {
 		switch {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 )
 
@@ -18,6 +19,8 @@ type line struct {
 	number int
 	mark   byte
 	text   string
+	// within, for a hunk's first line, names the definition that the hunk is in.
+	within string
 }
 
 // change is the net diff of a run, without lock files, which code wrote.
@@ -36,7 +39,8 @@ func readChange(r *run.Run) (c change, err error) {
 	diffs, err := r.Base.Diff(head)
 	for _, diff := range diffs {
 		if !lockFile.MatchString(diff.Path) {
-			c = append(c, parse(diff.Path, diff.Patch)...)
+			source, _ := head.Read(diff.Path) // a deleted file has no definitions
+			c = append(c, parse(diff.Path, diff.Patch).placed(lang.Scan(diff.Path, source))...)
 		}
 	}
 	return c, err
@@ -48,11 +52,32 @@ func parse(file, patch string) (c change) {
 		if header := hunkHeader.FindStringSubmatch(raw); header != nil {
 			number, _ = strconv.Atoi(header[1]) // digits only
 		} else if number >= 0 && strings.IndexByte("+- ", raw[0]) >= 0 {
-			c = append(c, line{file, number, raw[0], strings.TrimRight(text.Clean(raw[1:]), "\n")})
+			c = append(c, line{file: file, number: number, mark: raw[0], text: strings.TrimRight(text.Clean(raw[1:]), "\n")})
 			if raw[0] != '-' {
 				number++
 			}
 		}
+	}
+	return c
+}
+
+// placed names, for the first line of each hunk, the innermost definition that began before it and holds the hunk's
+// first change. The reader could not tell that from the lines.
+func (c change) placed(defs []lang.Def) change {
+	start := -1
+	for i, l := range c {
+		if i == 0 || l.number > c[i-1].number+1 {
+			start = i
+		}
+		if l.mark == ' ' || start < 0 {
+			continue
+		}
+		for _, def := range defs {
+			if def.Line < c[start].number && l.number <= def.EndLine && def.Name != "" {
+				c[start].within = def.Name
+			}
+		}
+		start = -1
 	}
 	return c
 }
@@ -69,7 +94,9 @@ func (c change) parts(tokens int) (parts []string) {
 	file, used := "", tokens
 	for i, l := range c {
 		rendered := fmt.Sprintf("%d %c%.300s\n", l.number, l.mark, l.text)
-		if i > 0 && c[i-1].file == l.file && l.number > c[i-1].number+1 {
+		if l.within != "" {
+			rendered = "... in " + l.within + "\n" + rendered
+		} else if i > 0 && c[i-1].file == l.file && l.number > c[i-1].number+1 {
 			rendered = "...\n" + rendered // the next hunk
 		}
 		if used += text.Tokens(rendered); used > tokens {

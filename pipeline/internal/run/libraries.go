@@ -5,9 +5,19 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/libraries"
 )
 
-// Libraries returns the library rules in force.
+// Libraries returns the library rules in force: those of the settings, then the request's.
 func (r *Run) Libraries() libraries.Rules {
-	return libraries.Rules{Required: rules(r.Settings.Libraries.Required), Prohibited: rules(r.Settings.Libraries.Prohibited)}
+	all := libraries.Rules{Required: rules(r.Settings.Libraries.Required), Prohibited: rules(r.Settings.Libraries.Prohibited)}
+	for _, asked := range r.Record.Libraries {
+		switch rule := (libraries.Rule{Name: asked.Name, MinVersion: asked.MinVersion, Present: !asked.New}); {
+		case asked.Overruled || asked.Unapproved:
+		case asked.Prohibited:
+			all.Prohibited = append(all.Prohibited, rule)
+		default:
+			all.Required = append(all.Required, rule)
+		}
+	}
+	return all
 }
 
 func rules(from []settings.Library) (to []libraries.Rule) {

@@ -39,6 +39,8 @@ type Run struct {
 	kept   string
 	clock  time.Time
 	hidden *hidden
+	// shortened is Words, as last worked out.
+	shortened shortened
 	// gapsAccepted is set once the user has agreed to a sandbox with gaps.
 	gapsAccepted bool
 }
@@ -99,19 +101,6 @@ func (r *Run) Notice(format string, args ...any) {
 		r.Record.Notices = append(r.Record.Notices, notice)
 		r.Emit(event.Notice{Text: notice})
 	}
-}
-
-// Words is everything that people have said: the request, then their notes.
-func (r *Run) Words() string { return r.Record.Request.Text + r.Record.Notes() }
-
-// Asked is Words and the follow-up requests.
-func (r *Run) Asked() string {
-	said := r.Words()
-	for _, task := range r.Record.FollowUps() {
-		prose, _, _ := strings.Cut(task.Description, "```") // what is fenced is a log or code, and asks for nothing
-		said += "\n\n" + prose
-	}
-	return said
 }
 
 // Escalate records a switch to the escalation model.

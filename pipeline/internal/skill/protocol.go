@@ -38,6 +38,9 @@ type Input struct {
 		Files       []string `json:"files"`
 	} `json:"task"`
 	Files Files `json:"files"`
+	// In stage 1 there is no task. Role is whose step it is, and Reply what it has said.
+	Role  string `json:"role,omitempty"`
+	Reply Reply  `json:"reply,omitempty"`
 }
 
 // Files maps paths to contents. A file that does not exist, or is to be deleted, is nil.

@@ -98,3 +98,16 @@ func Vague(request string, located bool) bool {
 	}
 	return telling == 1 && len(words) <= 4 && !located && !builds
 }
+
+// Phrases returns the first few pairs of telling words that stand together in a request's first line.
+func Phrases(request string) (pairs []string) {
+	const most = 6
+	title, _, _ := strings.Cut(strings.TrimSpace(request), "\n")
+	words := Words(title)
+	for i := 1; i < len(words) && len(pairs) < most; i++ {
+		if a, b := words[i-1], words[i]; min(len(a), len(b)) > 3 && !filler[a] && !filler[b] && !generic[a] && !generic[b] {
+			pairs = append(pairs, a+" "+b)
+		}
+	}
+	return pairs
+}

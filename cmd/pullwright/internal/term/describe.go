@@ -124,9 +124,9 @@ func excerpt(s string, most int, skip ...string) []string {
 func planLines(pass *audit.Planning, paint palette) []string {
 	c := pass.Refinement
 	lines := []string{paint.bold("Objective:") + " " + text.Line(c.CoreObjective, 600)}
-	for i, items := range [][]string{c.ScopeIn, c.ScopeOut, c.Constraints, c.Assumptions, pass.Breaker.Unresolved} {
+	for i, items := range [][]string{c.ScopeIn, c.ScopeOut, c.Constraints, c.Assumptions, pass.Breaker.Unresolved, pass.Plan.Design.Lines()} {
 		if len(items) > 0 {
-			lines = append(lines, paint.bold([]string{"In scope:", "Out of scope:", "Constraints:", "Assumptions:", "Unresolved critiques:"}[i]))
+			lines = append(lines, paint.bold([]string{"In scope:", "Out of scope:", "Constraints:", "Assumptions:", "Unresolved critiques:", "Design:"}[i]))
 		}
 		for _, item := range items {
 			lines = append(lines, "  - "+text.Line(item, 600))
