@@ -118,7 +118,7 @@ func validate(language string, rule Rule) error {
 	switch {
 	case !ok:
 		return errors.New("libraries for Java are not added automatically; declare it in the build file and commit that")
-	case !m.name.MatchString(rule.bare()) || archiveName.MatchString(rule.bare()):
+	case !m.name.MatchString(rule.Bare()) || archiveName.MatchString(rule.Bare()):
 		return fmt.Errorf("not the name of a %s package; give the registry's name, or a Go module's path, with no version, URL or folder", language)
 	case !plainVersion.MatchString(rule.minimum()):
 		return fmt.Errorf("min_version %q is not a version such as 1.2.3", rule.MinVersion)
@@ -163,7 +163,7 @@ func projectOf(manifest string) string {
 }
 
 func (j *job) names() string {
-	return strings.Join(j.specs(Rule.bare), ", ")
+	return strings.Join(j.specs(Rule.Bare), ", ")
 }
 
 func (j *job) specs(spec func(Rule) string) []string {
@@ -280,7 +280,7 @@ func (j *job) collect(changes []repofs.Change) ([]repofs.Change, error) {
 	}
 	for _, rule := range j.rules {
 		if !slices.ContainsFunc(declared, func(d dependency) bool { return rule.names(d) && !below(d.version, rule.minimum()) }) {
-			return nil, fmt.Errorf("the package manager did not declare %s; check its name and min_version", strings.TrimSpace(rule.bare()+" "+rule.minimum()))
+			return nil, fmt.Errorf("the package manager did not declare %s; check its name and min_version", strings.TrimSpace(rule.Bare()+" "+rule.minimum()))
 		}
 	}
 	return changes, nil

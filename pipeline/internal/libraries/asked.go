@@ -14,7 +14,7 @@ import (
 func Same(a, b string) bool {
 	one, other := Rule{Name: a}, Rule{Name: b}
 	return slices.ContainsFunc([]string{Python, Go, JavaScript, Rust}, func(language string) bool {
-		x, y := one.bare(), other.bare()
+		x, y := one.Bare(), other.Bare()
 		return one.appliesTo(language) && other.appliesTo(language) &&
 			(strings.EqualFold(canonical(language, x), canonical(language, y)) || provides(language, x, y) || provides(language, y, x))
 	})
@@ -34,15 +34,15 @@ func Resolve(tree repofs.Tree, rule Rule, planned []string) (_ Rule, lacking boo
 	index := NewIndex(tree)
 	languages := languagesOf(tree, index.c.manifests)
 	if i := slices.IndexFunc(index.c.declared, func(d dependency) bool { return rule.appliesTo(d.language) && Same(rule.Name, d.name) }); i >= 0 {
-		if d := index.c.declared[i]; !slices.ContainsFunc(index.c.declared, rule.names) && (d.language == Go || strings.EqualFold(d.name, rule.bare())) {
+		if d := index.c.declared[i]; !slices.ContainsFunc(index.c.declared, rule.names) && (d.language == Go || strings.EqualFold(d.name, rule.Bare())) {
 			rule.Name = d.name
 		}
 	}
-	if len(Missing(Rules{Required: []Rule{rule}}, tree)) == 0 || IsOwn(tree, rule.bare()) {
+	if len(Missing(Rules{Required: []Rule{rule}}, tree)) == 0 || IsOwn(tree, rule.Bare()) {
 		return rule, false
 	}
 	if rule.MinVersion == "" && slices.ContainsFunc(languages, func(language string) bool {
-		return imports(tree, language, func(module string) bool { return provides(language, rule.bare(), module) }, "")
+		return imports(tree, language, func(module string) bool { return provides(language, rule.Bare(), module) }, strings.ToLower(rule.Bare()))
 	}) {
 		return rule, false
 	}
@@ -79,6 +79,6 @@ func CheckAddable(tree repofs.Tree, rule Rule) error {
 
 // IsPart reports whether a name is that of a submodule of a library, such as httpx._client.
 func IsPart(name, library string) bool {
-	rest, found := strings.CutPrefix(strings.ToLower(Rule{Name: name}.bare()), strings.ToLower(Rule{Name: library}.bare()))
+	rest, found := strings.CutPrefix(strings.ToLower(Rule{Name: name}.Bare()), strings.ToLower(Rule{Name: library}.Bare()))
 	return found && len(rest) > 1 && strings.ContainsAny(rest[:1], "./:")
 }

@@ -64,8 +64,8 @@ func (c checker) checkImports(file string) []string {
 
 func (c checker) prohibited(language, module string) (name, why string, found bool) {
 	for _, rule := range c.rules.Prohibited {
-		if rule.appliesTo(language) && provides(language, rule.bare(), module) && (language != Go || strings.Contains(rule.Name, "/") || !c.isOwn(Go, module)) {
-			return rule.bare(), rule.why(), true
+		if rule.appliesTo(language) && provides(language, rule.Bare(), module) && (language != Go || strings.Contains(rule.Name, "/") || !c.isOwn(Go, module)) {
+			return rule.Bare(), rule.why(), true
 		}
 	}
 	for _, rule := range c.rules.Required {
@@ -73,10 +73,10 @@ func (c checker) prohibited(language, module string) (name, why string, found bo
 			continue
 		}
 		// A submodule is written in full, or relative to its library.
-		inLibrary, sep := provides(language, rule.bare(), module), separator(language)
+		inLibrary, sep := provides(language, rule.Bare(), module), separator(language)
 		for _, sub := range rule.Prohibited {
 			if within(language, module, sub) && (inLibrary || strings.Contains(sub, sep)) || inLibrary && strings.Contains(module+sep, sep+sub+sep) {
-				return sub, " (the rest of " + rule.bare() + " is allowed)", true
+				return sub, " (the rest of " + rule.Bare() + " is allowed)", true
 			}
 		}
 	}
@@ -103,7 +103,7 @@ func (c checker) available(language, file, module string) bool {
 }
 
 func (c checker) isRequired(language, module string) bool {
-	return slices.ContainsFunc(c.rules.Required, func(r Rule) bool { return r.appliesTo(language) && mayProvide(language, r.bare(), module) })
+	return slices.ContainsFunc(c.rules.Required, func(r Rule) bool { return r.appliesTo(language) && mayProvide(language, r.Bare(), module) })
 }
 
 // isOwn reports whether the module is in the repository. Search paths are not known, so any folder
@@ -181,7 +181,7 @@ func (c checker) checkManifest(file string) []string {
 	}
 	for _, rule := range c.rules.Required {
 		if slices.ContainsFunc(old.dependencies, rule.names) && !slices.ContainsFunc(dependenciesOf(c.manifests), rule.names) {
-			messages = append(messages, fmt.Sprintf("%s:1: %s is required; keep it among the dependencies", file, rule.bare()))
+			messages = append(messages, fmt.Sprintf("%s:1: %s is required; keep it among the dependencies", file, rule.Bare()))
 		}
 	}
 	return messages
@@ -230,10 +230,10 @@ func Unused(rules Rules, after repofs.Tree, paths []string) []string {
 			}
 		}
 		used := slices.ContainsFunc(changed, func(l string) bool {
-			return imports(after, l, func(module string) bool { return mayProvide(l, rule.bare(), module) }, "")
+			return imports(after, l, func(module string) bool { return mayProvide(l, rule.Bare(), module) }, "")
 		})
 		if len(changed) > 0 && !used {
-			unused = append(unused, rule.bare())
+			unused = append(unused, rule.Bare())
 		}
 	}
 	return unused
@@ -255,7 +255,7 @@ func Missing(rules Rules, tree repofs.Tree) []Rule {
 		} else if len(candidates) == 0 {
 			candidates = []string{Python, Go, JavaScript}
 		}
-		builtIn := slices.ContainsFunc(candidates, func(l string) bool { return isStandard(l, rule.bare()) })
+		builtIn := slices.ContainsFunc(candidates, func(l string) bool { return isStandard(l, rule.Bare()) })
 		own := slices.ContainsFunc(manifests, func(m manifest) bool {
 			return slices.ContainsFunc(m.own, func(name string) bool { return rule.names(dependency{language: m.language, name: name}) })
 		})

@@ -21,7 +21,7 @@ func addGo(ctx context.Context, j *job) error {
 			return err
 		}
 	}
-	if err := j.run(ctx, append([]string{"go", "get"}, j.specs(func(r Rule) string { return r.bare() + "@upgrade" })...)...); err != nil {
+	if err := j.run(ctx, append([]string{"go", "get"}, j.specs(func(r Rule) string { return r.Bare() + "@upgrade" })...)...); err != nil {
 		return err
 	}
 	if err := j.reachMinimums(ctx); err != nil {
@@ -40,7 +40,7 @@ func (j *job) reachMinimums(ctx context.Context) error {
 	for _, d := range parseManifest("go.mod", string(data)).dependencies {
 		for _, rule := range j.rules {
 			if rule.names(d) && below(d.version, rule.minimum()) {
-				if err := j.run(ctx, "go", "get", rule.bare()+"@"+semver.Canonical("v"+rule.minimum())); err != nil {
+				if err := j.run(ctx, "go", "get", rule.Bare()+"@"+semver.Canonical("v"+rule.minimum())); err != nil {
 					return err
 				}
 			}
@@ -79,7 +79,7 @@ func addCargo(ctx context.Context, j *job) error {
 		}
 	}
 	return j.withTarget(func() error {
-		specs := j.specs(func(r Rule) string { return strings.TrimSuffix(r.bare()+"@"+r.minimum(), "@") })
+		specs := j.specs(func(r Rule) string { return strings.TrimSuffix(r.Bare()+"@"+r.minimum(), "@") })
 		if err := j.run(ctx, append([]string{"cargo", "add"}, specs...)...); err != nil {
 			return err
 		}

@@ -20,9 +20,9 @@ func addNode(ctx context.Context, j *job) error {
 	}
 	return j.runNode(ctx, "add", j.specs(func(r Rule) string {
 		if r.minimum() == "" {
-			return r.bare() + "@latest"
+			return r.Bare() + "@latest"
 		}
-		return r.bare() + "@>=" + r.minimum()
+		return r.Bare() + "@>=" + r.minimum()
 	}))
 }
 

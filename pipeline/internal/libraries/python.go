@@ -18,11 +18,11 @@ import (
 // distribution is the name to install. People write "yaml" and mean PyYAML.
 func distribution(r Rule) string {
 	for _, name := range slices.Sorted(maps.Keys(pythonModules)) {
-		if slices.Contains(pythonModules[name], r.bare()) {
+		if slices.Contains(pythonModules[name], r.Bare()) {
 			return strings.ReplaceAll(name, "_", "-")
 		}
 	}
-	return r.bare()
+	return r.Bare()
 }
 
 func pythonSpec(r Rule) string { return strings.TrimSuffix(distribution(r)+">="+r.minimum(), ">=") }

@@ -38,7 +38,7 @@ type Rules struct {
 func (r Rules) Prompt() string {
 	var lines []string
 	for _, rule := range r.Required {
-		line := "- Use " + rule.bare()
+		line := "- Use " + rule.Bare()
 		if rule.MinVersion != "" {
 			line += " " + rule.minimum() + " or later"
 		}
@@ -52,7 +52,7 @@ func (r Rules) Prompt() string {
 		lines = append(lines, text.Line(line, 500))
 	}
 	for _, rule := range r.Prohibited {
-		lines = append(lines, text.Line("- Never import "+rule.bare()+rule.why(), 500))
+		lines = append(lines, text.Line("- Never import "+rule.Bare()+rule.why(), 500))
 	}
 	if lines == nil {
 		return ""
@@ -79,7 +79,8 @@ func (r Rule) language() string {
 	return ""
 }
 
-func (r Rule) bare() string {
+// Bare is the name without the prefix of its registry.
+func (r Rule) Bare() string {
 	if prefix, rest, ok := strings.Cut(r.Name, ":"); ok && prefixes[prefix] != "" {
 		return rest
 	}
@@ -99,8 +100,8 @@ func (r Rule) appliesTo(language string) bool { return r.language() == "" || r.l
 
 // names reports whether the rule is about a dependency of a manifest.
 func (r Rule) names(d dependency) bool {
-	return r.appliesTo(d.language) && (canonical(d.language, r.bare()) == canonical(d.language, d.name) || provides(d.language, d.name, r.bare()) && d.language != Python ||
-		d.language == Python && slices.Contains(pythonModules[canonical(Python, d.name)], r.bare()))
+	return r.appliesTo(d.language) && (canonical(d.language, r.Bare()) == canonical(d.language, d.name) || provides(d.language, d.name, r.Bare()) && d.language != Python ||
+		d.language == Python && slices.Contains(pythonModules[canonical(Python, d.name)], r.Bare()))
 }
 
 var (

@@ -1,6 +1,7 @@
 package libraries
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -33,7 +34,7 @@ var notLibraries = strings.Fields(`none n/a nothing yes no true false any all te
 	python python3 go golang node node.js nodejs javascript typescript rust java sql sqlite git npm pip cargo pytest jest vitest mocha`)
 
 // Stated returns, in order, the rules of a request's REQUIRED: and PROHIBITED: lines and of its `libraries:` block.
-// unread are the lines in capitals that name no library.
+// unread says where it has more than was read, such as a line in capitals that names no library.
 func Stated(request string) (rules []audit.LibraryRule, unread []string) {
 	request = strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Zs, r) {
@@ -64,11 +65,14 @@ func Stated(request string) (rules []audit.LibraryRule, unread []string) {
 		for _, value := range values {
 			found, all := namesIn(value, prohibited)
 			if rules = append(rules, found...); !all && capitals {
-				unread = append(unread, m[1]+": "+text.Line(value, 80))
+				unread = append(unread, fmt.Sprintf("in %q", m[1]+": "+text.Line(value, 80)))
 			}
 		}
 	}
-	return rules[:min(len(rules), mostStated)], unread
+	if len(rules) >= mostStated {
+		return rules[:mostStated], append(unread, fmt.Sprintf("after the first %d rules", mostStated))
+	}
+	return rules, unread
 }
 
 // itemsOf returns the items of the list that some lines start with.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/libraries"
 	"github.com/pullwright/pullwright/pipeline/internal/wording"
 )
@@ -27,8 +28,8 @@ func (p *planner) askedRules() (rules []askedRule) {
 	for _, rule := range stated {
 		rules = append(slices.DeleteFunc(rules, about(rule.Name)), askedRule{rule, true})
 	}
-	for _, line := range unread {
-		p.run.Notice("Code does not enforce all of the line %q: it takes only names of libraries, with commas between them.", line)
+	for _, where := range unread {
+		p.run.Notice("Code does not enforce what stands %s: it takes up to 100 names of libraries, with commas between them.", where)
 	}
 	statement, said := p.run.Record.Stage1().Refinement, strings.ToLower(p.request)
 	_, notes, _ := strings.Cut(said, "\n\nadded later: ")
@@ -123,10 +124,10 @@ func (p *planner) librariesTask() (audit.Task, bool) {
 	}
 	var names []string
 	for _, rule := range libraries.Missing(rules, p.tree) {
-		names = appendNew(names, rule.Name)
+		names = appendNew(names, rule.Bare())
 	}
 	task := audit.Task{
-		ID: "libraries", Kind: audit.KindLibraries, Title: "Add " + strings.Join(names, ", "),
+		ID: "libraries", Kind: audit.KindLibraries, Title: text.Line("Depend on "+strings.Join(names, ", "), 72),
 		Description: fmt.Sprintf("The library rules require %s, which the project lacks.", strings.Join(names, ", ")),
 	}
 	if p.run.Record.Result(task.ID) != nil {

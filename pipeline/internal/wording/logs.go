@@ -16,6 +16,8 @@ const (
 	longLog, keptTokens = 6000, 1500
 	// longPaste is the same for lines that may be a log, and may as well be data that the work needs.
 	longPaste = 16_000
+	// A fenced block up to shortBlock stays whole beside a long one: it is mostly the example that the request is about.
+	shortBlock = 2500
 	// Outside a fence, a log has at least leastLines lines, with at most mostGap others in a row between them.
 	leastLines, mostGap = 20, 3
 	lineChars           = 300
@@ -104,6 +106,7 @@ func pastedLines(lines []string, loosely bool) []bool {
 				block = block[:end]
 			}
 			isLog := loosely && (m[2] == "" || outputTags[strings.ToLower(m[2])]) || 3*count(block, logLine) > len(block)
+			isLog = isLog && len(strings.Join(block, "\n")) > shortBlock
 			for i := range block {
 				pasted[from+1+i] = isLog
 			}

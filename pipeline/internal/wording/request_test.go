@@ -31,6 +31,10 @@ func TestLongLogsKeepTheirErrorsAndThePersonsWords(t *testing.T) {
 			t.Errorf("%s: %d lines left out of\n%.2000s", name, left, short)
 		}
 	}
+	example := "```\n" + numbered(20, "total(%d)") + "```\n"
+	if short, _ := ShortenLogs("```\n" + bare + "```\n" + example); !strings.HasSuffix(short, example) {
+		t.Errorf("a short block was cut with a long one:\n%s", short)
+	}
 	if short, _ := ShortenLogs(stamped + "And with version 2 it prints this.\n" + stamped); !strings.Contains(short, "And with version 2") {
 		t.Errorf("a sentence between two logs is lost:\n%s", short)
 	}
