@@ -14,7 +14,7 @@ import (
 
 // Instructions tells a model how to answer.
 const Instructions = "For each file, write its path on a line, then a fenced block with a whole new file, or only the " +
-	"changed definitions, complete (omitted ones are kept), or, for any file:\n" +
+	"changed definitions, complete (omitted ones are kept), or, for any file, one or more of:\n" +
 	"<<<<<<< SEARCH\nold lines\n=======\nnew lines\n>>>>>>> REPLACE\n" +
 	"To delete or rename a file or a definition, write a line: `DELETE path`, `DELETE path name`, `RENAME old -> new` or `RENAME path old -> new`."
 
