@@ -2,6 +2,7 @@ package edit
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/pullwright/pullwright/internal/repofs"
@@ -190,4 +191,10 @@ func TestFinalNewline(t *testing.T) {
 		edits("blank last line", "a.ini", "x=1\n\n", "x=2\n", "x=2\n\n"),
 		row{name: "new file", reply: block("a.ini", "x=1\n\n\n"), want: files{"a.ini": "x=1\n"}},
 	)
+}
+
+func TestAFunctionThatReadsLikeASentenceIsKept(t *testing.T) {
+	const a, b = "int a() {\n  return 1;\n}\n", "Status DB::Put(const Options& o, int key) {\n  return Ok(1);\n}\n"
+	both := strings.ReplaceAll(a+"\n// Stores.\n"+b, "1", "2")
+	run(t, row{name: "before prose", have: files{"m.cc": a + "\n// Stores.\n" + b}, reply: block("m.cc", both+"\nThis makes both of them return two.\n"), want: files{"m.cc": both}})
 }

@@ -17,6 +17,11 @@ func withoutProse(c *code) *code {
 			lastCode = at
 		}
 	}
+	for _, it := range c.items { // "Status Put(int key) {" reads like a sentence
+		if it.Name != "" && strings.ContainsAny(c.Mask[it.End-1:it.End], ";}") {
+			lastCode = max(lastCode, it.End)
+		}
+	}
 	at = 0
 	for line := range strings.Lines(c.Mask) {
 		if at > 0 && at >= lastCode && depth == 0 && sentence.MatchString(strings.TrimSuffix(line, "\n")) {

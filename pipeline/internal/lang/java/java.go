@@ -41,7 +41,7 @@ func read(f *source.File, all source.Tokens, in source.Place) (n source.Node, bo
 	keyword := ts.Index("class", "interface", "enum", "record", "=", "->")
 	switch {
 	case listsConstants(in):
-		n.Key, n.Listing = "the constants", true
+		n.Key, n.Listing = "list of constants", true
 	case ts[0].Text == "package":
 		n.Kind = source.Package
 	case ts[0].Text == "import":
