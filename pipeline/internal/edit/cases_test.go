@@ -198,3 +198,9 @@ func TestAFunctionThatReadsLikeASentenceIsKept(t *testing.T) {
 	both := strings.ReplaceAll(a+"\n// Stores.\n"+b, "1", "2")
 	run(t, row{name: "before prose", have: files{"m.cc": a + "\n// Stores.\n" + b}, reply: block("m.cc", both+"\nThis makes both of them return two.\n"), want: files{"m.cc": both}})
 }
+
+func TestABlockWithNoNameIsKnownByItsFirstLine(t *testing.T) {
+	const loop = "VERBS.each do |verb|\n  def magic\n    42\n  end\nend\n"
+	now := strings.Replace(loop, "42", "43", 1)
+	run(t, row{name: "sent anew", have: files{"m.rb": "def a\n  1\nend\n\n" + loop}, reply: block("m.rb", now), want: files{"m.rb": "def a\n  1\nend\n\n" + now}})
+}

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aymanbagabas/go-udiff"
+
 	"github.com/pullwright/pullwright/internal/repofs/memtree"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
@@ -124,7 +126,7 @@ func (n *tally) measure(t *testing.T, path, stored string, tags []tag) {
 			miss(g, err)
 		case got != string(want):
 			n.wrong++
-			miss(g, "wrong bytes")
+			miss(g, "wrong bytes:\n"+udiff.Unified("wanted", "got", string(want), got))
 		default:
 			*counter++
 		}

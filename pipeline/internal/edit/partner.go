@@ -263,6 +263,9 @@ var statementHead = lazy.MustCompile(`^[\w$.]+(?:\[[^\]]*\])?\s*(?:\(|=)|^[^\n]*
 // enough of the file to be meant as all of it.
 func (m *merger) restated(have, given []*item, it *item) *item {
 	head := statementHead.FindString(it.source())
+	if opening, _, isBlock := strings.Cut(it.source(), "\n"); head == "" && isBlock && len(it.children) > 0 {
+		head = opening + "\n" // a block such as Ruby's "items.each do"
+	}
 	if !it.isLoose() || head == "" || strings.HasSuffix(head, "(") && !m.trusted {
 		return nil
 	}
