@@ -153,7 +153,7 @@ func compliance(w Work, changed []string) audit.Check {
 		}
 	}
 	for _, file := range changed {
-		if !slices.Contains(w.Task.Files, file) {
+		if !slices.Contains(w.Task.Files, file) && (!w.Task.Comment || w.Task.Approach != "") { // a thread has no plan
 			notes = append(notes, file+" was changed and not planned")
 		}
 	}

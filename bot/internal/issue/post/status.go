@@ -106,6 +106,8 @@ func checklist(r *audit.Record) string {
 			after = " (not included)"
 		} else if result != nil && result.Done() {
 			box = "x"
+		} else if result != nil && result.Status == audit.StatusUnmet {
+			after = " (not done)"
 		} else if result != nil && result.Status != audit.StatusRunning {
 			after = " (" + pipeline.Plain(string(result.Status)) + ")"
 		}

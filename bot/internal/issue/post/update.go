@@ -14,7 +14,9 @@ const MergeByHand = "Merge the base branch into this one yourself and push."
 // updated says what the latest update did, and how its checks ended.
 func updated(r *audit.Record) string {
 	update, did, resolved := cmp.Or(r.LastUpdate(), &audit.Rewrite{}), "Took in", ""
-	if update.Kind == audit.Rebase {
+	if update.Kind == audit.Recheck {
+		did = "Found nothing new on"
+	} else if update.Kind == audit.Rebase {
 		did = "Rebased onto"
 	} else if update.OldHead != update.NewHead {
 		did = "Merged"
