@@ -32,6 +32,12 @@ func TestGitea(t *testing.T) {
 	server := realgitea.Start(t)
 	t.Run("webhook", func(t *testing.T) { newGiteaScene(t, server).labelAndReview(false) })
 	t.Run("poll", func(t *testing.T) { newGiteaScene(t, server).labelAndReview(true) })
+	t.Run("review", func(t *testing.T) {
+		newGiteaScene(t, server).colleague((*giteaScene).questions, (*giteaScene).threads, (*giteaScene).peoplesCommits)
+	})
+	t.Run("teamwork", func(t *testing.T) {
+		newGiteaScene(t, server).colleague((*giteaScene).stopAndConflict, (*giteaScene).dependentIssue)
+	})
 	t.Run("laptop", func(t *testing.T) { newGiteaScene(t, server).laptop() })
 }
 

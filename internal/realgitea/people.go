@@ -51,8 +51,12 @@ func (r *Repo) API(who, request string, body, result any) {
 }
 
 func (r *Repo) status(who, method, path string, body any) int {
-	status, _ := r.Server.try(r.t, method+" /api/v1/repos/"+r.Name+path, body, func(req *http.Request) { req.Header.Set("Authorization", "token "+r.Server.Token(who)) })
+	status, _ := r.Server.try(r.t, method+" /api/v1/repos/"+r.Name+path, body, r.sign(who))
 	return status
+}
+
+func (r *Repo) sign(who string) func(*http.Request) {
+	return func(req *http.Request) { req.Header.Set("Authorization", "token "+r.Server.Token(who)) }
 }
 
 // Grant makes a user a collaborator: read, write or admin.
@@ -224,6 +228,10 @@ func (r *Repo) Squash(who string, number int) { r.merge(who, number, "squash") }
 
 func (r *Repo) merge(who string, number int, style string) {
 	Await(r.t, Patience, "the merge", func() bool {
-		return r.status(who, "POST", fmt.Sprintf("/pulls/%d/merge", number), Object{"Do": style, "delete_branch_after_merge": true}) == http.StatusOK
+		status, reply := r.Server.try(r.t, fmt.Sprintf("POST /api/v1/repos/%s/pulls/%d/merge", r.Name, number), Object{"Do": style, "delete_branch_after_merge": true}, r.sign(who))
+		if status != http.StatusOK && !strings.Contains(string(reply), "try again later") {
+			r.t.Fatalf("cannot merge #%d: %d %s", number, status, reply)
+		}
+		return status == http.StatusOK
 	})
 }

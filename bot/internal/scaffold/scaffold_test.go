@@ -195,8 +195,8 @@ func TestLeastPermissions(t *testing.T) {
 		repo files
 		want map[string]string
 	}{
-		{false, nil, map[string]string{"contents": "write", "issues": "write", "pull-requests": "write"}},
-		{false, ci, map[string]string{"actions": "read", "contents": "write", "issues": "write", "pull-requests": "write"}},
+		{false, nil, map[string]string{"contents": "write", "issues": "write", "pull-requests": "write", "statuses": "write"}},
+		{false, ci, map[string]string{"actions": "read", "contents": "write", "issues": "write", "pull-requests": "write", "statuses": "write"}},
 		{true, ci, map[string]string{"contents": "read"}},
 	} {
 		w := usual()
