@@ -41,7 +41,7 @@ type Suggestion struct {
 	Text   string `json:"text"`
 }
 
-// FormSuggestion, among Attempt.Forms, says that a Suggestion was applied as it was written.
+// FormSuggestion is among an attempt's Forms if a Suggestion was applied as it was written.
 const FormSuggestion = "suggestion"
 
 // Round returns the latest revision, or nil.

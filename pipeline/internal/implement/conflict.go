@@ -97,7 +97,7 @@ func (u *updater) sort(theirs *gitops.Snapshot, conflicts []gitops.Conflict) (fi
 		isLock, canLock := libraries.IsLock(c.Path)
 		generated := isLock || u.run.CheckHandwritten(theirs, c.Path) != nil
 		switch {
-		case len(c.Hunks) == 0 && !(generated && generator):
+		case len(c.Hunks) == 0 && (!generated || !generator):
 			return files, unresolvable(c.Path + " was deleted or moved on one side, or is not text")
 		case u.run.CheckProtected(theirs, c.Path) != nil:
 			return files, unresolvable(c.Path + " is protected")
@@ -118,7 +118,7 @@ func (u *updater) sort(theirs *gitops.Snapshot, conflicts []gitops.Conflict) (fi
 func bothSides(h gitops.Hunk) string {
 	ours, theirs, old := slices.Collect(strings.Lines(h.Ours)), slices.Collect(strings.Lines(h.Theirs)), slices.Collect(strings.Lines(h.Ancestor))
 	return strings.Join(slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(slices.Concat(ours, theirs)))), func(line string) bool {
-		return slices.Contains(old, line) && !(slices.Contains(ours, line) && slices.Contains(theirs, line))
+		return slices.Contains(old, line) && (!slices.Contains(ours, line) || !slices.Contains(theirs, line))
 	}), "")
 }
 

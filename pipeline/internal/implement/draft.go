@@ -112,11 +112,13 @@ func (d *draft) write(ctx context.Context) error {
 		what, target.Only = "writing "+d.subject.Name, []string{d.subject.Name}
 	}
 	err := d.request(ctx, what, nil, target)
-	if err != nil && (d.task.Kind != audit.KindMerge || d.failed != nil || !refusedFor(err, audit.CauseNoChange) || !d.keepsOurSide()) {
+	if d.task.Kind == audit.KindMerge && d.failed == nil && refusedFor(err, audit.CauseNoChange) && d.keepsOurSide() {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	missing := d.leftOut()
-	if len(missing) == 0 || err != nil {
+	if len(missing) == 0 {
 		return nil
 	}
 	err = d.requestPart(ctx, "writing "+text.Line(strings.Join(missing, ", "), 60), prompt.Missing(missing), edit.Target{Files: missing})
