@@ -108,7 +108,7 @@ func Resume(ctx context.Context, opts Options, id, note string) (*Result, error)
 	defer repo.Close()
 	job := pipeline.Job{Repo: repo}
 	if pipeline.CanAdvance(record, note) {
-		local, err := recall(repo, record)
+		local, err := loadSaved(repo, record)
 		if err != nil {
 			return nil, err
 		}
@@ -129,7 +129,7 @@ func result(repo *gitops.Repo, record *audit.Record) *Result {
 
 // settingsJob gathers today's settings.
 func settingsJob(repo *gitops.Repo, base string, opts Options, local *localState) (pipeline.Job, error) {
-	job := pipeline.Job{Repo: repo, Approve: opts.Approve, Confirm: opts.Confirm, Emit: opts.Emit, Unattended: os.Getenv("CI") == "true"}
+	job := pipeline.Job{Repo: repo, Fetched: local.Fetched, Approve: opts.Approve, Confirm: opts.Confirm, Emit: opts.Emit, Unattended: os.Getenv("CI") == "true"}
 	if err := repo.CheckComplete(base); err != nil {
 		return job, err
 	}

@@ -27,15 +27,17 @@ type localState struct {
 	Variables     config.Overrides   `json:"variables,omitempty"`
 	Flags         config.Overrides   `json:"flags,omitempty"`
 	Libraries     settings.Libraries `json:"libraries,omitzero"`
+	// Fetched is set for a run that another clone began.
+	Fetched bool `json:"fetched,omitempty"`
 }
 
 func localPath(repo *gitops.Repo, id string) string {
 	return filepath.Join(filepath.Dir(pipeline.ReportPath(repo, id)), "local.json")
 }
 
-// recall is loadLocal for a run whose base is to give the config. A record from elsewhere may bring any commit with it,
-// and so any command. Its base must therefore be one that this clone's own branches have.
-func recall(repo *gitops.Repo, record *audit.Record) (*localState, error) {
+// loadSaved loads a run's saved flags, and refuses a fetched run whose base is not in local history. A record from
+// elsewhere may bring any commit with it, and that commit's config could name any command.
+func loadSaved(repo *gitops.Repo, record *audit.Record) (*localState, error) {
 	if _, err := os.Stat(localPath(repo, record.RunID)); err == nil {
 		return loadLocal(repo, record.RunID)
 	}
@@ -54,7 +56,7 @@ func recall(repo *gitops.Repo, record *audit.Record) (*localState, error) {
 				"pull or check out the branch that it started from", record.RunID, audit.Short(base))
 		}
 	}
-	return &localState{}, nil
+	return &localState{Fetched: true}, nil
 }
 
 func loadLocal(repo *gitops.Repo, id string) (*localState, error) {
@@ -146,7 +148,7 @@ func (l *localState) saveOnce(repo *gitops.Repo, next func(event.Event)) func(ev
 }
 
 func (l *localState) save(path string) error {
-	data, err := json.MarshalIndent(localState{localVersion, l.Variables.Lasting(), l.Flags.Lasting(), l.Libraries}, "", " ")
+	data, err := json.MarshalIndent(localState{localVersion, l.Variables.Lasting(), l.Flags.Lasting(), l.Libraries, l.Fetched}, "", " ")
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ func Replay(ctx context.Context, opts Options, id string) (*pipeline.Replayed, e
 		return nil, err
 	}
 	defer repo.Close()
-	local, err := recall(repo, record)
+	local, err := loadSaved(repo, record)
 	if err != nil {
 		return nil, err
 	}

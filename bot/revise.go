@@ -40,7 +40,7 @@ func Revise(ctx context.Context, opts Options, id, note string) (*Result, error)
 	for _, task := range (inbox.Command{Note: note}).Tasks() {
 		revision.Tasks = append(revision.Tasks, task.Task)
 	}
-	local, err := recall(repo, record)
+	local, err := loadSaved(repo, record)
 	if err != nil {
 		return nil, err
 	}

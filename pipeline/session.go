@@ -40,6 +40,8 @@ type Job struct {
 	Tools   map[string]string
 	Notices []string
 	Private []string
+	// Fetched is set if the record came from another clone, and nothing vouches for it. It then cannot choose a package.
+	Fetched bool
 	// Unattended makes gaps in the sandbox a refusal, with no question.
 	Unattended bool
 	// Publish, if set, follows every save, with the new commit of the run's ref. Its error ends the run.
@@ -182,7 +184,7 @@ func open(job Job, record *audit.Record, version string) (*session, error) {
 	}
 	r := &run.Run{
 		Repo: job.Repo, Base: base, Record: record, Version: version,
-		Settings: job.Settings, Skills: job.Skills, Emit: job.Emit, Publish: job.Publish, Confirm: job.Confirm,
+		Settings: job.Settings, Skills: job.Skills, Emit: job.Emit, Publish: job.Publish, Confirm: job.Confirm, Fetched: job.Fetched,
 	}
 	r.HidePrivate(job.Private)
 	record.Settings = r.RecordedSettings()

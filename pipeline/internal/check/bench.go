@@ -135,6 +135,9 @@ func (b *Bench) AddLibraries(ctx context.Context) (changes []repofs.Change, comm
 		return nil, nil, err
 	}
 	missing := libraries.Missing(b.run.Libraries(), b.run.Base)
+	if err := b.run.CheckInstall(missing); err != nil {
+		return nil, nil, err
+	}
 	if changes, commands, err = libraries.Add(ctx, b.box, b.scratch.Dir(), b.run.Base, missing); err != nil {
 		return nil, nil, err
 	}

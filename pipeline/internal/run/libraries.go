@@ -1,6 +1,9 @@
 package run
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline/internal/libraries"
 )
@@ -18,6 +21,16 @@ func (r *Run) Libraries() libraries.Rules {
 		}
 	}
 	return all
+}
+
+// CheckInstall refuses to download a library that only a fetched record names.
+func (r *Run) CheckInstall(missing []libraries.Rule) error {
+	for _, rule := range missing {
+		if r.Fetched && !slices.ContainsFunc(r.Settings.Libraries.Required, func(l settings.Library) bool { return libraries.Same(l.Name, rule.Name) }) {
+			return fmt.Errorf("this run comes from another clone and adds the library %.200q: if you trust that, pass --set libraries.required=NAME", rule.Name)
+		}
+	}
+	return nil
 }
 
 func rules(from []settings.Library) (to []libraries.Rule) {

@@ -31,8 +31,8 @@ type Run struct {
 	Confirm func(question string) bool
 	// Version is the commit of the record's ref that Record was read from, or last saved as.
 	Version string
-	// Replaying forbids model calls.
-	Replaying bool
+	// Replaying forbids model calls. Fetched is as in the job.
+	Replaying, Fetched bool
 	// Tentative keeps Save from storing anything, for work that counts whole or not at all.
 	Tentative bool
 
