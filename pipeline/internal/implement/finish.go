@@ -64,9 +64,11 @@ func (b *Builder) verify(ctx context.Context) error {
 	if known := record.Final; known != nil && known.Tree == head.Hash() && (known.Proof != nil || !known.Holds()) {
 		return nil
 	}
-	final, _, err := b.bench.Verify(ctx, head)
-	if err != nil {
-		return err
+	final := b.failedWhole(head.Hash())
+	if final == nil {
+		if final, _, err = b.bench.Verify(ctx, head); err != nil {
+			return err
+		}
 	}
 	record.Final, record.Tests = final, final.Result
 	for _, l := range lang.All() {
@@ -80,4 +82,18 @@ func (b *Builder) verify(ctx context.Context) error {
 		}
 	}
 	return b.run.Save("Verify")
+}
+
+// failedWhole is the result of the plan's last task, if that has just failed the whole suite on this tree.
+func (b *Builder) failedWhole(tree string) *audit.TestRun {
+	record := b.run.Record
+	if len(b.tasks) == 0 || len(record.Adopted)+len(record.Rewrites) > 0 {
+		return nil
+	}
+	if result := record.Result(b.tasks[len(b.tasks)-1].ID); result != nil {
+		if last := lastCommitted(result.Attempts); last != nil && last.Tree == tree && last.Tests != nil && last.Tests.Whole && !last.Tests.Holds() {
+			return last.Tests
+		}
+	}
+	return nil
 }

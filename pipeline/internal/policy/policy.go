@@ -163,7 +163,11 @@ func (h history) noNearer() bool {
 }
 
 func (h history) whyRefused() string {
-	why := fmt.Sprintf("%d replies in a row could not be used (%s)", h.refusals, text.Line(h.last.Refusal, 240))
+	replies := fmt.Sprintf("%d replies in a row", h.refusals)
+	if h.refusals == 1 {
+		replies = "its reply"
+	}
+	why := fmt.Sprintf("%s could not be used (%s)", replies, text.Line(h.last.Refusal, 240))
 	if len(h.failures) > 0 {
 		why = "its checks fail, and " + why
 	}
