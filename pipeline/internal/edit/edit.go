@@ -16,7 +16,7 @@ import (
 const Instructions = "For each file, write its path on a line, then a fenced block with a whole new file, or only the " +
 	"changed definitions, complete (omitted ones are kept), or, for any file, one or more of:\n" +
 	"<<<<<<< SEARCH\nold lines\n=======\nnew lines\n>>>>>>> REPLACE\n" +
-	"To delete or rename a file or a definition, write a line: `DELETE path`, `DELETE path name`, `RENAME old -> new` or `RENAME path old -> new`."
+	"To delete or rename a file or a definition, write a line: `DELETE path`, `DELETE path name`, `RENAME old -> new` or `RENAME path old -> new`. Edit its uses yourself."
 
 // The forms that an edit can take.
 const (

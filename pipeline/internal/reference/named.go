@@ -80,7 +80,7 @@ func Named(tree repofs.Tree, files []string, failure, task string) (apis []API) 
 	addNames := func(text string, inError bool) {
 		for _, m := range usedName.FindAllStringSubmatch(text, -1) {
 			if marked := m[1]+m[3] != "" || strings.Contains(m[2], "."); marked && (m[3] != "" || !fileName.MatchString(m[2])) {
-				for _, s := range scopes {
+				for _, s := range importing(scopes, m[2]) {
 					add(s.resolve(m[2]), inError)
 				}
 			}
@@ -96,6 +96,18 @@ func Named(tree repofs.Tree, files []string, failure, task string) (apis []API) 
 	}
 	addNames(task, false)
 	return apis
+}
+
+// importing returns the scopes whose imports bind the start of a dotted name, or all if none does.
+func importing(scopes []scope, name string) []scope {
+	head, _, _ := strings.Cut(name, ".")
+	bound := slices.DeleteFunc(slices.Clone(scopes), func(s scope) bool {
+		return !slices.ContainsFunc(s.bound, func(b binding) bool { return b.local == head })
+	})
+	if len(bound) == 0 {
+		return scopes
+	}
+	return bound
 }
 
 // coveredBy reports whether other is the same API, or one of its members.

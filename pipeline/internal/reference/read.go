@@ -90,7 +90,7 @@ func readWith(command ...string) func(context.Context, Runner, API) (answer, err
 }
 
 var (
-	goPreamble = lazy.MustCompile(`(?m)^(package \w+ // import .*|go: downloading .*)\n+`)
+	goPreamble = lazy.MustCompile(`(?m)^(package \w+ // import .*|go: .*)\n+`)
 	goMember   = lazy.MustCompile(`(?m)^ *(?:func|type|const|var) .*[^{(\n]$|^\t[A-Z].*`)
 )
 

@@ -54,6 +54,13 @@ func TestNamed(t *testing.T) {
 	}
 }
 
+func TestOneFilesImportDecidesWhatANameMeans(t *testing.T) {
+	tree := memtree.Of(map[string]string{"go.mod": "module m\n", "a.go": "package m\n\nimport flag \"example.com/pflag\"\n", "b.go": "package m\n"})
+	if got := Named(tree, []string{"b.go", "a.go"}, "", "Call flag.Parse."); len(got) != 1 || got[0].Module != "example.com/pflag" {
+		t.Errorf("got %v", got)
+	}
+}
+
 // TestRead runs the real tools on their standard libraries, and on the packages in testdata.
 func TestRead(t *testing.T) {
 	archive, err := txtar.ParseFile("testdata/installed.txtar")
