@@ -11,11 +11,14 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/eval/task"
 )
 
-// The parts of an evaluation. docs/eval.md describes them.
 type (
-	Evaluation  = eval.Evaluation
-	Contender   = eval.Contender
+	// Evaluation is a set of tasks and those who try them. docs/eval.md describes it.
+	Evaluation = eval.Evaluation
+	// Contender is an agent with a model and settings.
+	Contender = eval.Contender
+	// EvalAttempt is what a contender gets for one task.
 	EvalAttempt = eval.Attempt
+	// EvalSummary is an evaluation's results.
 	EvalSummary = eval.Summary
 )
 

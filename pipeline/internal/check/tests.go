@@ -130,7 +130,7 @@ func (b *Bench) required(t *proof.Trial, c suite.Comparison) []string {
 		case mustPass(b.run.Scrub(id)) || planned[result.Parent()] && !slices.Contains(b.run.Record.Baseline.Failing, b.run.Scrub(id)):
 			return false
 		case result.Kind != "":
-			return !c.CommandFailed && !(unloaded(id) && t.MustLoad(result))
+			return !c.CommandFailed && (!unloaded(id) || !t.MustLoad(result))
 		}
 		named := result.File != "" && result.File != "." && strings.Contains(command, path.Base(result.File))
 		return !c.CommandFailed || c.Passed > 0 && !named && !t.BearsOn(result)

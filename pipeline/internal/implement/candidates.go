@@ -66,7 +66,7 @@ func (d *draft) settle(ctx context.Context, attempt *audit.Attempt, produced err
 	attempt.Lesson, attempt.Looks = d.lesson, d.looks
 	refused, isRefusal := errors.AsType[*refusal](produced)
 	// No conversation goes on from code that a handler wrote, or from sections that were thrown away.
-	if d.calls > 0 && !slices.Contains(d.forms, audit.FormHandler) && !(isRefusal && d.move.Sections) {
+	if d.calls > 0 && !slices.Contains(d.forms, audit.FormHandler) && (!isRefusal || !d.move.Sections) {
 		attempt.Conversation = d.talk.number
 	}
 	if produced == nil || refusedFor(produced, causeAnswered) {

@@ -20,7 +20,7 @@ var (
 		`\b(typeof|instanceof|is not None)\b|not \. toBe(Undefined|Null)|!==? undefined|notStrictEqual .* undefined|^if [^=]* == nil \{`)
 	alsoMore = lazy.MustCompile(` (and|&&) `)
 	// These can keep the checks after them from running, or from failing.
-	escape       = lazy.MustCompile(`^ *(return|continue|break|exit 0)\b|\{ (return|continue|break)( \})?$|\) (return|continue)$|\b(suppress|xfail|[sS]kip(f|Now|Test|[iI]f)?|x(it|test))\b|\|\| (true|:)|\bif (\( )?([fF]alse|0)\b`)
+	escape       = lazy.MustCompile(`^ *(return|continue|break|exit 0)\b|\{ (return|continue|break)( \})?$|\) (return|continue)$|\b(suppress|xfail|[sS]kip(f|Now|Test|[iI]f)?|x(it|test))\b|\|\| (true|:)|\bif (\( )?(false|False|0)\b`)
 	catch        = lazy.MustCompile(`\b(except|catch)\b`)
 	expectsError = lazy.MustCompile(`(?i)raises|warns|recover \(|should_panic|// (unordered )?output:`)
 )

@@ -108,7 +108,7 @@ func (c *Change) likest(old *test, candidates []*test) (best *test) {
 		for word := range was {
 			if is.has(word) {
 				shared++
-			} else if called.has(word) && !(c.names.removed.has(word) && c.names.added.namedIn(joined(t.code))) {
+			} else if called.has(word) && (!c.names.removed.has(word) || !c.names.added.namedIn(joined(t.code))) {
 				fits = false
 			}
 		}

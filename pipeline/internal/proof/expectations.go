@@ -100,7 +100,7 @@ func (t *Trial) setupExpectations(unexplained *suite.Test) (all []audit.Expectat
 			e.Old, e.New = show(slices.Concat(s.imports[0], s.lost)), show(slices.Concat(s.imports[1], s.gained))
 		case s.settings || !t.base.has(s.path()) || len(s.old.tests) > 0 && !t.head.has(s.path()):
 			continue
-		case len(lost) == 0 && !(s.changed() && wholeOutput.MatchString(s.path())):
+		case len(lost) == 0 && (!s.changed() || !wholeOutput.MatchString(s.path())):
 			continue
 		}
 		all = append(all, e)

@@ -149,7 +149,7 @@ func parserFor(l *source.Language) (string, parser) {
 	}
 }
 
-func checkBrackets(_ context.Context, file string, src []byte) ([]source.Finding, error) {
+func checkBrackets(_ context.Context, file string, src []byte) ([]source.Finding, error) { //nolint:unparam // it stands in for a language's own check
 	at := source.Unpaired(lang.Read(file, string(src)).Mask)
 	if at < 0 {
 		return nil, nil

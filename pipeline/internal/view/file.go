@@ -151,7 +151,7 @@ func lastPart(name string) string { return name[strings.LastIndexAny(name, ".:#"
 // around returns the function that holds a line or, outside any, the innermost definition. Its name is "" if there is none.
 func (f *file) around(line int) (found piece) {
 	for _, def := range f.defs {
-		if def.holds(line) && !(found.function && found.holds(def.from)) {
+		if def.holds(line) && (!found.function || !found.holds(def.from)) {
 			found = def
 		}
 	}

@@ -51,8 +51,8 @@ func (s *selection) addWhole(limit int, p piece) bool {
 	return s.add(limit, append(slices.Clip(p.heads), p.span)...)
 }
 
-func (s *selection) addSignature(limit int, p piece) bool {
-	return s.add(limit, append(slices.Clip(p.heads), p.signature)...)
+func (s *selection) addSignature(limit int, p piece) {
+	s.add(limit, append(slices.Clip(p.heads), p.signature)...)
 }
 
 // hidden is 1 for a line of the file that is left out.

@@ -79,12 +79,10 @@ func TAP(at Place, output string) Report {
 	for _, line := range lines(output) {
 		m := tapPoint.FindStringSubmatch(line)
 		if m == nil {
-			if current >= 0 && (strings.HasPrefix(line, strings.Repeat(" ", indent+2)) || strings.HasPrefix(line, "#  ")) {
-				if len(r.Cases[current].Output) < maxDiagnostics {
-					r.Cases[current].Output += strings.TrimSpace(line) + "\n"
-				}
-			} else {
+			if below := strings.HasPrefix(line, strings.Repeat(" ", indent+2)) || strings.HasPrefix(line, "#  "); current < 0 || !below {
 				current = -1
+			} else if len(r.Cases[current].Output) < maxDiagnostics {
+				r.Cases[current].Output += strings.TrimSpace(line) + "\n"
 			}
 			continue
 		}
