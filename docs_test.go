@@ -47,7 +47,7 @@ func readPage(t *testing.T, path string) (p page) {
 func TestDocsLinksResolve(t *testing.T) {
 	paths, _ := filepath.Glob("docs/*.md") // the pattern is valid
 	pages := map[string]page{}
-	for _, path := range append(paths, "README.md") {
+	for _, path := range append(paths, "README.md", "CHANGELOG.md") {
 		pages[path] = readPage(t, path)
 	}
 	for path, p := range pages {
