@@ -14,13 +14,13 @@ const system = "You are a careful programmer. Do what the last section of the me
 // RuleTokens is the budget for AGENTS.md and its siblings.
 const RuleTokens = 700
 
-// start is the text that all calls share: the repository, then the request.
+// start is the text that all calls share: the repository, then the request. Nothing in it changes during a run.
 func (a *Asker) start() string {
 	var about []string
 	if context := a.run.Record.Context; context != nil {
 		about = append(about, context.Project)
 	}
-	about = append(about, project.Rules(a.run.Base, nil, RuleTokens).Text, a.run.Settings.Notes, a.run.Libraries().Prompt())
+	about = append(about, project.Rules(a.run.Base, nil, RuleTokens).Text, a.run.Settings.Notes, a.run.StandingLibraries().Prompt())
 	return Section("Repository", about...) + Section("Request", a.run.Words())
 }
 

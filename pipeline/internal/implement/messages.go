@@ -38,7 +38,7 @@ func (d *draft) firstMessage(ctx context.Context, key string, room, adviceRoom i
 	}
 	job := d.assignment()
 	job.Looks = !profile.Small
-	return prompt.First(ask.Brief(d.run.Record), d.folderRules(), d.code(trouble, profile.Small), trouble, job, room), nil
+	return prompt.First(ask.Brief(d.run.Record), strings.TrimSpace(d.folderRules()+"\n"+d.run.AskedLibraries().Prompt()), d.code(trouble, profile.Small), trouble, job, room), nil
 }
 
 // nextMessage tells the conversation what became of the last attempt.

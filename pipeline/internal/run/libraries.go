@@ -10,7 +10,17 @@ import (
 
 // Libraries returns the library rules in force: those of the settings, then the request's.
 func (r *Run) Libraries() libraries.Rules {
-	all := libraries.Rules{Required: rules(r.Settings.Libraries.Required), Prohibited: rules(r.Settings.Libraries.Prohibited)}
+	standing, asked := r.StandingLibraries(), r.AskedLibraries()
+	return libraries.Rules{Required: append(standing.Required, asked.Required...), Prohibited: append(standing.Prohibited, asked.Prohibited...)}
+}
+
+// StandingLibraries returns the rules of the settings.
+func (r *Run) StandingLibraries() libraries.Rules {
+	return libraries.Rules{Required: rules(r.Settings.Libraries.Required), Prohibited: rules(r.Settings.Libraries.Prohibited)}
+}
+
+// AskedLibraries returns the request's rules that are in force. They are known only after planning.
+func (r *Run) AskedLibraries() (all libraries.Rules) {
 	for _, asked := range r.Record.Libraries {
 		switch rule := (libraries.Rule{Name: asked.Name, MinVersion: asked.MinVersion, Present: !asked.New}); {
 		case asked.Overruled || asked.Unapproved:
