@@ -58,7 +58,7 @@ func (d *draft) trouble(room int) prompt.Trouble {
 		t.Failure, past = "", forReview(past)
 	}
 	if d.refused != nil && !d.move.Sections && (d.review == "" || len(past) > 0) {
-		t.Refusal = d.refused.Refusal
+		t.Refusal, t.Idle = d.refused.Refusal, d.refused.Cause == audit.CauseNoChange || d.refused.Cause == audit.CauseNoCode
 	}
 	for _, attempt := range past {
 		t.Tried = append(t.Tried, tried(attempt))

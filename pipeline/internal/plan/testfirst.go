@@ -36,7 +36,7 @@ func (p *planner) testFirst(plan *audit.Plan) (audit.Task, bool) {
 		}
 		return audit.Task{
 			ID: "t0", Kind: audit.KindTest, Title: "Test: " + p.run.Record.Request.Title, Files: []string{file},
-			Description: "One short test of what the request asks for, written before the code, in the style of its neighbours.",
+			Description: "One short, new test of what the request asks for, written before the code, in the style of its neighbours. Leave the existing tests out of the reply.",
 		}, true
 	}
 	if mode == settings.Always {

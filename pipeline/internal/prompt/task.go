@@ -42,7 +42,9 @@ type Trouble struct {
 	// Notes go with the failure: likely causes, and the instructions of the check that failed.
 	Notes   []string
 	Refusal string
-	Review  string
+	// Idle is set if the refused reply had nothing new in it.
+	Idle   bool
+	Review string
 	// Tried has a line for each earlier attempt.
 	Tried []string
 	// Advice is finished sections, which have a budget of their own.
@@ -112,7 +114,11 @@ func Next(trouble Trouble, code Fill, room int) string {
 	job := "Your edits are applied, and a check fails. Find the cause and mend it, in any file. Send only the new edits. " +
 		"If the request makes a test's expectation wrong, change that expectation; never weaken a test to fit wrong code."
 	if trouble.Refusal != "" {
-		job = "Your last reply could not be used: " + trouble.Refusal + "\nNothing of it was applied. Send all of its edits again, mended."
+		next := "Nothing of it was applied. Send all of its edits again, mended."
+		if trouble.Idle {
+			next = "Do not send it again. Write the code that is still missing."
+		}
+		job = "Your last reply could not be used: " + trouble.Refusal + "\n" + next
 		trouble.Failure = ""
 	}
 	closing := ask.Section("Your job", job)
