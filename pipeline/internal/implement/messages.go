@@ -52,7 +52,7 @@ func (d *draft) nextMessage(ctx context.Context, key string, room, adviceRoom in
 }
 
 func (d *draft) trouble(room int) prompt.Trouble {
-	t := prompt.Trouble{Failure: d.failureAtStart(), Review: d.review}
+	t := prompt.Trouble{Failure: d.failureAtStart(), Review: d.review, TestFirst: d.task.Kind == audit.KindTest}
 	past := d.past
 	if d.review != "" {
 		t.Failure, past = "", forReview(past)

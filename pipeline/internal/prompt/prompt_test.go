@@ -30,6 +30,7 @@ func TestGolden(t *testing.T) {
 		"stub":       First("", "", Code{}, Trouble{}, Job{Function: "total", Head: "def total():", Forms: job.Forms}, 9000),
 		"correction": Next(failed, saying("<code>"), 9000),
 		"refusal":    Next(Trouble{Failure: "old", Refusal: "<why>"}, saying(""), 9000),
+		"testfirst":  Next(Trouble{Failure: "<it passes>", TestFirst: true}, saying(""), 9000),
 		"idle":       Next(Trouble{Refusal: "<why>", Idle: true}, saying(""), 9000),
 		"answers":    Answers(saying("<answers>"), 2, 9000) + Answers(saying("<answers>"), 0, 9000),
 		"parts":      Missing([]string{"test_cart.py"}) + Again("<why>", 2) + Skeleton("a.py", "pass", true) + Body("a.py", "f") + Section("b.py", 1, true) + Section("b.py", 2, false),

@@ -43,8 +43,10 @@ type Trouble struct {
 	Notes   []string
 	Refusal string
 	// Idle is set if the refused reply had nothing new in it.
-	Idle   bool
-	Review string
+	Idle bool
+	// TestFirst is set if the task is a test that is written before its code.
+	TestFirst bool
+	Review    string
 	// Tried has a line for each earlier attempt.
 	Tried []string
 	// Advice is finished sections, which have a budget of their own.
@@ -113,6 +115,10 @@ func (j Job) text(t Trouble) string {
 func Next(trouble Trouble, code Fill, room int) string {
 	job := "Your edits are applied, and a check fails. Find the cause and mend it, in any file. Send only the new edits. " +
 		"If the request makes a test's expectation wrong, change that expectation; never weaken a test to fit wrong code."
+	if trouble.TestFirst {
+		job = "Your test is applied, and does not yet serve. Mend the test and nothing else: it must run the code that the request is about, " +
+			"fail now, and pass once the request is done."
+	}
 	if trouble.Refusal != "" {
 		next := "Nothing of it was applied. Send all of its edits again, mended."
 		if trouble.Idle {

@@ -18,6 +18,8 @@ import (
 // mostFileBytes is four times the whole of SWE-bench's test set.
 const mostFileBytes = 256 << 20
 
+var errTooLarge = errors.New("it is over the limit of 256 MiB, so split it")
+
 const formats = "give SWE-bench or HumanEvalPack as JSON Lines, with one task on each line"
 
 // File reads tasks from JSON Lines. Close it when the tasks are no longer needed.
@@ -76,12 +78,15 @@ func readLines(path string) (lines []line, err error) {
 		return nil, errors.Unwrap(err)
 	}
 	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() > mostFileBytes {
+		return nil, errTooLarge
+	}
 	data, err := io.ReadAll(io.LimitReader(file, mostFileBytes+1))
 	if err != nil {
 		return nil, errors.Unwrap(err)
 	}
 	if len(data) > mostFileBytes {
-		return nil, errors.New("it is over the limit of 256 MiB, so split it")
+		return nil, errTooLarge // a pipe has no size
 	}
 	content, ok := text.Decode(data)
 	if !ok {
