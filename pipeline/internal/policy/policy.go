@@ -65,6 +65,8 @@ func Next(t Task) Move {
 		return Move{Action: GiveUp, Reason: h.whyRefused()}
 	case len(h.failures) > t.Corrections:
 		return Move{Action: GiveUp, Reason: "its checks still fail after " + text.Count(t.Corrections, "correction")}
+	case t.TestFirst && len(t.Attempts) > t.Corrections: // the request does not need this test, so an unused reply counts too
+		return Move{Action: GiveUp, Reason: "no usable test came in " + text.Count(len(t.Attempts), "attempt")}
 	}
 	m := Move{Strategy: t.strategy(h)}
 	m.Escalated = m.Strategy == audit.Escalate || h.tried(audit.Escalate)

@@ -57,6 +57,8 @@ func TestNext(t *testing.T) {
 	}{
 		{large, "", "first"},
 		{large, "pass", "finish"},
+		{Task{TestFirst: true, Corrections: 1, Retries: 3}, "refuse:no_change", "first continues"},
+		{Task{TestFirst: true, Corrections: 1, Retries: 3}, "refuse:no_change fail:A", "give up"},
 		{large, "fail:A", "repair continues"},
 		{large, "stored:A", "repair"},
 		{large, "fail:A fail:B", "repair continues"},

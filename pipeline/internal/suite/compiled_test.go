@@ -57,3 +57,13 @@ func TestMaven(t *testing.T) {
 		t.Error("the explanation holds Maven's progress lines")
 	}
 }
+
+func TestCTest(t *testing.T) {
+	need(t, "cmake", "ctest", "cc", "make")
+	const project = "cmake_minimum_required(VERSION 3.10)\nproject(p C)\nenable_testing()\nadd_executable(t t.c)\n" +
+		"add_test(NAME alone COMMAND t)\nadd_test(NAME given COMMAND t x)\n"
+	b := start(t, files{"CMakeLists.txt": project, "t.c": "int main(int n, char **v) { return 0; }\n"}, options{})
+	if got := b.change(files{"t.c": "int main(int n, char **v) { return n - 1; }\n"}); got.Passed != 1 || len(got.NewlyFailing) != 1 || !strings.HasSuffix(got.NewlyFailing[0], "given") {
+		t.Errorf("got %+v", got.Comparison)
+	}
+}

@@ -79,7 +79,7 @@ func TestNpmDefaultScriptIsNoTest(t *testing.T) {
 
 func TestNodeRunners(t *testing.T) {
 	const spec = "const {add} = require('../add.js');\ndescribe('add', () => {\n  it('sums', () => require('assert').strictEqual(add(2, 2), 4));\n  it.skip('later', () => {});\n});\n"
-	for script, joint := range map[string]string{"jest": " > ", "vitest --globals": " > ", "mocha": " "} {
+	for script, joint := range map[string]string{"jest": " > ", "vitest --run --passWithNoTests --globals": " > ", "mocha": " "} {
 		tool := strings.Fields(script)[0]
 		t.Run(tool, func(t *testing.T) {
 			need(t, "npm", tool)
