@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -13,6 +12,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
+	"github.com/pullwright/pullwright/gitops/internal/objects"
 	"github.com/pullwright/pullwright/internal/lazy"
 )
 
@@ -125,19 +125,7 @@ func (s *Scratch) replace(dir *os.Root, part *checkout, path, from string) error
 	if err := dir.Remove(path); err != nil {
 		return err
 	}
-	return s.write(dir, path, part.prefix+path, entry, s.files[part.prefix+path].stamp.modified, copyOf(from))
-}
-
-func copyOf(path string) func(io.Writer) error {
-	return func(w io.Writer) error {
-		file, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		_, err = io.Copy(w, file)
-		return err
-	}
+	return s.write(dir, path, part.prefix+path, entry, s.files[part.prefix+path].stamp.modified, objects.CopyOf(from))
 }
 
 const maxPointerBytes = 1024

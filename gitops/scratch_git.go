@@ -15,6 +15,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"github.com/pullwright/pullwright/gitops/internal/objects"
 )
 
 const (
@@ -125,7 +127,7 @@ func (s *Scratch) syncGitFile(dir *os.Root, name, path, content string, present 
 			return err
 		}
 	}
-	fill := copyOf(h.packFile(name))
+	fill := objects.CopyOf(h.packFile(name))
 	if content != "" {
 		fill = func(w io.Writer) error { _, err := io.WriteString(w, content); return err }
 	}

@@ -51,13 +51,14 @@ func (s *Store) Adopt(dir string) error {
 	paths, err := fs.Glob(os.DirFS(dir), "??/*")
 	for _, path := range paths {
 		if name := path[:2] + path[3:]; plumbing.IsHash(name) && err == nil {
-			err = s.add(plumbing.NewHash(name), copyOf(filepath.Join(dir, path)))
+			err = s.add(plumbing.NewHash(name), CopyOf(filepath.Join(dir, path)))
 		}
 	}
 	return err
 }
 
-func copyOf(path string) func(io.Writer) error {
+// CopyOf returns a function that writes the content of the file at path.
+func CopyOf(path string) func(io.Writer) error {
 	return func(w io.Writer) error {
 		file, err := os.Open(path)
 		if err != nil {
@@ -117,7 +118,7 @@ func (s *Store) publish(id plumbing.Hash, own string) error {
 	for range 3 { // git gc removes a folder that it finds empty
 		if err = os.MkdirAll(filepath.Dir(path), 0o777); err == nil && os.Link(own, path) != nil { // not every disk has links
 			var copied string
-			if copied, err = createIn(filepath.Dir(path), copyOf(own)); err == nil && os.Rename(copied, path) != nil {
+			if copied, err = createIn(filepath.Dir(path), CopyOf(own)); err == nil && os.Rename(copied, path) != nil {
 				_ = os.Remove(copied) // on Windows, the slower of two writers fails
 			}
 		}

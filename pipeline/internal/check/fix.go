@@ -89,7 +89,7 @@ func (b *Bench) fixWith(ctx context.Context, start *gitops.Snapshot, command set
 			tree, fix.Undeclared = start, nil
 		}
 	}
-	changed, err := Changed(start, tree)
+	changed, err := start.Differing(tree)
 	fix.Changed = slices.Compact(slices.Sorted(slices.Values(append(fix.Changed, changed...))))
 	return tree, err
 }

@@ -32,7 +32,7 @@ func (b *Bench) NotPassing(tree *gitops.Snapshot, ids []string) []string {
 // own, which holds the base's files with those manifests, and so none of the run's code.
 func Relock(ctx context.Context, r *run.Run, tree *gitops.Snapshot, lock string, network bool) (change repofs.Change, command string, err error) {
 	r.Emit(event.Working{What: "writing " + lock + " again"})
-	changed, err := Changed(r.Base, tree)
+	changed, err := r.Base.Differing(tree)
 	if err != nil {
 		return change, "", err
 	}

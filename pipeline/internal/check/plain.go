@@ -59,8 +59,8 @@ func (b *Bench) ReadShared(name string) (string, error) {
 // RunScript runs a shell script, given with its arguments, on the base and in the surroundings that the tests have.
 // It returns the base with the script's changes to the wanted files, and the script's output.
 func (b *Bench) RunScript(ctx context.Context, args []string, wanted func(file string) bool) (*gitops.Snapshot, string, error) {
-	base := b.run.Base
-	if _, err := b.RunTests(ctx, base, suite.TestFiles(base)[:min(len(suite.TestFiles(base)), 1)]); err != nil { // this fetches what is missing
+	base, tests := b.run.Base, suite.TestFiles(b.run.Base)
+	if _, err := b.RunTests(ctx, base, tests[:min(len(tests), 1)]); err != nil { // this fetches what is missing
 		return nil, "", err
 	}
 	if err := b.scratch.Sync(base); err != nil {

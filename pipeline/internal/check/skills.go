@@ -24,7 +24,7 @@ const BrokenSkill = "broken skill"
 // Program runs a skill's program in the sandbox, in a checkout of the work so far. Only what it prints counts: the next
 // sync undoes what it writes there. A *skill.Fault is the skill's own; any other error is this machine's.
 func (b *Bench) Program(ctx context.Context, s skills.Skill, program, step string, w Work) (skill.Output, error) {
-	changed, err := Changed(w.From, w.To)
+	changed, err := w.From.Differing(w.To)
 	if err != nil {
 		return skill.Output{}, err
 	}
@@ -96,7 +96,7 @@ func (b *Bench) runProgram(ctx context.Context, s skills.Skill, program string, 
 
 // Skills runs the checks that skills bring, until one fails: those of the task's own, and of every verification skill that fits it.
 func (b *Bench) Skills(ctx context.Context, w Work) (checks []audit.Check, err error) {
-	changed, err := Changed(w.From, w.To)
+	changed, err := w.From.Differing(w.To)
 	if err != nil {
 		return nil, err
 	}

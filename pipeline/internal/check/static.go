@@ -35,7 +35,7 @@ type Work struct {
 // Static runs the checks that execute nothing, cheapest first, until one fails.
 // A check that has nothing to look at is left out, not passed.
 func Static(ctx context.Context, r *run.Run, w Work) (checks []audit.Check, err error) {
-	changed, err := Changed(w.From, w.To)
+	changed, err := w.From.Differing(w.To)
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ func (b *Bench) Tests(ctx context.Context, tree *gitops.Snapshot, demand Demand)
 			return nil, "", err
 		}
 	}
-	changed, err := Changed(b.run.Base, tree)
+	changed, err := b.run.Base.Differing(tree)
 	if err != nil {
 		return nil, "", err
 	}
@@ -186,9 +186,4 @@ func (b *Bench) commands(steps []suite.Step) (commands []audit.Command) {
 		})
 	}
 	return commands
-}
-
-// Changed lists the paths that differ between two trees.
-func Changed(from, to *gitops.Snapshot) ([]string, error) {
-	return from.Differing(to)
 }

@@ -93,7 +93,7 @@ func (j *judge) visiblePass(ctx context.Context, changes []repofs.Change) (bool,
 	if tree == nil || tree.Hash() == j.base.Hash() {
 		return false, nil
 	}
-	changed, err := changedFiles(j.base, tree)
+	changed, err := j.base.Differing(tree)
 	if err != nil {
 		return false, err
 	}

@@ -79,7 +79,7 @@ func (j *judge) find(ctx context.Context) (found finding, err error) {
 	if err != nil {
 		return found, err
 	}
-	switch code, err := j.codeFiles(); {
+	switch code, err := j.codeBeyond(before); {
 	case err != nil:
 		return found, err
 	case before.Hash() == j.base.Hash():
@@ -154,7 +154,7 @@ func (j *judge) lack(ctx context.Context, found finding, changes []repofs.Change
 
 // scopes lists the sets of test files to run. The hidden tests run by themselves too, if they do not pass among the rest.
 func (j *judge) scopes(ctx context.Context, found finding) (scopes [][]string, err error) {
-	changed, err := changedFiles(j.base, j.real)
+	changed, err := j.base.Differing(j.real)
 	if err != nil {
 		return nil, err
 	}
@@ -224,7 +224,7 @@ func (j *judge) realResult(ctx context.Context, files []string) (result suite.Re
 
 // withRealTests returns a tree's code with the test side of the real change, and the files in which the two trees differ.
 func (j *judge) withRealTests(tree *gitops.Snapshot) (_ *gitops.Snapshot, changed []string, err error) {
-	if changed, err = changedFiles(tree, j.real); err != nil {
+	if changed, err = tree.Differing(j.real); err != nil {
 		return nil, nil, err
 	}
 	sides := proof.Examine(proof.Input{Base: tree, Head: j.real, Changed: changed, Commands: check.Commands(j.base, j.settings), Request: j.task.Request})
@@ -273,16 +273,13 @@ func (j *judge) codeFiles() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := changedFiles(before, j.real)
-	return slices.DeleteFunc(files, proof.IsProse), err
+	return j.codeBeyond(before)
 }
 
-func changedFiles(from, to *gitops.Snapshot) (files []string, err error) {
-	diffs, err := from.Diff(to)
-	for _, diff := range diffs {
-		files = append(files, diff.Path)
-	}
-	return files, err
+// codeBeyond is codeFiles, given the base with the real change's tests.
+func (j *judge) codeBeyond(before *gitops.Snapshot) ([]string, error) {
+	files, err := before.Differing(j.real)
+	return slices.DeleteFunc(files, proof.IsProse), err
 }
 
 // difference is what turns one tree into another, as changes and as a patch. A nil tree is no change.

@@ -198,7 +198,7 @@ var importLine = lazy.MustCompile(`^\s*(?:import|from|use|using|require|#include
 
 // lostTests says how a resolution that passes the checks still fails to keep the tests of both sides, if it does.
 func (u *updater) lostTests(ctx context.Context, start, tree *gitops.Snapshot, conflicts []gitops.Conflict, old *audit.TestRun) (string, error) {
-	changed, err := check.Changed(start, tree)
+	changed, err := start.Differing(tree)
 	if err != nil {
 		return "", err
 	}
@@ -278,7 +278,7 @@ func (u *updater) manifestsTrusted(tree, theirs *gitops.Snapshot) (bool, error) 
 	if err != nil {
 		return false, err
 	}
-	changed, err := check.Changed(theirs, tree)
+	changed, err := theirs.Differing(tree)
 	for _, file := range slices.DeleteFunc(changed, func(file string) bool { return !libraries.FeedsLock(path.Base(file)) }) {
 		now, _ := tree.Read(file) // a file that is absent has no lines
 		known, _ := theirs.Read(file)

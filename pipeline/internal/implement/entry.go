@@ -8,7 +8,6 @@ import (
 	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/pipeline/internal/changelog"
-	"github.com/pullwright/pullwright/pipeline/internal/check"
 )
 
 // addEntry writes the plan's changelog entry with the run's first code, unless the model has written one or is to.
@@ -17,7 +16,7 @@ func (d *draft) addEntry() error {
 	if d.task.Kind != "" || d.review != "" || record.Changelog == nil || record.Stage1().Plan.Entry == nil || d.tree.Hash() == d.from.Hash() {
 		return nil
 	}
-	changed, err := check.Changed(d.run.Base, d.tree)
+	changed, err := d.run.Base.Differing(d.tree)
 	planned := slices.ContainsFunc(d.later(), func(task audit.Task) bool { return slices.ContainsFunc(task.Files, record.Changelog.Holds) })
 	if err != nil || planned || slices.ContainsFunc(changed, record.Changelog.Holds) || !slices.ContainsFunc(changed, changelog.IsCode) {
 		return err

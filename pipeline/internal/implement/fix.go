@@ -19,7 +19,7 @@ func (d *draft) fix(ctx context.Context) error {
 	if len(d.run.Settings.Fix) == 0 || d.tree.Hash() == d.fixed {
 		return nil
 	}
-	changed, err := check.Changed(d.from, d.tree)
+	changed, err := d.from.Differing(d.tree)
 	if err != nil || len(changed) == 0 {
 		return err
 	}
@@ -48,7 +48,7 @@ func (b *Builder) ownFiles(tree *gitops.Snapshot) ([]string, error) {
 			}
 		}
 	}
-	changed, err := check.Changed(b.run.Base, tree)
+	changed, err := b.run.Base.Differing(tree)
 	return slices.DeleteFunc(changed, func(file string) bool { return !touched[file] }), err
 }
 
@@ -74,7 +74,7 @@ func (d *draft) rootCause(badEdit error) error {
 // is better told by its own check. What they changed, like a changelog entry, needs no place in the plan.
 func (j *job) static(ctx context.Context, fixes []audit.Fix, tree *gitops.Snapshot) ([]audit.Check, error) {
 	work := check.Work{Task: j.task, From: j.from, To: tree, Finished: j.finishes()}
-	changed, err := check.Changed(j.from, tree)
+	changed, err := j.from.Differing(tree)
 	if err != nil {
 		return nil, err
 	}

@@ -58,7 +58,7 @@ func (b *Builder) revalidate(result *audit.Result) error {
 	if err != nil {
 		return err
 	}
-	changed, err := check.Changed(from, to)
+	changed, err := from.Differing(to)
 	for _, file := range changed {
 		if err := b.run.CheckProtected(from, file); err != nil {
 			return fmt.Errorf("this run holds a change that today's settings forbid (%w): start a new run", err)

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/pipeline/internal/check"
 	"github.com/pullwright/pullwright/pipeline/internal/known"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 )
@@ -26,7 +25,7 @@ func (j *job) fixKnown(ctx context.Context) (fixed bool, err error) {
 	if d.tree, err = j.head(); err != nil {
 		return false, err
 	}
-	changed, err := check.Changed(j.from, d.tree)
+	changed, err := j.from.Differing(d.tree)
 	if err != nil {
 		return false, err
 	}

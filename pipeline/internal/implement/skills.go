@@ -77,7 +77,7 @@ func (d *draft) writeWith(ctx context.Context, chosen []skills.Skill, attempt *a
 		}
 		handled = d.tree.Hash() != d.from.Hash() && d.failed == nil
 	}
-	changed, err := check.Changed(d.from, d.tree)
+	changed, err := d.from.Differing(d.tree)
 	if err != nil {
 		return err
 	}
