@@ -249,16 +249,16 @@ func (d *draft) namedInRefusal(reason string, room int) string {
 	)
 }
 
-// earlierLooks are what the planner and the task's earlier conversations read. A small model cannot look, so it also gets
-// what the planner searched for.
+// earlierLooks are what the task's earlier conversations read. A small model cannot look, so it also gets all that the
+// planner saw. A large one gets what the plan names, and asks for the rest if it needs it.
 func (d *draft) earlierLooks(small bool) (looks []view.Look) {
 	var all []audit.Look
 	for _, attempt := range slices.Backward(d.past) {
 		all = append(all, attempt.Looks...)
 	}
-	if revisions := d.run.Record.Revisions; len(revisions) > 0 {
+	if revisions := d.run.Record.Revisions; small && len(revisions) > 0 {
 		all = append(all, revisions[len(revisions)-1].Looks...)
-	} else if small || len(d.tasks) <= 2 {
+	} else if small {
 		all = append(all, d.run.Record.Stage1().Plan.Looks...)
 	}
 	for _, earlier := range slices.Concat(d.looks, all) {

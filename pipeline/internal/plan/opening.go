@@ -19,8 +19,8 @@ import (
 
 // This file is the planner's first message.
 
-const lookUps = "- look_ups: [] or, if you must see more to choose the files, what to see, with no tasks yet: " +
-	"READ a path, or a path and a name; FIND a text; USES a name; LIST a folder. The programmer can look for itself."
+const lookUps = "- look_ups: [] if you know which files change. Read no code to work out the edits: the programmer does that. " +
+	"Else what to see, with no tasks yet: READ a path, or a path and a name; FIND a text; USES a name; LIST a folder."
 
 // share is the tokens for one file, as the coder has them.
 func (p *planner) share() int { return prompt.FileShare(p.run.Settings.Limits.FileTokens, p.small) }

@@ -86,7 +86,11 @@ func (p *planner) offered() (found []skills.Skill) {
 	if len(files) == 0 {
 		return found
 	}
-	ranked := skill.Rank(found, p.request, files, nil)
+	labelled := slices.Clone(found)
+	for i := range labelled {
+		labelled[i].Description = "" // a description shares some word with almost any request
+	}
+	ranked := skill.Rank(labelled, p.request, files, nil)
 	return slices.DeleteFunc(found, func(s skills.Skill) bool {
 		if len(s.Languages) > 0 {
 			return !skill.Fits(s.Languages, files) && (s.Source == skills.BuiltIn || only != "")

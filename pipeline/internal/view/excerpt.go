@@ -91,7 +91,7 @@ func (s *selection) addNamed(q Query, tokens, most int, seen string) (added bool
 	return added
 }
 
-// namedBy returns the definitions that q names. Of several with one name, those count whose class q mentions too.
+// namedBy returns the definitions that q names. Of many with one name, those count whose class q mentions too.
 func (f *file) namedBy(q Query) (defs []piece) {
 	for _, name := range q.Names {
 		found := f.named(name)
@@ -106,7 +106,7 @@ func (f *file) namedBy(q Query) (defs []piece) {
 		inClass := slices.DeleteFunc(slices.Clone(found), func(def piece) bool {
 			return q.identifiers[lastPart(strings.TrimRight(strings.TrimSuffix(def.name, lastPart(def.name)), ".:#"))] == 0
 		})
-		if len(inClass) > 0 {
+		if len(inClass) > 0 && len(found) > mostNamesakes {
 			found = inClass
 		}
 		if len(found) <= mostNamesakes {
