@@ -12,7 +12,7 @@ import (
 
 // allowed lists what each top folder may import besides itself and internal.
 var allowed = map[string][]string{
-	"cmd": {"bot", "pipeline"}, "bot": {"pipeline", "gitops", "skills"}, "pipeline": {"gitops", "skills"},
+	"cmd": {"bot"}, "bot": {"pipeline", "gitops", "skills"}, "pipeline": {"gitops", "skills"},
 }
 
 func TestImportsGoOneWay(t *testing.T) {
@@ -29,11 +29,12 @@ func TestImportsGoOneWay(t *testing.T) {
 		for _, spec := range file.Imports {
 			name, ours := strings.CutPrefix(strings.TrimSuffix(spec.Path.Value, `"`), module)
 			to, _, _ := strings.Cut(name, "/")
-			if ours && to != from && to != "internal" && !slices.Contains(allowed[from], to) {
+			storesInGit := filepath.ToSlash(filepath.Dir(path)) == "internal/record" && to == "gitops"
+			if ours && to != from && to != "internal" && !storesInGit && !slices.Contains(allowed[from], to) {
 				t.Errorf("%s imports %s", path, name)
 			}
-			if ours && strings.Contains(name, "/fake") && !strings.Contains(path, "fake") {
-				t.Errorf("%s imports the fake %s", path, name)
+			if ours && strings.HasPrefix(name, "internal/testing/") && !strings.HasPrefix(filepath.ToSlash(path), "internal/testing/") {
+				t.Errorf("%s imports %s, which is for tests", path, name)
 			}
 		}
 		return nil

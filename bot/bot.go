@@ -1,209 +1,66 @@
-// Package bot connects whoever asks for a run to the pipeline: it finds the repository, reads the request
-// and the settings, and makes sure that the model is there.
+// Package bot runs a Pullwright request from a Go program.
+//
+// Run is the project's Go API. Packages pipeline, gitops and skills are exported only so that this one can import them,
+// and they may change in any release.
 package bot
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"io"
-	"os"
-	"path/filepath"
-	"runtime"
-	"runtime/debug"
-	"slices"
-	"strings"
 
-	"github.com/pullwright/pullwright/bot/internal/models"
-	"github.com/pullwright/pullwright/bot/internal/page/live"
-	"github.com/pullwright/pullwright/bot/internal/spec"
-	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/bot/internal/commands"
 	"github.com/pullwright/pullwright/internal/event"
-	"github.com/pullwright/pullwright/pipeline"
 )
 
-// ErrUsage marks an error in the caller's flags.
-var ErrUsage = errors.New("wrong usage")
-
-type usageError struct{ error }
-
-func (usageError) Is(target error) bool { return target == ErrUsage }
-
-// Options are common to all commands.
-type Options struct {
-	// Repo is any folder inside the repository.
-	Repo string
-	// Set holds the settings that flags give, by dotted key.
-	Set map[string][]string
-	// Emit gets the run's events.
-	Emit func(event.Event)
-	// Approve shows a plan at the checkpoint, and MayPull asks before a download. Both may be nil.
-	Approve pipeline.Approver
-	MayPull func(ctx context.Context, model string) bool
-	// Confirm asks a question whose default answer is no. It is nil where there is nobody to ask.
-	Confirm func(question string) bool
-}
-
-// Request is what a new run is to do. Spec is a path, or "-" for Stdin.
+// Request is a change to make. The settings are those that `pullwright run` would use.
 type Request struct {
-	Spec     string
-	Message  string
-	Stdin    io.Reader
-	Base     string
-	Branch   string
-	PlanOnly bool
-	// Dirty starts from a snapshot of the work tree.
-	Dirty bool
-	issue int
+	// Repo is any folder inside the repository. The default is the current one.
+	Repo string
+	// Text says what to change. Its first line is the title.
+	Text string
+	// Set overrides settings by their keys, as --set does.
+	Set map[string][]string
+	// Progress, if set, is told each step and each notice, as a line of untrusted text.
+	Progress func(line string)
 }
 
-// Result is a run as it stands, and where its report is saved.
+// Result is how a run stands. `pullwright resume` and the other commands take its RunID.
 type Result struct {
-	Record     *audit.Record
+	RunID string
+	// Outcome and Verdict have the values that docs/record.md lists. Verdict is "" unless the run has finished.
+	Outcome, Verdict string
+	// Summary says in a few sentences what the run showed, or why it stopped.
+	Summary string
+	// Branch is "" if nothing was committed.
+	Branch     string
 	ReportPath string
 }
 
-// Run starts a run and takes it as far as it goes. With an error there may still be a result: the run is then
-// saved, and can be resumed.
-func Run(ctx context.Context, opts Options, req Request) (*Result, error) {
-	s, err := spec.Read(req.Spec, req.Message, req.Stdin)
-	if err != nil {
-		return nil, err
+// Run plans and builds a request on a new branch, and changes none of the user's files. A change that fails its checks is
+// a Result, not an error. With an error, a Result that has a RunID is a saved run that can be resumed.
+func Run(ctx context.Context, req Request) (Result, error) {
+	opts := commands.Options{Repo: cmp.Or(req.Repo, "."), Set: req.Set, Emit: req.tell}
+	done, err := commands.Run(ctx, opts, commands.Request{Message: req.Text})
+	if done == nil {
+		return Result{}, err
 	}
-	repo, err := openRepo(opts.Repo)
-	if err != nil {
-		return nil, err
+	r := done.Record
+	headline, detail := r.Summary()
+	result := Result{RunID: r.RunID, Outcome: string(r.Outcome), Verdict: string(r.Verdict), Summary: headline + ". " + detail, ReportPath: done.ReportPath}
+	if r.Head != "" {
+		result.Branch = r.Branch
 	}
-	defer repo.Close()
-	order := pipeline.Order{Request: audit.Request{Title: s.Title, Text: s.Text, Branch: req.Branch, Issue: req.issue}, PlanOnly: req.PlanOnly}
-	if order.Base, order.BaseName, err = repo.Resolve(req.Base); err != nil {
-		return nil, err
-	}
-	if req.Branch != "" {
-		if err := repo.CheckBranch(req.Branch); err != nil {
-			return nil, err
-		}
-	}
-	if req.Dirty {
-		if err := startFromWorkTree(ctx, repo, &order); err != nil {
-			return nil, err
-		}
-	}
-	local := &localState{Libraries: s.Libraries}
-	job, err := newJob(ctx, repo, order.Base, opts, local)
-	if err != nil {
-		return nil, err
-	}
-	job.Notices = append(job.Notices, uncommittedNotices(ctx, repo, order)...)
-	record, err := pipeline.Start(ctx, job, order)
-	return result(repo, record), err
+	return result, err
 }
 
-// Resume continues a run, the latest if id is "". A note answers its questions or amends its plan.
-func Resume(ctx context.Context, opts Options, id, note string) (*Result, error) {
-	repo, record, err := openRun(opts, id)
-	if err != nil {
-		return nil, err
+func (req Request) tell(e event.Event) {
+	if req.Progress == nil {
+		return
 	}
-	defer repo.Close()
-	job := pipeline.Job{Repo: repo}
-	if pipeline.CanAdvance(record, note) {
-		local, err := loadSaved(repo, record)
-		if err != nil {
-			return nil, err
-		}
-		if job, err = newJob(ctx, repo, record.Base, opts, local); err != nil {
-			return nil, err
-		}
+	switch e := e.(type) {
+	case event.Working:
+		req.Progress(e.What)
+	case event.Notice:
+		req.Progress(e.Text)
 	}
-	record, err = pipeline.Resume(ctx, job, record.RunID, note)
-	return result(repo, record), err
-}
-
-func result(repo *gitops.Repo, record *audit.Record) *Result {
-	if record == nil {
-		return nil
-	}
-	return &Result{Record: record, ReportPath: pipeline.ReportPath(repo, record.RunID)}
-}
-
-// settingsJob gathers today's settings.
-func settingsJob(repo *gitops.Repo, base string, opts Options, local *localState) (pipeline.Job, error) {
-	job := pipeline.Job{Repo: repo, Fetched: local.Fetched, Approve: opts.Approve, Confirm: opts.Confirm, Emit: opts.Emit, Unattended: os.Getenv("CI") == "true"}
-	if err := repo.CheckComplete(base); err != nil {
-		return job, err
-	}
-	repoFiles, err := runConfig(repo, base)
-	if err == nil {
-		job.Settings, err = local.settings(repoFiles, opts.Set)
-	}
-	return job, err
-}
-
-// offlineJob is settingsJob with the skills.
-func offlineJob(repo *gitops.Repo, base string, opts Options, local *localState) (pipeline.Job, error) {
-	job, err := settingsJob(repo, base, opts, local)
-	if err != nil {
-		return job, err
-	}
-	var warnings []string
-	job.Skills, warnings, err = committedSkills(repo, base, job.Settings)
-	// A warning names its skill's file. One outside the repository is for the user alone, and a record may be pushed.
-	home, _ := os.UserHomeDir() // there may be none
-	outside := append([]string{home}, job.Settings.Skills...)
-	for _, warning := range warnings {
-		if slices.ContainsFunc(outside, func(dir string) bool { return dir != "" && strings.Contains(warning, " "+dir) }) {
-			opts.Emit(event.Notice{Text: strings.ReplaceAll(warning, " "+home+string(filepath.Separator), " ~/")})
-		} else {
-			job.Notices = append(job.Notices, warning)
-		}
-	}
-	return job, err
-}
-
-// newJob is offlineJob with the model servers. It fails before a run begins if one is wrong.
-func newJob(ctx context.Context, repo *gitops.Repo, base string, opts Options, local *localState) (pipeline.Job, error) {
-	job, err := offlineJob(repo, base, opts, local)
-	if err != nil {
-		return job, err
-	}
-	job.Emit = live.Tee(ctx, repo, local.saveOnce(repo, opts.Emit))
-	servers, err := models.New(job.Settings)
-	if err != nil {
-		return job, err
-	}
-	job.Server, job.Private = servers, servers.Private()
-	job.Tools = map[string]string{"pullwright": Version(), "system": runtime.GOOS + "/" + runtime.GOARCH}
-	if servers.Ollama != nil {
-		if job.Tools["ollama"], err = servers.Ollama.Version(ctx); err != nil {
-			return job, err
-		}
-	}
-	return job, servers.Ensure(ctx, opts.MayPull, opts.Emit)
-}
-
-// Locate ranks the base's files for a request, best first, with no model.
-func Locate(ctx context.Context, opts Options, req Request, limit int) ([]audit.Located, error) {
-	s, err := spec.Read(req.Spec, req.Message, req.Stdin)
-	if err != nil {
-		return nil, err
-	}
-	repo, err := openRepo(opts.Repo)
-	if err != nil {
-		return nil, err
-	}
-	defer repo.Close()
-	base, _, err := repo.Resolve(req.Base)
-	if err != nil {
-		return nil, err
-	}
-	return pipeline.Locate(ctx, repo, base, s.Text, limit)
-}
-
-// Version is this build's version, as Go recorded it.
-func Version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	}
-	return "development build"
 }

@@ -11,7 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	_ "github.com/pullwright/pullwright/internal/seeded"
+	_ "github.com/pullwright/pullwright/internal/testing/seeded"
 )
 
 // editor makes random changes. Every line that it writes is unique, so it can be traced through a merge.

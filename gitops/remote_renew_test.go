@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/pullwright/pullwright/internal/fakegithub"
+	"github.com/pullwright/pullwright/internal/testing/fakegithub"
 )
 
 func TestARenewedTokenIsUsedAndHidden(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pullwright/pullwright/internal/fakegithub"
+	"github.com/pullwright/pullwright/internal/testing/fakegithub"
 )
 
 const topic = "refs/heads/pullwright/issue-1"

@@ -17,6 +17,8 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/pullwright/pullwright/internal/home"
+
 	"github.com/pullwright/pullwright/gitops/internal/objects"
 	"github.com/pullwright/pullwright/internal/tempdir"
 )
@@ -153,13 +155,13 @@ func (c config) onUnlessOff(key string) bool {
 
 // userFile is the file that a setting names, or else the one of that name in the user's Git folder.
 func (r *Repo) userFile(key, name string) string {
-	home, _ := os.UserHomeDir() // without one, there is no such file
 	path, set := r.config()[key]
 	if !set {
-		return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", name)
+		path = filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), "~/.config"), "git", name)
 	}
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		return filepath.Join(home, rest)
+	path, err := home.Expand(filepath.ToSlash(path))
+	if err != nil {
+		return "" // without a home folder there is no such file
 	}
 	return within(r.root, path)
 }

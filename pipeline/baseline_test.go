@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/model"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
 // waiting holds each call back until a file has a line, and then calls `then`.
@@ -36,10 +36,10 @@ func (w waiting) Chat(ctx context.Context, req model.Request, onText func(model.
 }
 
 func TestBaselineEndsWithTheRun(t *testing.T) {
-	for outcome, script := range map[audit.Outcome]string{
-		audit.NeedsInput:  "=== critic always\n2 Say what is wanted.\n",
-		audit.Errored:     "=== refiner status=400\nno\n",
-		audit.Interrupted: "=== refiner hang\n",
+	for outcome, script := range map[record.Outcome]string{
+		record.NeedsInput:  "=== critic always\n2 Say what is wanted.\n",
+		record.Errored:     "=== refiner status=400\nno\n",
+		record.Interrupted: "=== refiner hang\n",
 	} {
 		t.Run(string(outcome), func(t *testing.T) {
 			job, order := workshop(t, script)
@@ -49,13 +49,13 @@ func TestBaselineEndsWithTheRun(t *testing.T) {
 			defer stop()
 			job.Settings.Test = fmt.Sprintf("echo $$ > '%s'; exec sleep 600", pidFile)
 			job.Server = waiting{job.Server, pidFile, func() {
-				if outcome == audit.Interrupted {
+				if outcome == record.Interrupted {
 					stop()
 				}
 			}}
-			record, err := Start(ctx, job, order)
-			if record == nil || record.Outcome != outcome || record.Baseline != nil {
-				t.Fatalf("%v: %+v", err, record)
+			rec, err := Start(ctx, job, order)
+			if rec == nil || rec.Outcome != outcome || rec.Baseline != nil {
+				t.Fatalf("%v: %+v", err, rec)
 			}
 			data, _ := os.ReadFile(pidFile)
 			if pid, err := strconv.Atoi(strings.TrimSpace(string(data))); err != nil || syscall.Kill(pid, 0) == nil {
@@ -74,8 +74,8 @@ func TestEarlySetUpErrorIsReportedAfterRefinement(t *testing.T) {
 	mark := filepath.Join(t.TempDir(), "mark")
 	job.Settings.Setup = fmt.Sprintf("echo > '%s'; echo no such package; exit 3", mark)
 	job.Server = waiting{job.Server, mark, func() {}}
-	record, err := Start(t.Context(), job, order)
-	if err == nil || !strings.Contains(err.Error(), "no such package") || record.Stage1().Refinement == nil || record.Stage1().Plan != nil {
-		t.Fatalf("%v: %+v", err, record)
+	rec, err := Start(t.Context(), job, order)
+	if err == nil || !strings.Contains(err.Error(), "no such package") || rec.Stage1().Refinement == nil || rec.Stage1().Plan != nil {
+		t.Fatalf("%v: %+v", err, rec)
 	}
 }

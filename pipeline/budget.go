@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/text"
 )
@@ -47,7 +47,7 @@ func metered(ctx context.Context, job Job) (_ context.Context, _ Job, done func(
 	m.timer = time.AfterFunc(time.Until(m.deadline), func() { stop(cause) })
 	job.budget = m
 	if approve := job.Approve; approve != nil {
-		job.Approve = func(ctx context.Context, pass *audit.Planning) (bool, string, error) {
+		job.Approve = func(ctx context.Context, pass *record.Planning) (bool, string, error) {
 			defer m.pause()()
 			return approve(ctx, pass)
 		}

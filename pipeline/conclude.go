@@ -4,33 +4,33 @@ import (
 	"context"
 	"slices"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/implement"
 	"github.com/pullwright/pullwright/pipeline/internal/review"
 )
 
 // conclude follows the last task: the whole suite and the proof, the review, and the one correction that the review
 // may ask for. It returns as advance does.
-func (s *session) conclude(ctx context.Context, builder *implement.Builder) (outcome audit.Outcome, reason string, err error) {
-	record := s.run.Record
+func (s *session) conclude(ctx context.Context, builder *implement.Builder) (outcome record.Outcome, reason string, err error) {
+	rec := s.run.Record
 	if builder.Unchanged() {
 		return s.keepVerdict(ctx)
 	}
-	if onlySuggested(record) { // the last review stands for the rest
-		record.Review = record.Round().Before.Review
+	if onlySuggested(rec) { // the last review stands for the rest
+		rec.Review = rec.Round().Before.Review
 		return finish(ctx, builder)
 	}
-	if record.Review == nil { // with one, the head may be a correction that has yet to be kept or reverted
+	if rec.Review == nil { // with one, the head may be a correction that has yet to be kept or reverted
 		if err := s.verifyAndReview(ctx, builder); err != nil {
 			return "", "", err
 		}
 	}
-	if problem := review.Problem(record); problem != "" {
+	if problem := review.Problem(rec); problem != "" {
 		kept, err := builder.Amend(ctx, problem)
 		if err != nil {
 			return "", "", err
 		}
-		record.Review.Correction = &audit.Correction{Problem: problem, Unmet: len(record.Review.Unmet()) > 0, Kept: kept}
+		rec.Review.Correction = &record.Correction{Problem: problem, Unmet: len(rec.Review.Unmet()) > 0, Kept: kept}
 	}
 	if err := s.verifyAndReview(ctx, builder); err != nil {
 		return "", "", err
@@ -39,15 +39,15 @@ func (s *session) conclude(ctx context.Context, builder *implement.Builder) (out
 }
 
 // keepVerdict ends a revision that changed nothing. Only commits by people that were never checked are checked now.
-func (s *session) keepVerdict(ctx context.Context) (audit.Outcome, string, error) {
-	record := s.run.Record
-	round := record.Round()
-	record.Restore(round.Before)
-	record.Outcome, round.NoEffect = audit.Running, true
-	if record.Final != nil || record.Head == "" {
+func (s *session) keepVerdict(ctx context.Context) (record.Outcome, string, error) {
+	rec := s.run.Record
+	round := rec.Round()
+	rec.Restore(round.Before)
+	rec.Outcome, round.NoEffect = record.Running, true
+	if rec.Final != nil || rec.Head == "" {
 		return round.Before.Outcome, round.Before.Reason, nil
 	}
-	builder, err := implement.New(s.run, s.asker, s.bench, s.index)
+	builder, err := implement.New(s.run, s.asker, s.checker, s.index)
 	if err != nil {
 		return "", "", err
 	}
@@ -55,22 +55,22 @@ func (s *session) keepVerdict(ctx context.Context) (audit.Outcome, string, error
 }
 
 // onlySuggested reports whether a revision applied suggestions and no more, to a change in which the review missed nothing.
-func onlySuggested(record *audit.Record) bool {
-	round := record.Round()
+func onlySuggested(rec *record.Record) bool {
+	round := rec.Round()
 	if round == nil || round.Before == nil || len(round.Before.Review.Unmet()) > 0 {
 		return false
 	}
-	return !slices.ContainsFunc(round.Tasks, func(task audit.Task) bool {
-		result := record.Result(task.ID)
-		return task.Suggestion == nil || result == nil || result.Last() != nil && !slices.Contains(result.Last().Forms, audit.FormSuggestion)
+	return !slices.ContainsFunc(round.Tasks, func(task record.Task) bool {
+		result := rec.Result(task.ID)
+		return task.Suggestion == nil || result == nil || result.Last() != nil && !slices.Contains(result.Last().Forms, record.FormSuggestion)
 	})
 }
 
-func finish(ctx context.Context, builder *implement.Builder) (audit.Outcome, string, error) {
+func finish(ctx context.Context, builder *implement.Builder) (record.Outcome, string, error) {
 	if failure, err := builder.Finish(ctx); err != nil || failure != "" {
-		return audit.Failed, failure, err
+		return record.Failed, failure, err
 	}
-	return audit.Passed, "", nil
+	return record.Passed, "", nil
 }
 
 // verifyAndReview does only what the record lacks for the branch's head. A change that fails its checks is not reviewed.

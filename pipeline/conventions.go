@@ -5,31 +5,31 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/convention"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline/internal/changelog"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 )
 
 // prepareCommits settles how the run will commit, so that a fault shows before any model call.
-func prepareCommits(ctx context.Context, job Job, record *audit.Record) error {
-	followBase(job, record)
-	if record.Head == "" { // a run keeps the style of its first commit
-		base, err := job.Repo.Snapshot(record.Base)
+func prepareCommits(ctx context.Context, job Job, rec *record.Record) error {
+	followBase(job, rec)
+	if rec.Head == "" { // a run keeps the style of its first commit
+		base, err := job.Repo.Snapshot(rec.Base)
 		if err != nil {
 			return err
 		}
-		messages, _ := job.Repo.Messages(record.Base, convention.History)
-		if record.Conventional = convention.Detect(base, messages); !record.Conventional {
-			record.Style = convention.Learn(messages)
+		messages, _ := job.Repo.Messages(rec.Base, convention.History)
+		if rec.Conventional = convention.Detect(base, messages); !rec.Conventional {
+			rec.Style = convention.Learn(messages)
 		}
-		record.Changelog = changelog.Detect(job.Repo, record.Base)
+		rec.Changelog = changelog.Detect(job.Repo, rec.Base)
 	}
 	if mode := job.Settings.Commit.Conventional; mode == settings.Always || mode == settings.Never {
-		record.Conventional = mode == settings.Always
+		rec.Conventional = mode == settings.Always
 	}
-	if record.PlanOnly {
+	if rec.PlanOnly {
 		return nil
 	}
 	return checkSigning(ctx, job)
@@ -44,16 +44,16 @@ func checkSigning(ctx context.Context, job Job) error {
 
 // followBase goes back to an earlier base if people have gone on from the branch as it was before an update.
 // Measured from the newer one, the net change would seem to undo what came between.
-func followBase(job Job, record *audit.Record) {
-	if record.LastUpdate() == nil {
+func followBase(job Job, rec *record.Record) {
+	if rec.LastUpdate() == nil {
 		return
 	}
-	if holds, err := job.Repo.IsAncestor(record.Base, record.Head); holds || err != nil {
+	if holds, err := job.Repo.IsAncestor(rec.Base, rec.Head); holds || err != nil {
 		return
 	}
-	for _, rewrite := range slices.Backward(record.Rewrites) {
-		if holds, _ := job.Repo.IsAncestor(rewrite.OldBase, record.Head); holds {
-			record.Base, record.Baseline = rewrite.OldBase, nil
+	for _, rewrite := range slices.Backward(rec.Rewrites) {
+		if holds, _ := job.Repo.IsAncestor(rewrite.OldBase, rec.Head); holds {
+			rec.Base, rec.Baseline = rewrite.OldBase, nil
 			return
 		}
 	}

@@ -8,19 +8,18 @@ import (
 	"path/filepath"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
-	"github.com/pullwright/pullwright/pipeline/internal/store"
 )
 
 // LoadAt reads the record that a commit holds, such as a fetched one.
-func LoadAt(repo *gitops.Repo, commit string) (*audit.Record, error) {
-	return store.LoadAt(repo, commit)
+func LoadAt(repo *gitops.Repo, commit string) (*record.Record, error) {
+	return record.LoadAt(repo, commit)
 }
 
 // Busy reports whether a process on this machine is advancing the run.
 func Busy(repo *gitops.Repo, id string) bool {
-	if _, err := os.Stat(run.Dir(repo, id)); err != nil {
+	if _, err := os.Stat(record.Dir(repo, id)); err != nil {
 		return false
 	}
 	unlock, err := lock(repo, id)
@@ -50,7 +49,7 @@ func Forget(ctx context.Context, repo *gitops.Repo, id, version string, first fu
 	if unlock(); err != nil { // Windows cannot delete an open file
 		return err
 	}
-	return os.RemoveAll(run.Dir(repo, id))
+	return os.RemoveAll(record.Dir(repo, id))
 }
 
 // CacheBytes is the size of the caches that the repository's runs share.
@@ -90,13 +89,13 @@ func Recover(repo *gitops.Repo) {
 	if err != nil {
 		return
 	}
-	runs, _ := os.ReadDir(run.Dir(repo, "")) // there may be none yet
+	runs, _ := os.ReadDir(record.Dir(repo, "")) // there may be none yet
 	busy := false
 	for _, entry := range runs {
 		id := entry.Name()
-		left := filesIn(run.Dir(repo, id), "*.new", "live.jsonl")
-		if saved[id] == "" && len(filesIn(run.Dir(repo, id), "report.md", "prompts")) == 0 {
-			left = []string{run.Dir(repo, id)}
+		left := filesIn(record.Dir(repo, id), "*.new", "live.jsonl")
+		if saved[id] == "" && len(filesIn(record.Dir(repo, id), "report.md", "prompts")) == 0 {
+			left = []string{record.Dir(repo, id)}
 		}
 		if len(left) > 0 && Busy(repo, id) {
 			busy, left = true, nil

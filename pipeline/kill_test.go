@@ -14,11 +14,11 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
-	"github.com/pullwright/pullwright/internal/fakeollama"
 	"github.com/pullwright/pullwright/internal/model"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
+	"github.com/pullwright/pullwright/internal/testing/fakeollama"
 	"github.com/pullwright/pullwright/skills"
 )
 
@@ -85,7 +85,7 @@ func killedRun(t *testing.T, job Job, model *memory, n int) (history string, poi
 		}
 	}
 	job.Repo, job.Server, model.calls = repo, model, 0
-	job.Publish = func(r *audit.Record, _ string) error { id = r.RunID; point(0); return nil }
+	job.Publish = func(r *record.Record, _ string) error { id = r.RunID; point(0); return nil }
 	job.Emit = func(e event.Event) {
 		switch e.(type) {
 		case event.Called:
@@ -97,20 +97,20 @@ func killedRun(t *testing.T, job Job, model *memory, n int) (history string, poi
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		_, err = Start(t.Context(), job, Order{Request: audit.Request{Title: "Notes", Text: "Write the notes n1.json, n2.json and n3.json."}})
+		_, err = Start(t.Context(), job, Order{Request: record.Request{Title: "Notes", Text: "Write the notes n1.json, n2.json and n3.json."}})
 	}()
 	if <-ended; err != nil {
 		t.Fatal(err)
 	}
-	record, err := Resume(t.Context(), job, id, "")
+	rec, err := Resume(t.Context(), job, id, "")
 	if err != nil {
 		t.Fatalf("killed at point %d: %v", n, err)
 	}
-	if model.calls != len(record.Calls)+lostCall {
-		t.Errorf("killed at point %d: %d calls were made, and %d are recorded", n, model.calls, len(record.Calls))
+	if model.calls != len(rec.Calls)+lostCall {
+		t.Errorf("killed at point %d: %d calls were made, and %d are recorded", n, model.calls, len(rec.Calls))
 	}
-	if onBranch := strings.Fields(git(t, dir, "rev-list", "--reverse", record.Branch)); !slices.Equal(onBranch, record.Commits()) {
-		t.Errorf("killed at point %d: the branch has %v, and the record %v", n, onBranch, record.Commits())
+	if onBranch := strings.Fields(git(t, dir, "rev-list", "--reverse", rec.Branch)); !slices.Equal(onBranch, rec.Commits()) {
+		t.Errorf("killed at point %d: the branch has %v, and the record %v", n, onBranch, rec.Commits())
 	}
 	if said := git(t, dir, "fsck", "--strict", "--no-dangling"); strings.Contains(said, "error") || strings.Contains(said, "missing") {
 		t.Errorf("killed at point %d: %s", n, said)
@@ -118,7 +118,7 @@ func killedRun(t *testing.T, job Job, model *memory, n int) (history string, poi
 	if _, err := os.Stat(filepath.Join(dir, ".git", "pullwright", "runs", id, "report.md")); err != nil {
 		t.Errorf("killed at point %d: %v", n, err)
 	}
-	return string(record.Outcome) + "\n" + git(t, dir, "log", "--format=%T %s %(trailers:key=Pullwright-Step,key=Pullwright-Checks,separator=%x20)", record.Branch), points
+	return string(rec.Outcome) + "\n" + git(t, dir, "log", "--format=%T %s %(trailers:key=Pullwright-Step,key=Pullwright-Checks,separator=%x20)", rec.Branch), points
 }
 
 func TestKilledAnywhere(t *testing.T) {

@@ -17,11 +17,11 @@ import (
 	"time"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
-	"github.com/pullwright/pullwright/internal/fakeollama"
 	"github.com/pullwright/pullwright/internal/model"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
+	"github.com/pullwright/pullwright/internal/testing/fakeollama"
 	"github.com/pullwright/pullwright/skills"
 )
 
@@ -68,7 +68,7 @@ func workshopOn(t *testing.T, server *fakeollama.Server) (Job, Order) {
 	t.Cleanup(func() { job.Repo.Close() })
 	return job, Order{
 		Base:    strings.TrimSpace(git(t, dir, "rev-parse", "HEAD")),
-		Request: audit.Request{Title: "Parts", Text: "Finish the functions in part1.py, part2.py, part3.py and part4.py."},
+		Request: record.Request{Title: "Parts", Text: "Finish the functions in part1.py, part2.py, part3.py and part4.py."},
 	}
 }
 
@@ -129,17 +129,17 @@ func withCoder(job *Job, parallel, together int) *coder {
 }
 
 // story is all that must not depend on the number of slots: the commits, and the calls in the record.
-func story(t *testing.T, job Job, record *audit.Record) string {
+func story(t *testing.T, job Job, rec *record.Record) string {
 	t.Helper()
-	told := string(record.Outcome) + "\n" + git(t, job.Repo.Root(), "log", "--reverse", "--format=%T %s", record.Base+".."+record.Branch)
-	for _, call := range record.Calls {
+	told := string(rec.Outcome) + "\n" + git(t, job.Repo.Root(), "log", "--reverse", "--format=%T %s", rec.Base+".."+rec.Branch)
+	for _, call := range rec.Calls {
 		told += call.Key + " " + call.PromptHash + "\n"
 	}
 	return told
 }
 
-func unusedNotices(record *audit.Record) []string {
-	return slices.DeleteFunc(slices.Clone(record.Notices), func(notice string) bool { return !strings.Contains(notice, "made ahead went unused") })
+func unusedNotices(rec *record.Record) []string {
+	return slices.DeleteFunc(slices.Clone(rec.Notices), func(notice string) bool { return !strings.Contains(notice, "made ahead went unused") })
 }
 
 func TestIndependentTasksShareTheSlots(t *testing.T) {
@@ -164,14 +164,14 @@ func TestIndependentTasksShareTheSlots(t *testing.T) {
 				events += fmt.Sprintf("%T\n", e)
 			}
 		}
-		record, err := Start(t.Context(), job, order)
-		if err != nil || record.Outcome != audit.Passed {
-			t.Fatalf("%d slots: %v, %+v", slots, err, record)
+		rec, err := Start(t.Context(), job, order)
+		if err != nil || rec.Outcome != record.Passed {
+			t.Fatalf("%d slots: %v, %+v", slots, err, rec)
 		}
-		if model.peak != slots || model.calls != len(record.Calls) {
-			t.Errorf("%d slots: %d calls in flight, %d made, %d recorded", slots, model.peak, model.calls, len(record.Calls))
+		if model.peak != slots || model.calls != len(rec.Calls) {
+			t.Errorf("%d slots: %d calls in flight, %d made, %d recorded", slots, model.peak, model.calls, len(rec.Calls))
 		}
-		if got := story(t, job, record) + events; slots == 1 {
+		if got := story(t, job, rec) + events; slots == 1 {
 			want = got
 		} else if got != want {
 			t.Errorf("%d slots:\n%s\nwant\n%s", slots, got, want)
@@ -188,7 +188,7 @@ func troubled(t *testing.T, parallel int) (Job, Order, *coder) {
 }
 
 // stopAndResume stops a run once it has recorded so many calls, unless that is 0, and resumes it until it ends.
-func stopAndResume(t *testing.T, job Job, order Order, model *coder, stopAfter int) (_ *audit.Record, processes int) {
+func stopAndResume(t *testing.T, job Job, order Order, model *coder, stopAfter int) (_ *record.Record, processes int) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	job.Emit = func(e event.Event) {
@@ -196,28 +196,28 @@ func stopAndResume(t *testing.T, job Job, order Order, model *coder, stopAfter i
 			stop()
 		}
 	}
-	record, err := Start(ctx, job, order)
+	rec, err := Start(ctx, job, order)
 	processes = 1
-	for ; err == nil && record.Outcome == audit.Interrupted && processes < 20; processes++ {
+	for ; err == nil && rec.Outcome == record.Interrupted && processes < 20; processes++ {
 		if model.flying != 0 {
 			t.Fatalf("%d calls outlive the run", model.flying)
 		}
-		record, err = Resume(t.Context(), job, record.RunID, "")
+		rec, err = Resume(t.Context(), job, rec.RunID, "")
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	return record, processes
+	return rec, processes
 }
 
 func TestSlotsChangeNoCommit(t *testing.T) {
 	t.Parallel()
 	job, order, _ := troubled(t, 1)
-	record, err := Start(t.Context(), job, order)
+	rec, err := Start(t.Context(), job, order)
 	if err != nil {
 		t.Fatal(err)
 	}
-	want, calls := story(t, job, record), len(record.Calls)
+	want, calls := story(t, job, rec), len(rec.Calls)
 	for _, subject := range []string{"Revert the changes to ", "Correct part3", "Finish part4"} {
 		if !strings.Contains(want, subject) {
 			t.Fatalf("no commit %q in\n%s", subject, want)
@@ -229,14 +229,14 @@ func TestSlotsChangeNoCommit(t *testing.T) {
 			t.Parallel()
 			job, order, model := troubled(t, 4)
 			job.Settings.Budget.Calls = c.budget
-			record, processes := stopAndResume(t, job, order, model, c.stopAfter)
-			if got := story(t, job, record); got != want {
+			rec, processes := stopAndResume(t, job, order, model, c.stopAfter)
+			if got := story(t, job, rec); got != want {
 				t.Errorf("\n%s\nwant\n%s", got, want)
 			}
 			if stopped := c.stopAfter > 0 || c.budget < calls; stopped != (processes > 1) || model.calls > processes*c.budget || model.peak > 4 {
 				t.Errorf("%d calls in %d processes, %d at once", model.calls, processes, model.peak)
 			}
-			if notices := unusedNotices(record); (model.calls > calls) != (len(notices) > 0) {
+			if notices := unusedNotices(rec); (model.calls > calls) != (len(notices) > 0) {
 				t.Errorf("%d calls made, %d used, and the notices are %q", model.calls, calls, notices)
 			}
 		})
@@ -250,15 +250,15 @@ func TestCandidatesShareTheSlots(t *testing.T) {
 		job, order := workshop(t, "=== planner\nt1 | Finish part1 | part1.py\n")
 		job.Settings.Effort, order.Request.Text = settings.Thorough, "Finish part1.py."
 		model := withCoder(&job, slots, slots)
-		record, err := Start(t.Context(), job, order)
-		if err != nil || record.Outcome != audit.Passed {
-			t.Fatalf("%d slots: %v, %+v", slots, err, record)
+		rec, err := Start(t.Context(), job, order)
+		if err != nil || rec.Outcome != record.Passed {
+			t.Fatalf("%d slots: %v, %+v", slots, err, rec)
 		}
-		got := story(t, job, record)
+		got := story(t, job, rec)
 		if slots == 1 {
 			want = got
 		}
-		if got != want || !strings.Contains(got, "candidate3") || model.peak != slots || model.calls-len(record.Calls) >= slots {
+		if got != want || !strings.Contains(got, "candidate3") || model.peak != slots || model.calls-len(rec.Calls) >= slots {
 			t.Errorf("%d slots: %d calls, %d at once:\n%s\nwant\n%s", slots, model.calls, model.peak, got, want)
 		}
 	}
@@ -269,9 +269,9 @@ func TestSmallRunSendsLittleThatIsNew(t *testing.T) {
 	server := fakeollama.Start("=== coder\npart1.py\n```python\ndef part1():\n    return 1\n```\n", "")
 	job, order := workshopOn(t, server)
 	job.Settings.Effort, order.Request.Text = settings.Quick, "Make part1 in part1.py return 1."
-	record, err := Start(t.Context(), job, order)
-	if err != nil || record.Outcome != audit.Passed || server.Unseen() >= 4000 {
-		t.Errorf("%d characters that the server had not just seen: %v, %+v", server.Unseen(), err, record)
+	rec, err := Start(t.Context(), job, order)
+	if err != nil || rec.Outcome != record.Passed || server.Unseen() >= 4000 {
+		t.Errorf("%d characters that the server had not just seen: %v, %+v", server.Unseen(), err, rec)
 	}
 }
 
@@ -284,11 +284,11 @@ func TestWrongGuessIsNotApplied(t *testing.T) {
 		job.Settings.Test = "! grep UNFINISHED *.py"
 		model := withCoder(&job, slots, slots)
 		job.Server = refusing{model, "Finish part1"}
-		record, err := Start(t.Context(), job, order)
+		rec, err := Start(t.Context(), job, order)
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, notices := story(t, job, record), unusedNotices(record)
+		got, notices := story(t, job, rec), unusedNotices(rec)
 		if slots == 1 {
 			want = got
 		} else if got != want || len(notices) != 1 || !strings.HasPrefix(notices[0], "1 model call ") {

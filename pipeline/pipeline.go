@@ -6,30 +6,30 @@ import (
 	"context"
 	"errors"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/implement"
 	"github.com/pullwright/pullwright/pipeline/internal/plan"
 	"github.com/pullwright/pullwright/pipeline/internal/refine"
 )
 
 // advance is a whole run. Each step does only what the record lacks, so this also resumes one.
-func (s *session) advance(ctx context.Context) (outcome audit.Outcome, reason string, err error) {
-	record := s.run.Record
-	if round := record.Round(); round != nil && round.NoEffect { // a kill came just before its end
+func (s *session) advance(ctx context.Context) (outcome record.Outcome, reason string, err error) {
+	rec := s.run.Record
+	if round := rec.Round(); round != nil && round.NoEffect { // a kill came just before its end
 		return s.keepVerdict(ctx)
 	}
-	if record.Baseline == nil || !record.PlanOnly && record.Final == nil {
-		s.bench.BeginBaseline(ctx)
+	if rec.Baseline == nil || !rec.PlanOnly && rec.Final == nil {
+		s.checker.BeginBaseline(ctx)
 	}
 	var builder *implement.Builder
 	for again := true; again; {
 		if reason, err := s.settlePlan(ctx); err != nil || reason != "" {
-			return audit.NeedsInput, reason, err
+			return record.NeedsInput, reason, err
 		}
-		if record.PlanOnly {
-			return audit.Passed, "", nil
+		if rec.PlanOnly {
+			return record.Passed, "", nil
 		}
-		if builder, err = implement.New(s.run, s.asker, s.bench, s.index); err != nil {
+		if builder, err = implement.New(s.run, s.asker, s.checker, s.index); err != nil {
 			return "", "", err
 		}
 		if err := builder.Build(ctx); err != nil {
@@ -55,7 +55,7 @@ func (s *session) settlePlan(ctx context.Context) (waiting string, err error) {
 		if err := refine.Advance(ctx, s.run, s.asker); err != nil {
 			return "", err
 		}
-		if pass.Breaker.State == audit.Quarantined {
+		if pass.Breaker.State == record.Quarantined {
 			return "The request is not clear enough to build. Answer the questions to go on.", nil
 		}
 		if err := s.baseline(ctx); err != nil {

@@ -13,9 +13,9 @@ import (
 	"testing"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/model"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline/internal/implement"
 	"github.com/pullwright/pullwright/pipeline/internal/plan"
@@ -125,19 +125,19 @@ func firstPrompt(b *testing.B, issue solvedIssue) (planner *knowingPlanner, sour
 	job.Skills, _, err = skills.Load(nil)
 	must(err)
 	title, _, _ := strings.Cut(issue.Request, "\n")
-	record := &audit.Record{
-		RunID: "00000000", Base: issue.Commit, Request: audit.Request{Title: title, Text: issue.Request}, Baseline: &audit.Baseline{},
-		Planning: []*audit.Planning{{Refinement: &audit.Refinement{CoreObjective: title}}},
+	rec := &record.Record{
+		RunID: "00000000", Base: issue.Commit, Request: record.Request{Title: title, Text: issue.Request}, Baseline: &record.Baseline{},
+		Planning: []*record.Planning{{Refinement: &record.Refinement{CoreObjective: title}}},
 	}
 	ctx, job, done := metered(b.Context(), job)
 	defer done()
-	s, err := open(job, record, "")
+	s, err := open(job, rec, "")
 	must(err)
-	defer s.bench.Close()
+	defer s.checker.Close()
 	must(s.survey(ctx))
-	planner.other = record.Context.Located[0].Path
+	planner.other = rec.Context.Located[0].Path
 	must(plan.Advance(ctx, s.run, s.asker, s.index))
-	builder, err := implement.New(s.run, s.asker, s.bench, s.index)
+	builder, err := implement.New(s.run, s.asker, s.checker, s.index)
 	must(err)
 	if err := builder.Build(ctx); !errors.Is(err, errPrompted) {
 		b.Fatal(issue.ID, ": the coder was not asked: ", err)

@@ -9,41 +9,40 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/tempdir"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/check"
 	"github.com/pullwright/pullwright/pipeline/internal/compare"
 	"github.com/pullwright/pullwright/pipeline/internal/implement"
-	"github.com/pullwright/pullwright/pipeline/internal/store"
 )
 
 // Replayed is what a replay found. Steps counts the commits whose trees and checks came out the same.
 // Difference is nil if all did. Tests is how the tests did this time.
 type Replayed struct {
-	Record     *audit.Record
+	Record     *record.Record
 	Steps      int
 	Tests      string
-	Difference *audit.Difference
+	Difference *record.Difference
 	Notes      []string
 }
 
 // Replay does a run again from its recorded replies and compares it with its record. It calls no model, needs the
 // sandbox, and writes no object or ref to the repository. The job's Server is not used.
 func Replay(ctx context.Context, job Job, id string) (*Replayed, error) {
-	record, _, err := store.Load(job.Repo, id)
+	rec, _, err := record.LoadWithCommit(job.Repo, id)
 	if err != nil {
 		return nil, err
 	}
 	if job.Settings.Sandbox.Mode == settings.Off {
 		return nil, errors.New("a replay runs code from a record, so it needs the sandbox: leave out --sandbox off, and grant what the checks need")
 	}
-	if err := checkCommands(job, record); err != nil {
+	if err := checkCommands(job, rec); err != nil {
 		return nil, err
 	}
-	found := &Replayed{Record: record, Tests: audit.TestsNone}
-	if found.Notes, found.Difference = compare.Commits(job.Repo, record); found.Difference != nil {
+	found := &Replayed{Record: rec, Tests: record.TestsNone}
+	if found.Notes, found.Difference = compare.Commits(job.Repo, rec); found.Difference != nil {
 		return found, nil
 	}
 	dir, err := tempdir.Make()
@@ -55,7 +54,7 @@ func Replay(ctx context.Context, job Job, id string) (*Replayed, error) {
 		return nil, err
 	}
 	defer job.Repo.Close()
-	if record.Procedure != audit.Procedure {
+	if rec.Procedure != record.Procedure {
 		return found, found.recheck(ctx, job)
 	}
 	return found, found.redo(ctx, job)
@@ -75,12 +74,12 @@ func (found *Replayed) recheck(ctx context.Context, job Job) error {
 	if err != nil {
 		return err
 	}
-	defer s.bench.Close()
+	defer s.checker.Close()
 	head, err := job.Repo.Snapshot(recorded.Head)
 	if err != nil {
 		return err
 	}
-	tests, _, err := s.bench.Tests(ctx, head, check.Demand{Whole: true, Finished: true})
+	tests, _, err := s.checker.Tests(ctx, head, check.Demand{Whole: true, Finished: true})
 	if err == nil {
 		found.Tests, found.Difference = tests.Result, compare.Final(recorded, tests)
 	}
@@ -94,7 +93,7 @@ func (found *Replayed) redo(ctx context.Context, job Job) (err error) {
 	}
 	job.Server, job.Approve, job.Unattended = nil, nil, true
 	errDiffers := errors.New("the replay differs")
-	job.Publish = func(*audit.Record, string) error {
+	job.Publish = func(*record.Record, string) error {
 		if found.Steps, found.Difference = compare.SoFar(recorded, again); found.Difference != nil {
 			return errDiffers
 		}
@@ -104,10 +103,10 @@ func (found *Replayed) redo(ctx context.Context, job Job) (err error) {
 	if err != nil {
 		return err
 	}
-	defer s.bench.Close()
+	defer s.checker.Close()
 	s.run.Replaying, s.run.Settings.Approve = true, true
-	s.approve = func(context.Context, *audit.Planning) (bool, string, error) {
-		return recorded.Planning[min(len(again.Planning), len(recorded.Planning))-1].Checkpoint != audit.Amended, "", nil
+	s.approve = func(context.Context, *record.Planning) (bool, string, error) {
+		return recorded.Planning[min(len(again.Planning), len(recorded.Planning))-1].Checkpoint != record.Amended, "", nil
 	}
 	if again.Settings.Test != recorded.Settings.Test {
 		found.Notes = append(found.Notes, fmt.Sprintf("The test command was %q here, and %q in the record.", again.Settings.Test, recorded.Settings.Test))
@@ -119,9 +118,9 @@ func (found *Replayed) redo(ctx context.Context, job Job) (err error) {
 	switch {
 	case errors.Is(err, errDiffers):
 	case conflict != nil:
-		found.Difference = &audit.Difference{Step: "an update", Recorded: "done", Replayed: conflict.Error()}
+		found.Difference = &record.Difference{Step: "an update", Recorded: "done", Replayed: conflict.Error()}
 	case errors.Is(err, ask.ErrUnrecorded) && recorded.Finished():
-		found.Difference = &audit.Difference{Step: "a model call", Recorded: "no such call", Replayed: err.Error()}
+		found.Difference = &record.Difference{Step: "a model call", Recorded: "no such call", Replayed: err.Error()}
 	case err == nil || errors.Is(err, ask.ErrUnrecorded):
 		if found.Steps, found.Difference = compare.Whole(recorded, again); found.Difference == nil && recorded.Finished() {
 			found.Difference = compare.Heads(job.Repo, recorded, again)
@@ -133,7 +132,7 @@ func (found *Replayed) redo(ctx context.Context, job Job) (err error) {
 }
 
 // redoRounds advances the run and then each of its revisions, with the updates that followed each.
-func (s *session) redoRounds(ctx context.Context, recorded *audit.Record) (audit.Outcome, error) {
+func (s *session) redoRounds(ctx context.Context, recorded *record.Record) (record.Outcome, error) {
 	again := s.run.Record
 	follow := func(commit string) {
 		if slices.Contains(recorded.Adopted, commit) {
@@ -150,9 +149,9 @@ func (s *session) redoRounds(ctx context.Context, recorded *audit.Record) (audit
 			continue
 		}
 		for _, rewrite := range recorded.Rewrites {
-			if err == nil && rewrite.Kind != audit.Squash && rewrite.Results == len(again.Results) {
+			if err == nil && rewrite.Kind != record.Squash && rewrite.Results == len(again.Results) {
 				follow(rewrite.OldHead)
-				again.Outcome, again.Reason, err = s.update(ctx, implement.Updating{Onto: rewrite.NewBase, Stacked: rewrite.Stacked, OnlyCheck: rewrite.Kind == audit.Recheck && recorded.Forge != nil})
+				again.Outcome, again.Reason, err = s.update(ctx, implement.Updating{Onto: rewrite.NewBase, Stacked: rewrite.Stacked, OnlyCheck: rewrite.Kind == record.Recheck && recorded.Forge != nil})
 			}
 		}
 		if err != nil || len(again.Revisions) == len(recorded.Revisions) {
@@ -162,7 +161,7 @@ func (s *session) redoRounds(ctx context.Context, recorded *audit.Record) (audit
 		if dropped = round.Dropped; dropped { // nothing of it is on the branch, and its calls may break off
 			again.Revisions = append(again.Revisions, &round)
 			for _, task := range round.Tasks {
-				again.Results = append(again.Results, cmp.Or(recorded.Result(task.ID), &audit.Result{TaskID: task.ID}))
+				again.Results = append(again.Results, cmp.Or(recorded.Result(task.ID), &record.Result{TaskID: task.ID}))
 			}
 			continue
 		}
@@ -173,20 +172,20 @@ func (s *session) redoRounds(ctx context.Context, recorded *audit.Record) (audit
 		}
 		round.NoEffect = false
 		beginRound(again, &round)
-		again.Outcome = audit.Running
+		again.Outcome = record.Running
 	}
 }
 
 // blank keeps of a record only what came from outside the run: people's words, the model's replies, and the skills
 // that earlier runs' success put on the shortlist.
 // The passes of stage 1 before the first that was built stay as they are.
-func blank(r *audit.Record) *audit.Record {
+func blank(r *record.Record) *record.Record {
 	first := compare.FirstBuilt(r)
 	earlier := slices.Clone(r.Planning[:first])
-	return &audit.Record{
-		SchemaVersion: r.SchemaVersion, Procedure: r.Procedure, RunID: r.RunID, Outcome: audit.Running, Tests: audit.TestsNone, StartedAt: r.StartedAt,
+	return &record.Record{
+		SchemaVersion: r.SchemaVersion, Procedure: r.Procedure, RunID: r.RunID, Outcome: record.Running, Tests: record.TestsNone, StartedAt: r.StartedAt,
 		Base: r.FirstBase(), BaseName: r.BaseName, Request: r.Request, PlanOnly: len(r.Results) == 0, Tools: maps.Clone(r.Tools),
-		Planning: append(earlier, audit.NewPlanning(r.Planning[first].Note)), Calls: r.Calls, Profiles: r.Profiles, Shortlists: r.Shortlists,
+		Planning: append(earlier, record.NewPlanning(r.Planning[first].Note)), Calls: r.Calls, Profiles: r.Profiles, Shortlists: r.Shortlists,
 		Changelog: r.Changelog,
 	}
 }

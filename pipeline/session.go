@@ -13,14 +13,13 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/model"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/check"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
-	"github.com/pullwright/pullwright/pipeline/internal/store"
 	"github.com/pullwright/pullwright/pipeline/internal/view"
 	"github.com/pullwright/pullwright/skills"
 )
@@ -45,9 +44,9 @@ type Job struct {
 	// Unattended makes gaps in the sandbox a refusal, with no question.
 	Unattended bool
 	// Publish, if set, follows every save, with the new commit of the run's ref. Its error ends the run.
-	Publish func(record *audit.Record, commit string) error
+	Publish func(rec *record.Record, commit string) error
 	// Mark, if set, changes the record in the first save, so that the change and the work stand or fall together.
-	Mark func(*audit.Record)
+	Mark func(*record.Record)
 	// Deadline, if set, stops the run as a spent budget does.
 	Deadline time.Time
 	// Tip, for Resume, is the branch's commit if people have added to it.
@@ -58,10 +57,10 @@ type Job struct {
 
 // Order is what a new run is to do. Base is a commit, or "" in a repository that has none.
 type Order struct {
-	Request        audit.Request
+	Request        record.Request
 	Base, BaseName string
 	PlanOnly       bool
-	Forge          *audit.Forge
+	Forge          *record.Forge
 	// Snapshot is Base, if that was made of uncommitted work.
 	Snapshot string
 }
@@ -69,113 +68,113 @@ type Order struct {
 type session struct {
 	run     *run.Run
 	asker   *ask.Asker
-	bench   *check.Bench
+	checker *check.Checker
 	index   *view.Index
 	approve Approver
 }
 
 // Start makes a run and takes it as far as it goes. If there is a record, it is saved with its report, and
 // the error is the cause of the outcome `error`. Without one, nothing was started.
-func Start(ctx context.Context, job Job, order Order) (*audit.Record, error) {
+func Start(ctx context.Context, job Job, order Order) (*record.Record, error) {
 	var id [4]byte
 	rand.Read(id[:])
-	record := &audit.Record{
-		SchemaVersion: audit.SchemaVersion, Procedure: audit.Procedure, RunID: fmt.Sprintf("%x", id), Tests: audit.TestsNone, StartedAt: run.Now(),
+	rec := &record.Record{
+		SchemaVersion: record.SchemaVersion, Procedure: record.Procedure, RunID: fmt.Sprintf("%x", id), Tests: record.TestsNone, StartedAt: run.Now(),
 		Base: order.Base, BaseName: order.BaseName, Request: order.Request, PlanOnly: order.PlanOnly,
-		Planning: []*audit.Planning{audit.NewPlanning("")}, Forge: order.Forge, Snapshot: order.Snapshot,
+		Planning: []*record.Planning{record.NewPlanning("")}, Forge: order.Forge, Snapshot: order.Snapshot,
 	}
-	return drive(ctx, job, record, "")
+	return drive(ctx, job, rec, "")
 }
 
 // Resume continues a run, and returns as Start does. A note answers a quarantine or amends a plan;
 // resuming without one accepts a plan that waits. A finished run is returned as it is.
-func Resume(ctx context.Context, job Job, id, note string) (*audit.Record, error) {
-	record, version, err := store.Load(job.Repo, id)
+func Resume(ctx context.Context, job Job, id, note string) (*record.Record, error) {
+	rec, version, err := record.LoadWithCommit(job.Repo, id)
 	if err != nil {
 		return nil, err
 	}
-	pass := record.Stage1()
+	pass := rec.Stage1()
 	switch {
-	case note != "" && record.Building():
+	case note != "" && rec.Building():
 		return nil, fmt.Errorf("run %s has begun to build, so its plan cannot be amended: resume it without -m, or start a new run", id)
-	case !CanAdvance(record, note):
-		return record, writeReport(job.Repo, record)
-	case checkCommands(job, record) != nil:
-		return nil, checkCommands(job, record)
+	case !CanAdvance(rec, note):
+		return rec, writeReport(job.Repo, rec)
+	case checkCommands(job, rec) != nil:
+		return nil, checkCommands(job, rec)
 	case note != "":
-		amend(record, note)
-	case pass.Checkpoint == audit.Waiting && record.Outcome == audit.NeedsInput:
-		pass.Checkpoint = audit.Accepted
-	case record.Outcome == audit.Passed:
-		record.PlanOnly = false
+		amend(rec, note)
+	case pass.Checkpoint == record.Waiting && rec.Outcome == record.NeedsInput:
+		pass.Checkpoint = record.Accepted
+	case rec.Outcome == record.Passed:
+		rec.PlanOnly = false
 	}
-	adopt(record, job.Tip)
-	return drive(ctx, job, record, version)
+	adopt(rec, job.Tip)
+	return drive(ctx, job, rec, version)
 }
 
 // checkCommands keeps a run from going on without the test command that it was started with.
-func checkCommands(job Job, record *audit.Record) error {
-	if record.Settings.Test != "" && job.Settings.Test == "" {
-		return fmt.Errorf("run %s had the test command %.200q, and a record's commands are never run: if you trust it, pass it again with --test", record.RunID, record.Settings.Test)
+func checkCommands(job Job, rec *record.Record) error {
+	if rec.Settings.Test != "" && job.Settings.Test == "" {
+		return fmt.Errorf("run %s had the test command %.200q, and a record's commands are never run: if you trust it, pass it again with --test", rec.RunID, rec.Settings.Test)
 	}
 	return nil
 }
 
 // CanAdvance reports whether Resume with this note would do anything. If not, it needs only the job's Repo.
-func CanAdvance(record *audit.Record, note string) bool {
-	return !record.Finished() && (note != "" || record.Outcome != audit.NeedsInput || !record.Stage1().Asks())
+func CanAdvance(rec *record.Record, note string) bool {
+	return !rec.Finished() && (note != "" || rec.Outcome != record.NeedsInput || !rec.Stage1().Asks())
 }
 
-func drive(ctx context.Context, job Job, record *audit.Record, version string) (*audit.Record, error) {
-	if err := prepareCommits(ctx, job, record); err != nil {
+func drive(ctx context.Context, job Job, rec *record.Record, version string) (*record.Record, error) {
+	if err := prepareCommits(ctx, job, rec); err != nil {
 		return nil, err
 	}
 	running, job, done := metered(ctx, job)
 	defer done()
-	s, err := open(job, record, version)
+	s, err := open(job, rec, version)
 	if err != nil {
 		return nil, err
 	}
-	defer s.bench.Close()
+	defer s.checker.Close()
 	defer s.asker.Close()
 	if job.Server != nil {
 		if err := s.asker.CheckFits(ctx); err != nil {
 			return nil, err
 		}
 	}
-	unlock, err := lock(job.Repo, record.RunID)
+	unlock, err := lock(job.Repo, rec.RunID)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	record.Outcome, record.Reason = audit.Running, ""
+	rec.Outcome, rec.Reason = record.Running, ""
 	if job.Mark != nil {
-		job.Mark(record)
+		job.Mark(rec)
 	}
 	if err := s.run.Save("Start"); err != nil {
 		return nil, err
 	}
 
-	record.Outcome, record.Reason, err = s.advance(running)
+	rec.Outcome, rec.Reason, err = s.advance(running)
 	switch {
 	case err != nil && running.Err() != nil:
-		record.Outcome, record.Reason, err = audit.Interrupted, "The run was stopped. What was done is kept.", nil
+		rec.Outcome, rec.Reason, err = record.Interrupted, "The run was stopped. What was done is kept.", nil
 		if cause := context.Cause(running); !errors.Is(cause, context.Canceled) {
-			record.Reason = s.run.Scrub(cause.Error())
+			rec.Reason = s.run.Scrub(cause.Error())
 		}
 	case err != nil:
-		record.Outcome, record.Reason = audit.Errored, s.run.Scrub(err.Error())
+		rec.Outcome, rec.Reason = record.Errored, s.run.Scrub(err.Error())
 	}
 	s.asker.Close()
 	s.learn()
-	if saveErr := s.run.Save("End: " + string(record.Outcome)); saveErr != nil {
-		record.Outcome, record.Reason, err = audit.Errored, s.run.Scrub(saveErr.Error()), errors.Join(err, saveErr)
+	if saveErr := s.run.Save("End: " + string(rec.Outcome)); saveErr != nil {
+		rec.Outcome, rec.Reason, err = record.Errored, s.run.Scrub(saveErr.Error()), errors.Join(err, saveErr)
 	}
-	return record, errors.Join(s.run.WithoutSecrets(err), writeReport(job.Repo, record))
+	return rec, errors.Join(s.run.WithoutSecrets(err), writeReport(job.Repo, rec))
 }
 
-func open(job Job, record *audit.Record, version string) (*session, error) {
-	base, err := job.Repo.Snapshot(record.Base)
+func open(job Job, rec *record.Record, version string) (*session, error) {
+	base, err := job.Repo.Snapshot(rec.Base)
 	if err != nil {
 		return nil, err
 	}
@@ -183,33 +182,33 @@ func open(job Job, record *audit.Record, version string) (*session, error) {
 		job.Settings.Sandbox.Mode = settings.Required
 	}
 	r := &run.Run{
-		Repo: job.Repo, Base: base, Record: record, Version: version,
+		Repo: job.Repo, Base: base, Record: rec, Version: version,
 		Settings: job.Settings, Skills: job.Skills, Emit: job.Emit, Publish: job.Publish, Confirm: job.Confirm, Fetched: job.Fetched,
 	}
 	r.HidePrivate(job.Private)
-	record.Settings = r.RecordedSettings()
-	if record.Tools == nil {
-		record.Tools = map[string]string{}
+	rec.Settings = r.RecordedSettings()
+	if rec.Tools == nil {
+		rec.Tools = map[string]string{}
 	}
-	maps.Copy(record.Tools, job.Tools)
+	maps.Copy(rec.Tools, job.Tools)
 	for _, notice := range job.Notices {
 		r.Notice("%s", notice)
 	}
-	bench, err := check.Open(r)
+	checker, err := check.Open(r)
 	if err != nil {
 		return nil, err
 	}
 	asker := ask.New(r, job.Server, job.budget)
-	asker.Programs = bench.RoleProgram
-	return &session{run: r, asker: asker, bench: bench, index: view.NewIndex(), approve: job.Approve}, nil
+	asker.Programs = checker.RoleProgram
+	return &session{run: r, asker: asker, checker: checker, index: view.NewIndex(), approve: job.Approve}, nil
 }
 
 // lock keeps a second process on this machine from advancing the run. The system frees it if this one is killed.
 func lock(repo *gitops.Repo, id string) (unlock func(), err error) {
-	if err := os.MkdirAll(run.Dir(repo, id), 0o755); err != nil {
+	if err := os.MkdirAll(record.Dir(repo, id), 0o755); err != nil {
 		return nil, err
 	}
-	file := flock.New(filepath.Join(run.Dir(repo, id), "lock"))
+	file := flock.New(filepath.Join(record.Dir(repo, id), "lock"))
 	if got, err := file.TryLock(); err != nil {
 		return nil, err
 	} else if !got {

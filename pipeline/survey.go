@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/check"
 	"github.com/pullwright/pullwright/pipeline/internal/locate"
 	"github.com/pullwright/pullwright/pipeline/internal/project"
@@ -17,15 +17,15 @@ import (
 )
 
 // Locate ranks the files of a commit for a request, best first, with no model.
-func Locate(ctx context.Context, repo *gitops.Repo, commit, request string, limit int) ([]audit.Located, error) {
+func Locate(ctx context.Context, repo *gitops.Repo, commit, request string, limit int) ([]record.Located, error) {
 	tree, err := repo.Snapshot(commit)
 	if err != nil {
 		return nil, err
 	}
 	matches, err := locate.Rank(ctx, tree, request, run.CacheDir(repo, "locate"), limit)
-	located := []audit.Located{}
+	located := []record.Located{}
 	for _, m := range matches {
-		located = append(located, audit.Located{Path: m.Path, Score: math.Round(m.Score*1000) / 1000, Reasons: m.Reasons})
+		located = append(located, record.Located{Path: m.Path, Score: math.Round(m.Score*1000) / 1000, Reasons: m.Reasons})
 	}
 	return located, err
 }
@@ -46,7 +46,7 @@ func (s *session) survey(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	found := &audit.Context{Project: info.Text()}
+	found := &record.Context{Project: info.Text()}
 	if found.Located, err = Locate(ctx, r.Repo, r.Record.Tip(), latestRequest(r), r.Settings.Limits.LocatedFiles); err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (s *session) survey(ctx context.Context) error {
 func latestRequest(r *run.Run) string {
 	var said []string
 	for _, task := range r.Record.CurrentTasks() {
-		if task.Kind == audit.KindRevision {
+		if task.Kind == record.KindRevision {
 			said = append(said, task.Description)
 		}
 	}
@@ -73,15 +73,15 @@ func (s *session) baseline(ctx context.Context) error {
 	if s.run.Record.Baseline != nil {
 		return nil
 	}
-	baseline, err := s.bench.Baseline(ctx)
+	baseline, err := s.checker.Baseline(ctx)
 	if err == nil && !s.run.Record.PlanOnly && !s.run.Replaying {
-		err = s.bench.CheckEnvironment(ctx)
+		err = s.checker.CheckEnvironment(ctx)
 	}
 	if err != nil {
 		return err
 	}
 	s.run.Record.Baseline = baseline
-	if len(s.bench.Denied()) > 0 { // the details name local paths, which a record may not hold
+	if len(s.checker.Denied()) > 0 { // the details name local paths, which a record may not hold
 		s.run.Notice("The sandbox may be why checks fail on the base: `pullwright doctor --checks` says what it denied.")
 	}
 	return s.run.Save("Baseline")
@@ -89,17 +89,17 @@ func (s *session) baseline(ctx context.Context) error {
 
 // Rehearse opens the sandbox and, with checks, runs set-up and every check on a commit. It needs no model and
 // saves nothing. The record has Sandbox and Baseline, and Notices of what the sandbox lacks or probably denied.
-func Rehearse(ctx context.Context, job Job, commit string, checks bool) (record *audit.Record, err error) {
-	record = &audit.Record{Base: commit}
-	s, err := open(job, record, "")
+func Rehearse(ctx context.Context, job Job, commit string, checks bool) (rec *record.Record, err error) {
+	rec = &record.Record{Base: commit}
+	s, err := open(job, rec, "")
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, s.bench.Close()) }()
+	defer func() { err = errors.Join(err, s.checker.Close()) }()
 	if !checks {
-		return record, nil
+		return rec, nil
 	}
-	record.Baseline, err = s.bench.Baseline(ctx)
-	record.Notices = append(record.Notices, s.bench.Denied()...)
-	return record, err
+	rec.Baseline, err = s.checker.Baseline(ctx)
+	rec.Notices = append(rec.Notices, s.checker.Denied()...)
+	return rec, err
 }

@@ -7,9 +7,8 @@ import (
 	"fmt"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/implement"
-	"github.com/pullwright/pullwright/pipeline/internal/store"
 )
 
 // NotUpdated is the error of an Update that changed nothing, because of a conflict or because there was nothing to do.
@@ -19,13 +18,13 @@ type NotUpdated = implement.NotUpdated
 // rebases where every commit is the run's and none conflicts, and merges otherwise. Only a conflict needs the job's Server,
 // and the job's Tip is as for Resume. baseName, unless it is "", renames the base. It returns as Start does: without a
 // record, nothing has changed.
-func Update(ctx context.Context, job Job, id, onto, baseName string) (*audit.Record, error) {
+func Update(ctx context.Context, job Job, id, onto, baseName string) (*record.Record, error) {
 	return update(ctx, job, id, baseName, implement.Updating{Onto: onto})
 }
 
 // Check gives the job's Tip, which people have pushed, a verdict of its own. It calls no model and makes no commit.
 // baseTip is the base branch as it is now, of which they may have merged some in.
-func Check(ctx context.Context, job Job, id, baseTip string) (*audit.Record, error) {
+func Check(ctx context.Context, job Job, id, baseTip string) (*record.Record, error) {
 	onto, err := job.Repo.MergeBase(ctx, job.Tip, baseTip)
 	if err != nil {
 		return nil, err
@@ -36,19 +35,19 @@ func Check(ctx context.Context, job Job, id, baseTip string) (*audit.Record, err
 }
 
 // Conflicts reports whether a head of the run's branch conflicts with a commit of its base branch.
-func Conflicts(ctx context.Context, repo *gitops.Repo, record *audit.Record, head, onto string) (bool, error) {
-	return implement.Conflicts(ctx, repo, record.Base, head, onto)
+func Conflicts(ctx context.Context, repo *gitops.Repo, rec *record.Record, head, onto string) (bool, error) {
+	return implement.Conflicts(ctx, repo, rec.Base, head, onto)
 }
 
-func update(ctx context.Context, job Job, id, baseName string, what implement.Updating) (*audit.Record, error) {
-	record, version, err := store.Load(job.Repo, id)
+func update(ctx context.Context, job Job, id, baseName string, what implement.Updating) (*record.Record, error) {
+	rec, version, err := record.LoadWithCommit(job.Repo, id)
 	if err != nil {
 		return nil, err
 	}
-	if !record.Finished() {
+	if !rec.Finished() {
 		return nil, fmt.Errorf("run %s has neither passed nor failed yet: finish it with `pullwright resume`, then update it", id)
 	}
-	if err := cmp.Or(checkCommands(job, record), checkSigning(ctx, job)); err != nil {
+	if err := cmp.Or(checkCommands(job, rec), checkSigning(ctx, job)); err != nil {
 		return nil, err
 	}
 	unlock, err := lock(job.Repo, id)
@@ -56,41 +55,41 @@ func update(ctx context.Context, job Job, id, baseName string, what implement.Up
 		return nil, err
 	}
 	defer unlock()
-	if adopt(record, job.Tip); what.OnlyCheck {
-		follow(record, job.Tip)
+	if adopt(rec, job.Tip); what.OnlyCheck {
+		follow(rec, job.Tip)
 	}
-	followBase(job, record)
+	followBase(job, rec)
 	ctx, job, done := metered(ctx, job)
 	defer done()
-	s, err := open(job, record, version)
+	s, err := open(job, rec, version)
 	if err != nil {
 		return nil, err
 	}
-	defer s.bench.Close()
+	defer s.checker.Close()
 	defer s.asker.Close()
-	what.Stacked = record.Stacked()
-	record.Outcome, record.Reason, record.BaseName = audit.Running, "", cmp.Or(baseName, record.BaseName)
+	what.Stacked = rec.Stacked()
+	rec.Outcome, rec.Reason, rec.BaseName = record.Running, "", cmp.Or(baseName, rec.BaseName)
 	if job.Mark != nil {
-		job.Mark(record)
+		job.Mark(rec)
 	}
 	s.run.SkipWait() // starts the clock
-	record.Outcome, record.Reason, err = s.update(ctx, what)
+	rec.Outcome, rec.Reason, err = s.update(ctx, what)
 	if err != nil && s.run.Version == version {
 		if _, budget := errors.AsType[spent](context.Cause(ctx)); budget {
 			err = context.Cause(ctx)
 		}
 		return nil, s.run.WithoutSecrets(err)
 	} else if err != nil {
-		record.Outcome, record.Reason = audit.Errored, s.run.Scrub(err.Error())
+		rec.Outcome, rec.Reason = record.Errored, s.run.Scrub(err.Error())
 	}
-	return record, errors.Join(s.run.WithoutSecrets(err), s.run.Save("End: "+string(record.Outcome)), writeReport(job.Repo, record))
+	return rec, errors.Join(s.run.WithoutSecrets(err), s.run.Save("End: "+string(rec.Outcome)), writeReport(job.Repo, rec))
 }
 
 // update is Update within an open session whose tasks have all ended, and returns as advance does.
 // Afterwards the session has the new base, and can go on to further tasks.
-func (s *session) update(ctx context.Context, what implement.Updating) (outcome audit.Outcome, reason string, err error) {
-	if failure, err := implement.Update(ctx, s.run, s.asker, s.bench, s.index, what); err != nil || failure != "" {
-		return audit.Failed, failure, err
+func (s *session) update(ctx context.Context, what implement.Updating) (outcome record.Outcome, reason string, err error) {
+	if failure, err := implement.Update(ctx, s.run, s.asker, s.checker, s.index, what); err != nil || failure != "" {
+		return record.Failed, failure, err
 	}
-	return audit.Passed, "", nil
+	return record.Passed, "", nil
 }

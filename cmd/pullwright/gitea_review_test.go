@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/realgitea"
+	"github.com/pullwright/pullwright/internal/testing/realgitea"
 )
 
 // colleague starts a story of a team's work with the bot, on issue 1 and its pull request 2.

@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pullwright/pullwright/internal/fakeollama"
 	"github.com/pullwright/pullwright/internal/proc"
-	"github.com/pullwright/pullwright/internal/realgitea"
+	"github.com/pullwright/pullwright/internal/testing/fakeollama"
+	"github.com/pullwright/pullwright/internal/testing/realgitea"
 )
 
 const (

@@ -1,65 +1,11 @@
 package main
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 )
 
 func TestRelease(t *testing.T) {
 	testscript.Run(t, scriptParams("testdata/release"))
-}
-
-func TestVersionTellsTheCommit(t *testing.T) {
-	const commit, at = "0123456789abcdef0123456789abcdef01234567", "2026-03-04T05:06:07Z"
-	for want, build := range map[string]map[string]string{
-		"commit unknown":                    {"GOOS": "linux"},
-		"commit 0123456789ab of 2026-03-04": {"vcs.revision": commit, "vcs.time": at, "vcs.modified": "false"},
-		"commit 0123456789ab of 2026-03-04, with uncommitted changes": {"vcs.revision": commit, "vcs.time": at, "vcs.modified": "true"},
-	} {
-		if got := builtFrom(build); got != want {
-			t.Errorf("%q, want %q", got, want)
-		}
-	}
-}
-
-func manOf(t *testing.T, root *cobra.Command) string {
-	t.Helper()
-	var page strings.Builder
-	if err := writeMan(&page, root); err != nil {
-		t.Fatal(err)
-	}
-	return page.String()
-}
-
-func TestManHasEveryCommandAndFlag(t *testing.T) {
-	root := (&app{}).rootCommand()
-	page := manOf(t, root)
-	for _, c := range subcommands(root) {
-		if c.Parent().Name() == "completion" {
-			continue
-		}
-		_, section, found := strings.Cut(page, `.SS "`+roff(c.Parent().CommandPath()+" "+c.Use)+`"`)
-		if !found {
-			t.Errorf("no section for %s", c.CommandPath())
-		}
-		section, _, _ = strings.Cut(section, "\n.S")
-		c.Flags().VisitAll(func(f *pflag.Flag) {
-			_, usage := pflag.UnquoteUsage(f)
-			if !f.Hidden && (!strings.Contains(section, roff("--"+f.Name)+`\fR`) || !strings.Contains(page, roff(usage))) {
-				t.Errorf("%s lacks --%s", c.CommandPath(), f.Name)
-			}
-		})
-	}
-}
-
-func TestManKeepsHelpAsText(t *testing.T) {
-	root := &cobra.Command{Use: "pullwright"}
-	root.AddCommand(&cobra.Command{Use: "x", Long: ".hidden is read\n.so is\n'a' \\n --b", Run: func(*cobra.Command, []string) {}})
-	if page, want := manOf(t, root), "\n\\&.hidden is read\n\\&.so is\n\\(aqa\\(aq \\en \\-\\-b\n"; !strings.Contains(page, want) {
-		t.Errorf("no %q in:\n%s", want, page)
-	}
 }

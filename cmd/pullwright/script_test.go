@@ -16,7 +16,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/pullwright/pullwright/internal/fakeollama"
+	"github.com/pullwright/pullwright/internal/testing/fakeollama"
 )
 
 var update = flag.Bool("update", false, "rewrite golden files")

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pullwright/pullwright/internal/fakegithub"
-	"github.com/pullwright/pullwright/internal/realpostgres"
+	"github.com/pullwright/pullwright/internal/testing/fakegithub"
+	"github.com/pullwright/pullwright/internal/testing/realpostgres"
 )
 
 // BenchmarkDeliveries sends the labels of 1,000 new issues to the real program, 50 at a time, while its worker waits for

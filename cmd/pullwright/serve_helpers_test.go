@@ -22,12 +22,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pullwright/pullwright/internal/fakegithub"
-	"github.com/pullwright/pullwright/internal/fakeollama"
+	"github.com/pullwright/pullwright/internal/testing/fakegithub"
+	"github.com/pullwright/pullwright/internal/testing/fakeollama"
 )
 
 const (
 	hookSecret = "a secret of the tests"
+	pageToken  = "a-token-for-the-page"
 	// noteReplies is the cheapest run there is.
 	noteReplies = "=== planner always\nt1 | Write the note | note.txt\n=== coder always\nnote.txt\n```\nhello\n```\n"
 )
@@ -164,6 +165,20 @@ func (s *served) deliver(e fakegithub.Event, want int) {
 	if status != want {
 		s.Errorf("the delivery of %s got %d, want %d: %s", e.Name, status, want, answer)
 	}
+}
+
+// page is the list of runs and jobs, as the browser gets it.
+func (s *served) page() string {
+	_, page := s.request("GET", "/view/runs", nil, "Authorization", "Bearer "+pageToken)
+	return page
+}
+
+func (s *served) untilPageHas(texts ...string) {
+	s.Helper()
+	s.until(fmt.Sprintf("the page has %q", texts), func() bool {
+		page := s.page()
+		return !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(page, text) })
+	})
 }
 
 // metric adds up the series whose name and labels start so. It is -1 if there is none.

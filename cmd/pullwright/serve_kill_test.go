@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pullwright/pullwright/internal/fakegithub"
-	"github.com/pullwright/pullwright/internal/realpostgres"
+	"github.com/pullwright/pullwright/internal/testing/fakegithub"
+	"github.com/pullwright/pullwright/internal/testing/realpostgres"
 )
 
 func TestServeSurvivesKillsOnSQLite(t *testing.T) {

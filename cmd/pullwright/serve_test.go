@@ -20,7 +20,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pullwright/pullwright/internal/fakegithub"
+	"github.com/pullwright/pullwright/internal/testing/fakegithub"
 )
 
 func fixReplies(word string) string {

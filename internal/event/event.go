@@ -2,7 +2,7 @@
 // Events arrive in order on the run's goroutine; a reader that keeps data must copy it.
 package event
 
-import "github.com/pullwright/pullwright/internal/audit"
+import "github.com/pullwright/pullwright/internal/record"
 
 // Event is one of the types below.
 type Event interface{ isEvent() }
@@ -20,7 +20,7 @@ type Begun struct {
 // Saved follows every step, with the record as it now stands under its ref.
 type Saved struct {
 	base
-	Record *audit.Record
+	Record *record.Record
 }
 
 // Notice is something that the user should know.
@@ -59,7 +59,7 @@ type Streamed struct {
 type Called struct {
 	base
 	What string
-	Call audit.Call
+	Call record.Call
 }
 
 // Pulling is the progress of a model's download.
@@ -73,36 +73,36 @@ type Pulling struct {
 // Judged is a finished round of refinement.
 type Judged struct {
 	base
-	Round *audit.Round
+	Round *record.Round
 }
 
 // BreakerMoved is a change of the circuit breaker's state.
 type BreakerMoved struct {
 	base
-	Breaker audit.Breaker
+	Breaker record.Breaker
 }
 
 // Planned is a finished plan.
 type Planned struct {
 	base
-	Plan *audit.Plan
+	Plan *record.Plan
 }
 
 // Looked is a look-up that was answered.
 type Looked struct {
 	base
-	Look audit.Look
+	Look record.Look
 }
 
 // Attempted is a finished attempt at a task.
 type Attempted struct {
 	base
 	TaskID  string
-	Attempt *audit.Attempt
+	Attempt *record.Attempt
 }
 
 // TaskEnded is a task's last word.
 type TaskEnded struct {
 	base
-	Result *audit.Result
+	Result *record.Result
 }

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
 const (
@@ -81,22 +81,22 @@ func (b *Book) For(failure string, except []string) *Lesson {
 
 // Learn adds a run's corrections that worked, and how the lessons that it was shown fared. A run on uncommitted work
 // gives no lesson, as its diffs quote text that the user may discard.
-func (b *Book) Learn(r *audit.Record, merged bool) {
+func (b *Book) Learn(r *record.Record, merged bool) {
 	for _, result := range r.Results {
-		var failed *audit.Attempt
+		var failed *record.Attempt
 		for _, attempt := range result.Attempts {
-			if attempt.Commit == "" || attempt.Step == audit.StepRevert {
+			if attempt.Commit == "" || attempt.Step == record.StepRevert {
 				continue
 			}
-			passed := attempt.Status == audit.StatusPassed && !attempt.Deferred()
+			passed := attempt.Status == record.StatusPassed && !attempt.Deferred()
 			if used := b.Find(attempt.Lesson); used != nil && !attempt.Deferred() {
 				key := fmt.Sprintf("%s %s %s %d", r.StartedAt.UTC().Format(time.RFC3339), r.RunID, result.TaskID, attempt.Number)
 				used.merge(&Lesson{Uses: map[string]bool{key: passed}})
 			}
-			if passed && failed != nil && attempt.Lesson == "" && attempt.Strategy != audit.KnownFix && r.Snapshot == "" {
+			if passed && failed != nil && attempt.Lesson == "" && attempt.Strategy != record.KnownFix && r.Snapshot == "" {
 				b.add(lessonOf(r, failed, attempt, merged))
 			}
-			if failed = attempt; attempt.Status == audit.StatusPassed { // what follows is for the review
+			if failed = attempt; attempt.Status == record.StatusPassed { // what follows is for the review
 				failed = nil
 			}
 		}
@@ -105,7 +105,7 @@ func (b *Book) Learn(r *audit.Record, merged bool) {
 }
 
 // lessonOf returns nil for a correction that is too long to quote, or that changed a test and not the code.
-func lessonOf(r *audit.Record, failed, correction *audit.Attempt, merged bool) *Lesson {
+func lessonOf(r *record.Record, failed, correction *record.Attempt, merged bool) *Lesson {
 	var diff strings.Builder
 	for line := range strings.Lines(correction.Diff) {
 		if !strings.HasPrefix(line, "diff --git ") && !strings.HasPrefix(line, "index ") {
@@ -113,7 +113,7 @@ func lessonOf(r *audit.Record, failed, correction *audit.Attempt, merged bool) *
 		}
 	}
 	l := &Lesson{Signature: Signature(failed.Error), Diff: diff.String(), RunID: r.RunID, LearnedAt: r.StartedAt, Shared: merged}
-	editsTest := slices.ContainsFunc(correction.Files, func(f audit.File) bool { return f.Flag == audit.FlagEditedTest })
+	editsTest := slices.ContainsFunc(correction.Files, func(f record.File) bool { return f.Flag == record.FlagEditedTest })
 	if l.Signature == "" || l.Diff == "" || len(l.Diff) > diffBytes || editsTest {
 		return nil
 	}

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
 func TestSignature(t *testing.T) {
@@ -28,24 +28,24 @@ func TestSignature(t *testing.T) {
 const failure = "t failed:\nNameError: name 'os' is not defined"
 
 // corrected is a run whose first attempt fails, and whose correction ends with status.
-func corrected(n int, diff, shown string, status audit.Status) *audit.Record {
-	return &audit.Record{RunID: fmt.Sprint(n), StartedAt: time.Unix(int64(n), 0), Results: []*audit.Result{{TaskID: "t1", Attempts: []*audit.Attempt{
-		{Number: 1, Commit: "a", Status: audit.StatusFailed, Error: failure},
-		{Number: 2, Status: audit.StatusRefused},
+func corrected(n int, diff, shown string, status record.Status) *record.Record {
+	return &record.Record{RunID: fmt.Sprint(n), StartedAt: time.Unix(int64(n), 0), Results: []*record.Result{{TaskID: "t1", Attempts: []*record.Attempt{
+		{Number: 1, Commit: "a", Status: record.StatusFailed, Error: failure},
+		{Number: 2, Status: record.StatusRefused},
 		{Number: 3, Commit: "b", Status: status, Diff: diff, Lesson: shown},
 	}}}}
 }
 
 func TestConfidence(t *testing.T) {
 	book := &Book{}
-	book.Learn(corrected(0, "+import os\n", "", audit.StatusPassed), false)
+	book.Learn(corrected(0, "+import os\n", "", record.StatusPassed), false)
 	lesson := book.For(failure, nil)
 	for n, step := range []struct {
-		status audit.Status
+		status record.Status
 		want   string
 	}{
-		{audit.StatusPassed, "0.75 true"}, {audit.StatusFailed, "0.60 true"}, {audit.StatusFailed, "0.50 true"},
-		{audit.StatusFailed, "0.43 true"}, {audit.StatusFailed, "0.38 true"}, {audit.StatusFailed, "0.33 false"},
+		{record.StatusPassed, "0.75 true"}, {record.StatusFailed, "0.60 true"}, {record.StatusFailed, "0.50 true"},
+		{record.StatusFailed, "0.43 true"}, {record.StatusFailed, "0.38 true"}, {record.StatusFailed, "0.33 false"},
 	} {
 		for range 2 { // a resumed run is learned again
 			book.Learn(corrected(n+1, "+other\n", lesson.ID, step.status), false)
@@ -57,26 +57,26 @@ func TestConfidence(t *testing.T) {
 }
 
 func TestWhatIsNoLesson(t *testing.T) {
-	editsTest, deferred := corrected(1, "+x\n", "", audit.StatusPassed), corrected(1, "+x\n", "", audit.StatusPassed)
-	editsTest.Results[0].Last().Files = []audit.File{{Flag: audit.FlagEditedTest}}
-	deferred.Results[0].Last().Checks = []audit.Check{{Status: audit.StatusDeferred}}
-	for name, record := range map[string]*audit.Record{
-		"failed": corrected(1, "+x\n", "", audit.StatusFailed), "long": corrected(1, strings.Repeat("+x\n", 500), "", audit.StatusPassed),
+	editsTest, deferred := corrected(1, "+x\n", "", record.StatusPassed), corrected(1, "+x\n", "", record.StatusPassed)
+	editsTest.Results[0].Last().Files = []record.File{{Flag: record.FlagEditedTest}}
+	deferred.Results[0].Last().Checks = []record.Check{{Status: record.StatusDeferred}}
+	for name, rec := range map[string]*record.Record{
+		"failed": corrected(1, "+x\n", "", record.StatusFailed), "long": corrected(1, strings.Repeat("+x\n", 500), "", record.StatusPassed),
 		"edits a test": editsTest, "deferred": deferred,
 	} {
 		book := &Book{}
-		if book.Learn(record, false); len(book.Lessons) > 0 {
+		if book.Learn(rec, false); len(book.Lessons) > 0 {
 			t.Errorf("%s: learned %+v", name, book.Lessons[0])
 		}
 	}
 }
 
 func TestForgottenStaysSo(t *testing.T) {
-	record, ours, theirs := corrected(1, "+import os\n", "", audit.StatusPassed), &Book{}, &Book{}
-	ours.Learn(record, false)
-	theirs.Learn(record, true)
+	rec, ours, theirs := corrected(1, "+import os\n", "", record.StatusPassed), &Book{}, &Book{}
+	ours.Learn(rec, false)
+	theirs.Learn(rec, true)
 	ours.Forget(ours.Lessons[0].ID)
-	ours.Learn(record, false)
+	ours.Learn(rec, false)
 	ours.Merge(theirs)
 	theirs.Merge(ours)
 	if len(ours.Lessons)+len(theirs.Lessons) > 0 {

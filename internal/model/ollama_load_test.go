@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pullwright/pullwright/internal/fakeollama"
 	"github.com/pullwright/pullwright/internal/settings"
+	"github.com/pullwright/pullwright/internal/testing/fakeollama"
 )
 
 func TestContextStepsDown(t *testing.T) {

@@ -104,18 +104,6 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// Wrap breaks a line at spaces into lines of at most width bytes. A longer word keeps a line of its own.
-func Wrap(s string, width int) (lines []string) {
-	for word := range strings.FieldsSeq(s) {
-		if last := len(lines) - 1; last >= 0 && len(lines[last])+1+len(word) <= width {
-			lines[last] += " " + word
-		} else {
-			lines = append(lines, word)
-		}
-	}
-	return lines
-}
-
 var (
 	mention = regexp.MustCompile(`(^|[^\pL\pN])@(\w)`)
 	closing = regexp.MustCompile(`(?i)\b(clos|fi|resolv|reope)(e[sd]?|x|xe[sd]|n|ns|ned)(\W*(?:[\w.-]+/[\w.-]+)?[#!]\d|\W*GH-\d|\W+https?://\S+/(?:issues|pulls)/\d)`)

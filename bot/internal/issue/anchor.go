@@ -13,8 +13,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/pipeline"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
 // Run ids are random, so two jobs that each begin a run would never meet at the run's ref. They meet at the
@@ -44,33 +43,33 @@ func (s *session) loadRecord(ctx context.Context) error {
 	if s.version, s.record = version, nil; version == "" {
 		return nil
 	}
-	record, err := s.adoptRecord(version)
-	if err == nil && (record.Forge == nil || record.Forge.Anchor != s.anchor) {
+	rec, err := s.adoptRecord(version)
+	if err == nil && (rec.Forge == nil || rec.Forge.Anchor != s.anchor) {
 		err = errors.New("it belongs elsewhere")
 	}
 	if err != nil {
 		return fmt.Errorf("cannot use the run at %[1]s (%[2]w): to forget it, run `git push origin --delete %[1]s`", anchorRef(s.anchor), err)
 	}
-	s.record = record
+	s.record = rec
 	return nil
 }
 
 // adoptRecord makes a fetched commit the run's record in this clone. Steps that a person has added to it here stay.
-func (s *session) adoptRecord(commit string) (*audit.Record, error) {
-	record, err := pipeline.LoadAt(s.Repo, commit)
-	if err != nil {
-		return nil, err
+func (s *session) adoptRecord(commit string) (*record.Record, error) {
+	rec, err := record.LoadAt(s.Repo, commit)
+	if err != nil || s.peeking {
+		return rec, err
 	}
-	local, _, err := s.Repo.LoadRun(record.RunID)
+	local, _, err := s.Repo.LoadRun(rec.RunID)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	if attended := s.inbox.Self == ""; !attended || !s.descends(local, commit) {
-		if err := s.Repo.MoveRun(record.RunID, local, commit); err != nil {
+		if err := s.Repo.MoveRun(rec.RunID, local, commit); err != nil {
 			return nil, err
 		}
 	}
-	return pipeline.Load(s.Repo, record.RunID)
+	return record.Load(s.Repo, rec.RunID)
 }
 
 // descends is false also where this clone cannot tell.
@@ -81,11 +80,11 @@ func (h *Handler) descends(commit, from string) bool {
 
 // sign makes this job's commit of a change differ from another job's of the same change in the same second.
 // Otherwise both pushes would count as won.
-func sign(r *audit.Record) { r.Forge.Job = strings.ToLower(rand.Text()[:8]) }
+func sign(r *record.Record) { r.Forge.Job = strings.ToLower(rand.Text()[:8]) }
 
 // publisher pushes each save by compare-and-swap.
-func (s *session) publisher(ctx context.Context) func(*audit.Record, string) error {
-	return func(r *audit.Record, commit string) error {
+func (s *session) publisher(ctx context.Context) func(*record.Record, string) error {
+	return func(r *record.Record, commit string) error {
 		ctx, cancel := lasting(ctx)
 		defer cancel()
 		previous := s.version

@@ -8,8 +8,8 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/convention"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
 const maxNames = 50
@@ -33,7 +33,7 @@ func (st *state) baseName() string {
 }
 
 // settingsCommit is where a run's settings and skills come from. That is base, unless base is itself a pull request.
-func (s *session) settingsCommit(ctx context.Context, f *audit.Forge, base string) (string, error) {
+func (s *session) settingsCommit(ctx context.Context, f *record.Forge, base string) (string, error) {
 	switch {
 	case f.Parent != 0:
 		return s.baseCommit(ctx, s.Repository.DefaultBranch)
@@ -45,7 +45,7 @@ func (s *session) settingsCommit(ctx context.Context, f *audit.Forge, base strin
 
 // chooseBranch keeps the last run's branch, with its open pull request, unless that would lose anyone's commits.
 // Otherwise it takes the name that was asked for, or the first free one.
-func (s *session) chooseBranch(ctx context.Context, f *audit.Forge, title, template string) error {
+func (s *session) chooseBranch(ctx context.Context, f *record.Forge, title, template string) error {
 	if s.record != nil && (f.Branch == "" || f.Branch == s.record.Forge.Branch) {
 		if s.shared() {
 			return fmt.Errorf("this request has a run, %w", errShared)

@@ -4,7 +4,7 @@ import (
 	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
 	"github.com/pullwright/pullwright/bot/internal/issue/post"
 	"github.com/pullwright/pullwright/bot/internal/issue/words"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline"
 )
@@ -61,7 +61,7 @@ func answer(k kind, c inbox.Command, text string) *action {
 
 // replying is nil while another job has the run. The reply is left to that one, which a save here would stop.
 func (st *state) replying(c inbox.Command, body string) *action {
-	if st.record != nil && st.record.Outcome == audit.Running {
+	if st.record != nil && st.record.Outcome == record.Running {
 		return nil
 	}
 	return answer(doReply, c, body)
@@ -70,7 +70,7 @@ func (st *state) replying(c inbox.Command, body string) *action {
 func (st *state) retrying(c inbox.Command) *action {
 	r := st.record
 	switch {
-	case c.Note == "" && r.Forge.Stopped && (r.Finished() || r.Outcome == audit.NeedsInput):
+	case c.Note == "" && r.Forge.Stopped && (r.Finished() || r.Outcome == record.NeedsInput):
 		return answer(doUnstop, c, "")
 	case st.asking() || c.Note != "" && !r.Finished() && len(r.Results) == 0:
 		return st.amending(c)
@@ -82,21 +82,21 @@ func (st *state) retrying(c inbox.Command) *action {
 		return st.restarting(c)
 	case c.Note != "":
 		return st.fixing(c)
-	case r.Outcome == audit.Passed:
+	case r.Outcome == record.Passed:
 		return st.replying(c, "This run has passed. To have something changed, comment `/pullwright fix NOTE`.")
 	}
 	return st.revising(c, "A maintainer asked for another try.", unfinished(r))
 }
 
 // unfinished is another try at what failed.
-func unfinished(r *audit.Record) (tasks []inbox.Task) {
+func unfinished(r *record.Record) (tasks []inbox.Task) {
 	for _, task := range r.CurrentTasks() {
-		if result := r.Result(task.ID); result != nil && result.Status == audit.StatusFailed {
+		if result := r.Result(task.ID); result != nil && result.Status == record.StatusFailed {
 			tasks = append(tasks, inbox.Task{Task: task})
 		}
 	}
 	if len(tasks) == 0 {
-		tasks = []inbox.Task{{Task: audit.Task{Title: "Make the checks pass", Description: "The change fails its checks.\n\n" + text.Fence("", r.Reason)}}}
+		tasks = []inbox.Task{{Task: record.Task{Title: "Make the checks pass", Description: "The change fails its checks.\n\n" + text.Fence("", r.Reason)}}}
 	}
 	return tasks
 }
@@ -106,9 +106,9 @@ func (st *state) fixing(c inbox.Command) *action {
 	switch r := st.record; {
 	case len(tasks) == 0:
 		return st.replying(c, "Say what to change: `/pullwright fix NOTE`, or a review with comments.")
-	case st.pull == nil || r.Outcome == audit.NeedsInput && c.On == st.issue:
+	case st.pull == nil || r.Outcome == record.NeedsInput && c.On == st.issue:
 		return st.retrying(c)
-	case r.Outcome == audit.NeedsInput:
+	case r.Outcome == record.NeedsInput:
 		return nil
 	case st.stoppedRevision():
 		return &action{kind: doDrop, key: "drop for " + c.Key}

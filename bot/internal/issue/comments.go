@@ -11,7 +11,7 @@ import (
 	"github.com/pullwright/pullwright/bot/internal/forge"
 	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
 	"github.com/pullwright/pullwright/bot/internal/issue/post"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
 // grace is how long a job that is told to end may take over each last write.
@@ -50,7 +50,7 @@ func (s *session) send(ctx context.Context, a *action) error {
 }
 
 // say posts a reply, unless the bot has already.
-func (s *session) say(ctx context.Context, reply audit.Reply) error {
+func (s *session) say(ctx context.Context, reply record.Reply) error {
 	if reply.On == 0 {
 		return nil
 	}
@@ -119,22 +119,23 @@ func (s *session) showProgress(ctx context.Context, status string) {
 
 // showLast leaves the status as the job ends. That of a run which another job is advancing is left to that job.
 func (s *session) showLast(ctx context.Context, problem error) {
-	if ctx.Err() != nil || s.record != nil && s.record.Outcome == audit.Errored && s.worked {
+	retries := s.Retries && (problem != nil || ctx.Err() != nil)
+	if ctx.Err() != nil || s.record != nil && s.record.Outcome == record.Errored && s.worked {
 		problem = nil // the record has the reason, without hosts and paths
 	}
 	var err error
 	switch busy := len(s.tried) > 0; {
 	case s.record == nil && problem != nil && busy:
-		err = s.show(ctx, post.NotStarted(post.Problem(s.public(problem))), true)
+		err = s.show(ctx, post.NotStarted(post.Problem(s.public(problem), retries)), true)
 	case s.record == nil && s.label == nil && s.event.Kind == forge.IssueLabeled:
 		if err = s.findStatus(ctx); s.status.body == post.Mark(post.StatusKey, post.Queued) {
 			err = s.show(ctx, post.NotStarted("The issue was closed, or its label removed."), false)
 		}
-	case s.record == nil || s.record.Outcome == audit.Running && !s.owner:
+	case s.record == nil || s.record.Outcome == record.Running && !s.owner:
 	case problem != nil && busy:
-		err = s.show(ctx, post.Status(s.record, s.pull, s.public(problem)), true)
+		err = s.show(ctx, post.Status(s.record, s.pull, s.public(problem), retries), true)
 	case problem == nil:
-		err = s.show(ctx, post.Status(s.record, s.pull, nil), s.owner && s.issue != 0)
+		err = s.show(ctx, post.Status(s.record, s.pull, nil, retries), s.owner && s.issue != 0)
 	}
 	if err != nil {
 		s.notice("The status comment was not updated: %v", err)
@@ -142,14 +143,14 @@ func (s *session) showLast(ctx context.Context, problem error) {
 }
 
 // tellStuck says in a comment of its own that a run needs a retry, as an edit of the status comment notifies nobody.
-// Where a queue tries the job again by itself, the first error needs no person yet.
+// An error needs no person for as long as a queue tries the job again.
 func (s *session) tellStuck(ctx context.Context, problem error) {
 	r := s.record
 	if !s.worked || s.inbox.Self == "" || ctx.Err() != nil || r.Forge.Stopped || s.closed() ||
-		r.Outcome != audit.Errored && r.Outcome != audit.Interrupted || problem != nil && s.Enqueue != nil && !s.again {
+		r.Outcome != record.Errored && r.Outcome != record.Interrupted || problem != nil && s.Retries {
 		return
 	}
-	reply := audit.Reply{Key: fmt.Sprintf("stuck-%s-%d", r.RunID, len(r.Forge.Answered)), On: s.home(), Text: post.Stuck(r)}
+	reply := record.Reply{Key: fmt.Sprintf("stuck-%s-%d", r.RunID, len(r.Forge.Answered)), On: s.home(), Text: post.Stuck(r)}
 	if len(r.Forge.Replies) > 0 {
 		reply.On = r.Forge.Replies[0].On
 	}

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/bot/internal/issue/post"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/convention"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/text"
@@ -96,5 +96,5 @@ func (s *session) announce(ctx context.Context) error {
 		return ctx.Err()
 	}
 	s.notice("%v", problem)
-	return s.say(ctx, audit.Reply{Key: "announce", On: number, Text: post.NotAnnounced(s.public(problem))})
+	return s.say(ctx, record.Reply{Key: "announce", On: number, Text: post.NotAnnounced(s.public(problem))})
 }

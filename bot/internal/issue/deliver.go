@@ -10,7 +10,7 @@ import (
 	"github.com/pullwright/pullwright/bot/internal/forge"
 	"github.com/pullwright/pullwright/bot/internal/issue/post"
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
 // defaultAccount is whom a workflow's own token writes as.
@@ -40,7 +40,7 @@ func (s *session) deliver(ctx context.Context, a *action) error {
 		}
 		s.askToReview(ctx)
 	}
-	return s.annotate(ctx, func(r *audit.Record) {
+	return s.annotate(ctx, func(r *record.Record) {
 		f := r.Forge
 		f.Outbox = append(f.Outbox, post.Comments(r, s.home(), s.pull)...)
 		if a.mark(&s.state, r); r.Finished() {
@@ -56,7 +56,7 @@ func (s *session) deliver(ctx context.Context, a *action) error {
 func (s *session) setStatus(ctx context.Context) error {
 	r := s.record
 	words, _ := r.Summary()
-	err := s.Forge.SetStatus(ctx, r.Head, forge.Status{Success: r.Outcome == audit.Passed, Description: words, URL: s.pull.URL})
+	err := s.Forge.SetStatus(ctx, r.Head, forge.Status{Success: r.Outcome == record.Passed, Description: words, URL: s.pull.URL})
 	switch {
 	case err == nil || ctx.Err() != nil || errors.Is(err, forge.ErrUnavailable) || errors.Is(err, forge.ErrRateLimited):
 		return err
@@ -97,7 +97,7 @@ func (s *session) pushBranch(ctx context.Context) error {
 		return fmt.Errorf("%w. The work is kept in %s", err, gitops.RunRef(r.RunID))
 	}
 	s.tip = r.Head
-	return s.annotate(ctx, func(r *audit.Record) { r.Forge.Pushed = r.Head })
+	return s.annotate(ctx, func(r *record.Record) { r.Forge.Pushed = r.Head })
 }
 
 // describe opens the pull request or updates it. A forge may count a description's length in its own way.

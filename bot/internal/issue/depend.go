@@ -14,8 +14,7 @@ import (
 	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
 	"github.com/pullwright/pullwright/bot/internal/issue/post"
 	"github.com/pullwright/pullwright/bot/internal/issue/words"
-	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/pipeline"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
 // This file finds out what an issue depends on, and how that stands.
@@ -138,8 +137,8 @@ func (s *session) readDependency(ctx context.Context, number int) (*dependency, 
 	case pull == nil || !pull.Open:
 		return &dependency{number: number, abandoned: pull != nil || !issue.Open}, nil
 	}
-	record, err := s.peekRecord(ctx, anchorOf(*pull))
-	if record == nil || record.Forge.PullRequest != pull.Number {
+	rec, err := s.peekRecord(ctx, anchorOf(*pull))
+	if rec == nil || rec.Forge.PullRequest != pull.Number {
 		pull = nil
 	}
 	return &dependency{number: number, pull: pull}, err
@@ -150,9 +149,9 @@ func (h *Handler) pullOf(ctx context.Context, issue forge.Issue) (pull *forge.Pu
 	if issue.IsPull {
 		return h.readPull(ctx, issue.Number)
 	}
-	record, err := h.peekRecord(ctx, issueAnchor(issue.Number))
-	if record != nil {
-		pull, err = h.readPull(ctx, record.Forge.PullRequest)
+	rec, err := h.peekRecord(ctx, issueAnchor(issue.Number))
+	if rec != nil {
+		pull, err = h.readPull(ctx, rec.Forge.PullRequest)
 	}
 	if err != nil || issue.Open || pull != nil && pull.Merged {
 		return pull, err
@@ -183,7 +182,7 @@ func (h *Handler) pullBelow(ctx context.Context, pull forge.Pull) (*forge.Pull, 
 }
 
 // peekRecord reads another anchor's latest run, and leaves this clone's runs alone. It is nil if there is none that can be read.
-func (h *Handler) peekRecord(ctx context.Context, anchor string) (*audit.Record, error) {
+func (h *Handler) peekRecord(ctx context.Context, anchor string) (*record.Record, error) {
 	if anchor == "" {
 		return nil, nil
 	}
@@ -191,8 +190,8 @@ func (h *Handler) peekRecord(ctx context.Context, anchor string) (*audit.Record,
 	if version == "" {
 		return nil, err
 	}
-	if record, unreadable := pipeline.LoadAt(h.Repo, version); unreadable == nil && record.Forge != nil {
-		return record, nil
+	if rec, unreadable := record.LoadAt(h.Repo, version); unreadable == nil && rec.Forge != nil {
+		return rec, nil
 	}
 	return nil, nil
 }

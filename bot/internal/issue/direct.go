@@ -10,7 +10,7 @@ import (
 
 	"github.com/pullwright/pullwright/bot/internal/forge"
 	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline"
 )
 
@@ -18,7 +18,7 @@ const specAnchors = "specs/"
 
 // Order is a run that someone asks for directly. Request.Branch and Base, a branch of the remote, may be "".
 type Order struct {
-	Request audit.Request
+	Request record.Request
 	Issue   int
 	Base    string
 	// Once makes an order that has been carried out a repeated event, which starts no second run.
@@ -26,13 +26,13 @@ type Order struct {
 }
 
 // ReadIssue returns an issue as a request, as it stands now.
-func ReadIssue(ctx context.Context, f forge.Forge, number int) (audit.Request, error) {
+func ReadIssue(ctx context.Context, f forge.Forge, number int) (record.Request, error) {
 	issue, err := f.Issue(ctx, number)
 	if err != nil {
-		return audit.Request{}, err
+		return record.Request{}, err
 	}
 	if issue.IsPull {
-		return audit.Request{}, fmt.Errorf("#%d is a pull request, and Pullwright changes only those that it opened: name an issue", number)
+		return record.Request{}, fmt.Errorf("#%d is a pull request, and Pullwright changes only those that it opened: name an issue", number)
 	}
 	request, _, err := (&inbox.Inbox{Forge: f}).Request(ctx, issue, time.Now().AddDate(1, 0, 0))
 	return request, err
@@ -90,14 +90,14 @@ func (h *Handler) ordered(ctx context.Context, order Order) (*session, kind, err
 	switch r := s.record; {
 	case !order.Once || r == nil || s.closed() || r.Finished() && !s.changed():
 		return s, doStart, nil
-	case !r.Finished() && r.Outcome != audit.NeedsInput:
+	case !r.Finished() && r.Outcome != record.NeedsInput:
 		return s, doResume, nil
 	}
 	return s, doDeliver, nil
 }
 
 func (s *session) startOrdered(ctx context.Context, order Order) error {
-	f := &audit.Forge{Branch: order.Request.Branch, Since: time.Now().UTC().Truncate(time.Second)}
+	f := &record.Forge{Branch: order.Request.Branch, Since: time.Now().UTC().Truncate(time.Second)}
 	if s.issue != 0 { // the run stands for any label and command so far
 		issue, err := s.Forge.Issue(ctx, s.issue)
 		if err != nil {
@@ -116,7 +116,7 @@ func (s *session) startOrdered(ctx context.Context, order Order) error {
 }
 
 // Resume goes on with a run of this clone that Run began, as pipeline.Resume does, and delivers it.
-func (h *Handler) Resume(ctx context.Context, local *audit.Record, note string) (Outcome, error) {
+func (h *Handler) Resume(ctx context.Context, local *record.Record, note string) (Outcome, error) {
 	s, err := h.openLocal(ctx, local)
 	if err != nil {
 		return Outcome{}, err
@@ -124,13 +124,13 @@ func (h *Handler) Resume(ctx context.Context, local *audit.Record, note string) 
 	if pipeline.CanAdvance(s.record, note) || note != "" {
 		err = s.resume(ctx, note, taking())
 	} else if s.record.Forge.Stopped {
-		err = s.annotate(ctx, func(r *audit.Record) { r.Forge.Stopped = false })
+		err = s.annotate(ctx, func(r *record.Record) { r.Forge.Stopped = false })
 	}
 	return s.finish(ctx, err)
 }
 
 // openLocal loads the session of a run of this clone, if that is still its latest and has not ended.
-func (h *Handler) openLocal(ctx context.Context, local *audit.Record) (*session, error) {
+func (h *Handler) openLocal(ctx context.Context, local *record.Record) (*session, error) {
 	s, err := h.open(ctx, local.Forge.Anchor, local.Forge.Issue, forge.Event{}, false)
 	if err == nil {
 		err = s.load(ctx)

@@ -15,8 +15,8 @@ import (
 	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
 	"github.com/pullwright/pullwright/bot/internal/issue/post"
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline"
 )
@@ -37,6 +37,8 @@ type Handler struct {
 	// Enqueue, if set, stores a job for an issue that waits for this one. A key is stored once. Without it, that issue
 	// is handled in the same call.
 	Enqueue func(ctx context.Context, key string, e forge.Event) error
+	// Retries is set if a job that fails is tried again without being asked.
+	Retries bool
 	Emit    func(event.Event)
 	Label   string
 	// Workflow names the CI workflow that the bot itself runs in, whose failures are none of the code's.
@@ -47,7 +49,7 @@ type Handler struct {
 
 // Outcome is what a call did. Record is nil unless it advanced or delivered a run.
 type Outcome struct {
-	Record *audit.Record
+	Record *record.Record
 	Pull   *forge.Pull
 }
 

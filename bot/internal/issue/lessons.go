@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/pullwright/pullwright/internal/lessons"
-	"github.com/pullwright/pullwright/pipeline"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
 const (
@@ -53,7 +53,7 @@ func (s *session) mergedPulls(ctx context.Context) map[string]bool {
 			continue
 		}
 		merged[lesson.RunID] = false
-		r, err := pipeline.Load(s.Repo, lesson.RunID)
+		r, err := record.Load(s.Repo, lesson.RunID)
 		if err != nil || r.Forge == nil || r.Forge.PullRequest == 0 || r.Forge.Repository != s.Repository.FullName {
 			continue
 		}

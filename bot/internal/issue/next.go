@@ -10,7 +10,7 @@ import (
 	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
 	"github.com/pullwright/pullwright/bot/internal/issue/post"
 	"github.com/pullwright/pullwright/bot/internal/issue/words"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline"
 )
@@ -104,7 +104,7 @@ func (st *state) untried(actions ...*action) *action {
 }
 
 func (st *state) sending() *action {
-	if st.record == nil || len(st.record.Forge.Outbox) == 0 || st.record.Outcome == audit.Running {
+	if st.record == nil || len(st.record.Forge.Outbox) == 0 || st.record.Outcome == record.Running {
 		return nil
 	}
 	outbox := st.record.Forge.Outbox
@@ -149,7 +149,7 @@ func (st *state) spent() string {
 }
 
 func (st *state) holding(why string) *action {
-	if st.record != nil && st.record.Outcome == audit.Running { // a save would stop the job that has it
+	if st.record != nil && st.record.Outcome == record.Running { // a save would stop the job that has it
 		return nil
 	}
 	l := st.label
@@ -162,7 +162,7 @@ func (st *state) holding(why string) *action {
 
 // ending ends a run whose pull request is closed. A job that is still at work on it then loses its next save.
 func (st *state) ending() *action {
-	if !st.closed() || st.record.Outcome != audit.Running && len(st.record.Forge.Replies) == 0 {
+	if !st.closed() || st.record.Outcome != record.Running && len(st.record.Forge.Replies) == 0 {
 		return nil
 	}
 	return &action{kind: doEnd, key: "end"}
@@ -187,7 +187,7 @@ func (st *state) stopping() *action {
 func (st *state) delivering() *action {
 	r := st.record
 	switch {
-	case st.delivered() || r.Forge.Stopped || st.closed() || !r.Finished() && r.Outcome != audit.NeedsInput:
+	case st.delivered() || r.Forge.Stopped || st.closed() || !r.Finished() && r.Outcome != record.NeedsInput:
 		return nil
 	case st.unpushed() && st.moved() && st.updateOvertaken:
 		return &action{kind: doUpdate, key: "update " + st.tip}
@@ -198,13 +198,13 @@ func (st *state) delivering() *action {
 	overtaken := slices.DeleteFunc(slices.Clone(st.commands), func(c inbox.Command) bool {
 		return (c.Verb != words.Approve || !st.awaitingApproval()) && (c.Verb != words.Retry || c.Note != "")
 	})
-	return &action{kind: doDeliver, key: fmt.Sprint("deliver ", r.RunID, deliveryKey(r), st.tip, r.BaseName, len(r.Rewrites)), takes: keysOf(overtaken)}
+	return &action{kind: doDeliver, key: fmt.Sprint("deliver ", r.RunID, r.DeliveryKey(), st.tip, r.BaseName, len(r.Rewrites)), takes: keysOf(overtaken)}
 }
 
 // toRedo lists the latest tasks, without the comments that needed no change or could not be met.
 func (st *state) toRedo() (tasks []inbox.Task) {
 	for _, task := range st.record.CurrentTasks() {
-		if task.Kind == "" || slices.ContainsFunc(st.record.FollowUps(), func(t audit.Task) bool { return t.ID == task.ID }) {
+		if task.Kind == "" || slices.ContainsFunc(st.record.FollowUps(), func(t record.Task) bool { return t.ID == task.ID }) {
 			tasks = append(tasks, inbox.Task{Task: task})
 		}
 	}
@@ -245,7 +245,7 @@ func (st *state) checking() *action {
 // If that job still lives, it loses its next save.
 func (st *state) reviving() *action {
 	r := st.record
-	if !st.repeated || r.Finished() || r.Outcome == audit.NeedsInput || r.Forge.Stopped || st.closed() {
+	if !st.repeated || r.Finished() || r.Outcome == record.NeedsInput || r.Forge.Stopped || st.closed() {
 		return nil
 	}
 	return &action{kind: doRevive, key: string(doRevive)}
@@ -269,11 +269,11 @@ func (st *state) correcting() *action {
 
 func (st *state) revisionsSpent() bool {
 	rounds := st.record.Revisions
-	return len(rounds) >= maxRounds || len(slices.DeleteFunc(slices.Clone(rounds), func(round *audit.Revision) bool { return round.NoEffect })) >= maxRevisions
+	return len(rounds) >= maxRounds || len(slices.DeleteFunc(slices.Clone(rounds), func(round *record.Revision) bool { return round.NoEffect })) >= maxRevisions
 }
 
 // mark is what an action that needs no work does to the record. For the others, it is only the commands that they take.
-func (a *action) mark(st *state, r *audit.Record) {
+func (a *action) mark(st *state, r *record.Record) {
 	take(r, a.takes...)
 	switch f := r.Forge; a.kind {
 	case doHold:
@@ -286,10 +286,10 @@ func (a *action) mark(st *state, r *audit.Record) {
 	case doSend:
 		f.Outbox = nil
 	case doDeliver:
-		f.Delivered = deliveryKey(r)
+		f.Delivered = r.DeliveryKey()
 	case doStop:
-		if f.Stopped = true; r.Outcome == audit.Running {
-			r.Outcome, r.Reason = audit.Interrupted, errStopped.Error()
+		if f.Stopped = true; r.Outcome == record.Running {
+			r.Outcome, r.Reason = record.Interrupted, errStopped.Error()
 		}
 	case doUnstop:
 		f.Stopped = false
@@ -297,8 +297,8 @@ func (a *action) mark(st *state, r *audit.Record) {
 		r.DropRound("a maintainer stopped it")
 		f.Stopped = false
 	case doEnd:
-		if r.Outcome == audit.Running {
-			r.Outcome, r.Reason = audit.Interrupted, errClosed.Error()
+		if r.Outcome == record.Running {
+			r.Outcome, r.Reason = record.Interrupted, errClosed.Error()
 		}
 		if !st.included {
 			f.NotIncluded = unpushedTasks(r)
@@ -310,19 +310,19 @@ func (a *action) mark(st *state, r *audit.Record) {
 
 // unpushedTasks names the tasks of a run whose head never reached the pull request. If all that it owes is the news
 // of an update, its tasks were there before.
-func unpushedTasks(r *audit.Record) (ids []string) {
+func unpushedTasks(r *record.Record) (ids []string) {
 	owed := r.Forge.Replies
-	if len(owed) > 0 && !slices.ContainsFunc(owed, func(reply audit.Reply) bool { return !reply.Update && !reply.Worded && reply.Was == "" }) {
+	if len(owed) > 0 && !slices.ContainsFunc(owed, func(reply record.Reply) bool { return !reply.Update && !reply.Worded && reply.Was == "" }) {
 		return nil
 	}
 	for _, task := range r.CurrentTasks() {
-		if result := r.Result(task.ID); result == nil || result.Status != audit.StatusAnswered {
+		if result := r.Result(task.ID); result == nil || result.Status != record.StatusAnswered {
 			ids = append(ids, task.ID)
 		}
 	}
 	return ids
 }
 
-func replyTo(c inbox.Command, text string) audit.Reply {
-	return audit.Reply{Key: c.Key, On: c.On, Thread: c.Thread, Text: text}
+func replyTo(c inbox.Command, text string) record.Reply {
+	return record.Reply{Key: c.Key, On: c.On, Thread: c.Thread, Text: text}
 }

@@ -9,19 +9,19 @@ import (
 	"github.com/pullwright/pullwright/bot/internal/forge"
 	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
 	"github.com/pullwright/pullwright/bot/internal/issue/words"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
 // atRest is an issue whose run has passed, and whose pull request is open and up to date.
 func atRest() *state {
-	pass := audit.NewPlanning("")
-	pass.Plan = &audit.Plan{Tasks: []audit.Task{{ID: "t1"}}}
-	r := &audit.Record{
-		Outcome: audit.Passed, Head: "head", BaseName: "main", Files: []audit.File{{Path: "a.go"}}, Planning: []*audit.Planning{pass},
-		Results: []*audit.Result{{TaskID: "t1", Status: audit.StatusPassed, Attempts: []*audit.Attempt{{Commit: "head"}}}},
-		Forge:   &audit.Forge{Issue: 1, PullRequest: 2, Pushed: "head", Runs: 1},
+	pass := record.NewPlanning("")
+	pass.Plan = &record.Plan{Tasks: []record.Task{{ID: "t1"}}}
+	r := &record.Record{
+		Outcome: record.Passed, Head: "head", BaseName: "main", Files: []record.File{{Path: "a.go"}}, Planning: []*record.Planning{pass},
+		Results: []*record.Result{{TaskID: "t1", Status: record.StatusPassed, Attempts: []*record.Attempt{{Commit: "head"}}}},
+		Forge:   &record.Forge{Issue: 1, PullRequest: 2, Pushed: "head", Runs: 1},
 	}
-	r.Forge.Delivered = deliveryKey(r)
+	r.Forge.Delivered = r.DeliveryKey()
 	return &state{issue: 1, record: r, pull: &forge.Pull{Number: 2, Open: true}, tip: "head", tried: map[string]bool{}}
 }
 
@@ -48,24 +48,24 @@ func merged(st *state)    { st.pull.Open, st.pull.Merged = false, true }
 func conflict(st *state)  { st.conflicts = true }
 
 // revising has a revision that has come to this outcome, with a commit that is not pushed.
-func revising(outcome audit.Outcome) change {
+func revising(outcome record.Outcome) change {
 	return func(st *state) {
 		r := st.record
-		r.Revisions = append(r.Revisions, &audit.Revision{Tasks: []audit.Task{{ID: "r1-1", Kind: audit.KindRevision}}, Before: r.Standing()})
-		r.Outcome, r.Head, r.Forge.Replies = outcome, "revised", []audit.Reply{{Key: "asked", TaskID: "r1-1"}}
+		r.Revisions = append(r.Revisions, &record.Revision{Tasks: []record.Task{{ID: "r1-1", Kind: record.KindRevision}}, Before: r.Standing()})
+		r.Outcome, r.Head, r.Forge.Replies = outcome, "revised", []record.Reply{{Key: "asked", TaskID: "r1-1"}}
 	}
 }
 
 func stopped(st *state) {
-	revising(audit.Interrupted)(st)
+	revising(record.Interrupted)(st)
 	st.record.Forge.Stopped = true
 }
 
 func asking(st *state) {
 	r := st.record
-	r.Outcome, r.Head, r.Results, st.pull, st.tip = audit.NeedsInput, "", nil, nil, ""
-	r.Stage1().Breaker.State, r.Stage1().Questions = audit.Quarantined, []string{"Which?"}
-	r.Forge.Delivered = deliveryKey(r)
+	r.Outcome, r.Head, r.Results, st.pull, st.tip = record.NeedsInput, "", nil, nil, ""
+	r.Stage1().Breaker.State, r.Stage1().Questions = record.Quarantined, []string{"Which?"}
+	r.Forge.Delivered = r.DeliveryKey()
 }
 
 func stackedOn(parent forge.Pull) change {
@@ -110,11 +110,11 @@ func TestNext(t *testing.T) {
 		{"a mention", []change{mention}, doRevise, ""},
 		{"a mention after the merge", []change{merged, mention}, "", ""},
 		{"a fix after the merge", []change{merged, says(words.Fix, "Rename it.")}, doReply, "Not included"},
-		{"a merge during a revision", []change{revising(audit.Running), merged}, doEnd, ""},
-		{"a finished revision", []change{revising(audit.Passed)}, doDeliver, ""},
-		{"a revision that a push overtook", []change{revising(audit.Passed), pushed}, doRedo, ""},
-		{"a reply while another job has the run", []change{revising(audit.Running), says(words.Approve, "")}, "", ""},
-		{"replies that a dead job left", []change{says(words.Update, ""), func(st *state) { st.record.Forge.Outbox = []audit.Reply{{}} }}, doSend, ""},
+		{"a merge during a revision", []change{revising(record.Running), merged}, doEnd, ""},
+		{"a finished revision", []change{revising(record.Passed)}, doDeliver, ""},
+		{"a revision that a push overtook", []change{revising(record.Passed), pushed}, doRedo, ""},
+		{"a reply while another job has the run", []change{revising(record.Running), says(words.Approve, "")}, "", ""},
+		{"replies that a dead job left", []change{says(words.Update, ""), func(st *state) { st.record.Forge.Outbox = []record.Reply{{}} }}, doSend, ""},
 
 		{"a push", []change{pushed}, doCheck, ""},
 		{"a push is checked before an update", []change{pushed, says(words.Update, "")}, doCheck, ""},
@@ -124,7 +124,7 @@ func TestNext(t *testing.T) {
 		{"a fix about another kind of conflict", []change{says(words.Fix, "The names conflict")}, doRevise, ""},
 		{"a question about a conflict", []change{conflict, says(words.Fix, "Why is there a merge conflict?")}, doRevise, ""},
 
-		{"a stop", []change{revising(audit.Running), says(words.Stop, "")}, doStop, ""},
+		{"a stop", []change{revising(record.Running), says(words.Stop, "")}, doStop, ""},
 		{"a stop with nothing running", []change{says(words.Fix, "Rename it."), says(words.Stop, "")}, doReply, "Nothing is running"},
 		{"a retry after a stop", []change{stopped, says(words.Retry, "")}, doResume, ""},
 		{"an update after a stop", []change{stopped, says(words.Update, "")}, doDrop, ""},
@@ -157,11 +157,11 @@ func TestNext(t *testing.T) {
 }
 
 func TestOnlyWorkThatMissedTheMergeIsNotIncluded(t *testing.T) {
-	updated := func(st *state) { st.record.Head, st.record.Forge.Replies = "rebased", []audit.Reply{{Update: true}} }
+	updated := func(st *state) { st.record.Head, st.record.Forge.Replies = "rebased", []record.Reply{{Update: true}} }
 	for _, c := range []struct {
 		change change
 		want   []string
-	}{{revising(audit.Passed), []string{"r1-1"}}, {updated, nil}} {
+	}{{revising(record.Passed), []string{"r1-1"}}, {updated, nil}} {
 		st := atRest()
 		c.change(st)
 		merged(st)

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/pullwright/pullwright/bot/internal/forge"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
 // ErrSuspended is the cause to cancel a job with, to leave its run for Recover.
@@ -47,7 +47,7 @@ func (s *session) recover(ctx context.Context) (Outcome, error) {
 // revive resumes a run, unless another job has saved it just now and not yet made its status comment.
 // To take over then would make a second one.
 func (s *session) revive(ctx context.Context) error {
-	if s.issue != 0 && s.record.Outcome == audit.Running && time.Since(s.record.StartedAt) <= time.Minute {
+	if s.issue != 0 && s.record.Outcome == record.Running && time.Since(s.record.StartedAt) <= time.Minute {
 		if err := s.findStatus(ctx); err != nil || s.status.id == 0 {
 			return err
 		}
@@ -61,5 +61,5 @@ func (s *session) abandoned() bool {
 	if r == nil || s.worked || s.lost || r.Forge.Stopped || s.closed() {
 		return false
 	}
-	return r.Outcome == audit.Running || r.Outcome == audit.Errored || r.Outcome == audit.Interrupted && r.Reason == ErrSuspended.Error()
+	return r.Outcome == record.Running || r.Outcome == record.Errored || r.Outcome == record.Interrupted && r.Reason == ErrSuspended.Error()
 }

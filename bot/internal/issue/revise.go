@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline"
 )
 
@@ -30,7 +30,7 @@ func (s *session) revise(ctx context.Context, a *action) error {
 		return fmt.Errorf("someone pushed to %s meanwhile, and this run has had its %d revisions: start a new one", s.record.Forge.Branch, maxRevisions)
 	}
 	revision := s.revision(ctx, a)
-	job, err := s.continuing(ctx, revision.NeedsModel(s.Repo, s.record), func(r *audit.Record) {
+	job, err := s.continuing(ctx, revision.NeedsModel(s.Repo, s.record), func(r *record.Record) {
 		if a.owe(r); revision.Tip != "" {
 			r.Forge.Pushed = revision.Tip
 		}
@@ -39,13 +39,13 @@ func (s *session) revise(ctx context.Context, a *action) error {
 		return err
 	}
 	id := s.record.RunID
-	return s.drive(ctx, job, s.record.Forge, func(ctx context.Context, job pipeline.Job) (*audit.Record, error) {
+	return s.drive(ctx, job, s.record.Forge, func(ctx context.Context, job pipeline.Job) (*record.Record, error) {
 		return pipeline.Revise(ctx, job, id, revision)
 	})
 }
 
 // owe notes the replies for the round that has just begun: one for each comment, or else one for the command.
-func (a *action) owe(r *audit.Record) {
+func (a *action) owe(r *record.Record) {
 	f, c, begun := r.Forge, a.command, r.Round().Tasks
 	if a.kind == doRedo {
 		for n, reply := range f.Replies {
@@ -60,7 +60,7 @@ func (a *action) owe(r *audit.Record) {
 	}
 	before := len(f.Replies)
 	for i, task := range a.tasks {
-		reply := audit.Reply{Key: c.Key, On: c.On, Thread: task.Thread, TaskID: begun[i].ID, By: c.By.Login, Text: task.Postscript}
+		reply := record.Reply{Key: c.Key, On: c.On, Thread: task.Thread, TaskID: begun[i].ID, By: c.By.Login, Text: task.Postscript}
 		if task.Thread != 0 {
 			reply.Key = fmt.Sprintf("%s-%d", c.Key, task.Thread)
 		}

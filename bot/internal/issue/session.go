@@ -6,7 +6,7 @@ import (
 
 	"github.com/pullwright/pullwright/bot/internal/forge"
 	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
 // session is one job's work on an issue or a spec.
@@ -21,6 +21,7 @@ type session struct {
 
 	version string // the anchor's commit on the forge
 	again   bool   // an earlier job for the event has died or failed
+	peeking bool   // it only looks, and so leaves the clone's runs alone
 	worked  bool   // a run was advanced or delivered
 	owner   bool   // this job has moved the anchor
 	lost    bool   // and another has since
@@ -92,7 +93,7 @@ func (s *session) do(ctx context.Context, a *action) error {
 
 // save carries out an action that only changes the record.
 func (s *session) save(ctx context.Context, a *action) error {
-	return s.annotate(ctx, func(r *audit.Record) { a.mark(&s.state, r) })
+	return s.annotate(ctx, func(r *record.Record) { a.mark(&s.state, r) })
 }
 
 // needsModel goes through the actions in thought, until one would call a model.

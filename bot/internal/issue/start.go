@@ -9,7 +9,7 @@ import (
 	"github.com/pullwright/pullwright/bot/internal/forge"
 	"github.com/pullwright/pullwright/bot/internal/issue/post"
 	"github.com/pullwright/pullwright/bot/internal/issue/words"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline"
 )
 
@@ -36,14 +36,14 @@ func (s *session) startLabelled(ctx context.Context) error {
 			request = withNote(request, c.Note)
 		}
 	}
-	order := pipeline.Order{Request: request, Forge: &audit.Forge{Label: l.ID, Since: l.At, Answered: append(remarks, keysOf(l.early)...)}}
+	order := pipeline.Order{Request: request, Forge: &record.Forge{Label: l.ID, Since: l.At, Answered: append(remarks, keysOf(l.early)...)}}
 	if parent := l.stackOn(); parent != nil {
 		order.BaseName, order.Forge.Parent = parent.Head, parent.Number
 	}
 	return s.start(ctx, order)
 }
 
-func withNote(request audit.Request, note string) audit.Request {
+func withNote(request record.Request, note string) record.Request {
 	if note != "" {
 		request.Text += "\n\nAdded later: " + note
 	}
@@ -53,9 +53,9 @@ func withNote(request audit.Request, note string) audit.Request {
 // restart begins again, from today's base, with all that the last run was told.
 func (s *session) restart(ctx context.Context, a *action) error {
 	old := s.record
-	f := &audit.Forge{Label: old.Forge.Label, Since: old.Forge.Since, Answered: a.takes}
+	f := &record.Forge{Label: old.Forge.Label, Since: old.Forge.Since, Answered: a.takes}
 	if s.pull != nil { // otherwise a new pull request is the answer
-		f.Replies = []audit.Reply{replyTo(a.command, "")}
+		f.Replies = []record.Reply{replyTo(a.command, "")}
 	}
 	order := pipeline.Order{Request: withNote(old.Retold(), a.text), BaseName: old.BaseName, Forge: f}
 	if s.parentEnded() {
@@ -109,7 +109,7 @@ func (s *session) start(ctx context.Context, order pipeline.Order) (err error) {
 		s.pull = nil
 	}
 	s.parent = nil
-	return s.drive(ctx, job, f, func(ctx context.Context, job pipeline.Job) (*audit.Record, error) {
+	return s.drive(ctx, job, f, func(ctx context.Context, job pipeline.Job) (*record.Record, error) {
 		return pipeline.Start(ctx, job, order)
 	})
 }

@@ -1,19 +1,18 @@
 package issue
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/pullwright/pullwright/bot/internal/forge"
 	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
 // state is all that the next action depends on.
 type state struct {
 	// issue is 0 for a spec. record is its latest run, or nil.
 	issue  int
-	record *audit.Record
+	record *record.Record
 	// pull is the run's pull request, and parent the one that it is stacked on. Without a run, other is the
 	// pull request that the event names.
 	pull, parent, other *forge.Pull
@@ -75,11 +74,11 @@ func (st *state) shared() bool { return st.pull != nil && st.pull.Open && !st.ou
 
 // asking and awaitingApproval are the two ways for a run to need input.
 func (st *state) asking() bool {
-	return st.record.Outcome == audit.NeedsInput && st.record.Stage1().Asks()
+	return st.record.Outcome == record.NeedsInput && st.record.Stage1().Asks()
 }
 
 func (st *state) awaitingApproval() bool {
-	return st.record.Outcome == audit.NeedsInput && !st.asking()
+	return st.record.Outcome == record.NeedsInput && !st.asking()
 }
 
 // changed reports whether the run has anything for a pull request.
@@ -91,7 +90,7 @@ func (st *state) unpushed() bool {
 	return st.changed() && (st.record.Head != st.record.Forge.Pushed || st.tip == "")
 }
 
-func (st *state) delivered() bool { return st.record.Forge.Delivered == deliveryKey(st.record) }
+func (st *state) delivered() bool { return st.record.Forge.Delivered == st.record.DeliveryKey() }
 
 // parentEnded reports whether the run is still based on the branch of a pull request that is closed.
 func (st *state) parentEnded() bool {
@@ -102,7 +101,7 @@ func (st *state) parentEnded() bool {
 func (st *state) watchesCI() bool {
 	r := st.record
 	return r != nil && st.pull != nil && st.pull.Open && !r.Forge.Stopped && st.tip == r.Head && slices.Contains(r.Commits(), st.tip) &&
-		r.Finished() && (r.Outcome != audit.Failed || r.Forge.CICorrections > 0)
+		r.Finished() && (r.Outcome != record.Failed || r.Forge.CICorrections > 0)
 }
 
 // filter selects the commands that the run has not taken.
@@ -122,13 +121,8 @@ func (st *state) home() int {
 	return st.issue
 }
 
-// deliveryKey changes whenever there is a new result to publish.
-func deliveryKey(r *audit.Record) string {
-	return fmt.Sprintf("%s %d %d %s", r.Outcome, len(r.Planning), len(r.Revisions), r.Head)
-}
-
 // take notes commands as answered.
-func take(r *audit.Record, keys ...string) {
+func take(r *record.Record, keys ...string) {
 	for _, key := range keys {
 		if !slices.Contains(r.Forge.Answered, key) {
 			r.Forge.Answered = append(r.Forge.Answered, key)
@@ -137,8 +131,8 @@ func take(r *audit.Record, keys ...string) {
 }
 
 // taking is take as a change to a record.
-func taking(keys ...string) func(*audit.Record) {
-	return func(r *audit.Record) { take(r, keys...) }
+func taking(keys ...string) func(*record.Record) {
+	return func(r *record.Record) { take(r, keys...) }
 }
 
 func keysOf(commands []inbox.Command) (keys []string) {

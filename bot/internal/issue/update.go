@@ -9,14 +9,14 @@ import (
 	"github.com/pullwright/pullwright/bot/internal/forge"
 	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
 	"github.com/pullwright/pullwright/bot/internal/issue/post"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline"
 )
 
 // updateFor updates for a command or, without one, again, because people's commits overtook the last update.
 func (s *session) updateFor(ctx context.Context, a *action) error {
 	c := a.command
-	err := s.update(ctx, func(r *audit.Record) {
+	err := s.update(ctx, func(r *record.Record) {
 		if take(r, a.takes...); c.Key != "" {
 			oweUpdate(r, c, "")
 		}
@@ -31,7 +31,7 @@ func (s *session) updateFor(ctx context.Context, a *action) error {
 	return unlessStopped(ctx, err)
 }
 
-func oweUpdate(r *audit.Record, c inbox.Command, postscript string) {
+func oweUpdate(r *record.Record, c inbox.Command, postscript string) {
 	reply := replyTo(c, postscript)
 	reply.Update = true
 	r.Forge.Replies = append(r.Forge.Replies, reply)
@@ -58,10 +58,10 @@ func (s *session) restack(ctx context.Context, c inbox.Command) error {
 	if err != nil {
 		return err
 	}
-	move := func(r *audit.Record) {
+	move := func(r *record.Record) {
 		r.BaseName, r.Forge.Parent, r.Forge.Delivered = parent.Base, cmp.Or(below, &forge.Pull{}).Number, ""
 	}
-	err = s.update(ctx, func(r *audit.Record) {
+	err = s.update(ctx, func(r *record.Record) {
 		move(r)
 		oweUpdate(r, c, post.ParentMerged(parent))
 	})
@@ -69,11 +69,11 @@ func (s *session) restack(ctx context.Context, c inbox.Command) error {
 	if !ok {
 		return unlessStopped(ctx, err)
 	}
-	return s.annotate(ctx, func(r *audit.Record) {
+	return s.annotate(ctx, func(r *record.Record) {
 		if move(r); !refused.Current && below == nil { // the branch still has that one's commits
 			r.Forge.Parent = parent.Number
 		}
-		r.Forge.Replies = append(r.Forge.Replies, audit.Reply{Key: c.Key, On: c.On, Worded: true, Text: post.ParentMerged(parent) + " " + post.NotUpdated(refused, s.ours())})
+		r.Forge.Replies = append(r.Forge.Replies, record.Reply{Key: c.Key, On: c.On, Worded: true, Text: post.ParentMerged(parent) + " " + post.NotUpdated(refused, s.ours())})
 	})
 }
 
@@ -112,13 +112,13 @@ func (s *session) conflictsWithBase(ctx context.Context) (bool, error) {
 }
 
 // update brings the branch onto its base. It asks for a model only if there is a conflict for one.
-func (s *session) update(ctx context.Context, mark func(*audit.Record)) error {
+func (s *session) update(ctx context.Context, mark func(*record.Record)) error {
 	onto, err := s.todaysBase(ctx)
 	if err != nil {
 		return err
 	}
 	try := func(withModel bool) error {
-		return s.onTip(ctx, withModel, mark, func(ctx context.Context, job pipeline.Job, id string) (*audit.Record, error) {
+		return s.onTip(ctx, withModel, mark, func(ctx context.Context, job pipeline.Job, id string) (*record.Record, error) {
 			return pipeline.Update(ctx, job, id, onto, s.baseName())
 		})
 	}
@@ -143,25 +143,25 @@ func (s *session) check(ctx context.Context) error {
 		return err
 	}
 	was, c := s.record.Verdict, inbox.Command{Key: "check-" + s.tip, On: s.pull.Number}
-	err = s.onTip(ctx, false, func(r *audit.Record) {
-		r.Forge.Replies = append(r.Forge.Replies, audit.Reply{Key: c.Key, On: c.On, Was: was})
-	}, func(ctx context.Context, job pipeline.Job, id string) (*audit.Record, error) {
+	err = s.onTip(ctx, false, func(r *record.Record) {
+		r.Forge.Replies = append(r.Forge.Replies, record.Reply{Key: c.Key, On: c.On, Was: was})
+	}, func(ctx context.Context, job pipeline.Job, id string) (*record.Record, error) {
 		return pipeline.Check(ctx, job, id, onto)
 	})
 	if refused, ok := errors.AsType[*pipeline.NotUpdated](err); ok {
-		s.notice("The commit %s was not checked: %s.", audit.Short(s.tip), refused.Error())
+		s.notice("The commit %s was not checked: %s.", record.Short(s.tip), refused.Error())
 		return nil
 	}
 	return unlessStopped(ctx, err)
 }
 
 // onTip does work on the branch as the forge has it, whose result is to be delivered.
-func (s *session) onTip(ctx context.Context, withModel bool, mark func(*audit.Record), work func(context.Context, pipeline.Job, string) (*audit.Record, error)) error {
+func (s *session) onTip(ctx context.Context, withModel bool, mark func(*record.Record), work func(context.Context, pipeline.Job, string) (*record.Record, error)) error {
 	tip := ""
 	if s.moved() {
 		tip = s.tip
 	}
-	job, err := s.continuing(ctx, withModel, func(r *audit.Record) {
+	job, err := s.continuing(ctx, withModel, func(r *record.Record) {
 		mark(r)
 		r.Forge.Delivered, r.Forge.Pushed = "", cmp.Or(tip, r.Forge.Pushed)
 	})
@@ -170,11 +170,11 @@ func (s *session) onTip(ctx context.Context, withModel bool, mark func(*audit.Re
 	}
 	job.Tip = tip
 	id := s.record.RunID
-	return s.drive(ctx, job, s.record.Forge, func(ctx context.Context, job pipeline.Job) (*audit.Record, error) { return work(ctx, job, id) })
+	return s.drive(ctx, job, s.record.Forge, func(ctx context.Context, job pipeline.Job) (*record.Record, error) { return work(ctx, job, id) })
 }
 
 // Update brings a run of this clone that Run began onto the remote's base branch, and delivers it.
-func (h *Handler) Update(ctx context.Context, local *audit.Record) (Outcome, error) {
+func (h *Handler) Update(ctx context.Context, local *record.Record) (Outcome, error) {
 	s, err := h.openLocal(ctx, local)
 	if err != nil {
 		return Outcome{}, err

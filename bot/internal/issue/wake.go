@@ -13,7 +13,7 @@ import (
 	"github.com/pullwright/pullwright/bot/internal/issue/post"
 	"github.com/pullwright/pullwright/bot/internal/issue/words"
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
 // An issue D that waits for N leaves the ref refs/pullwright/waits/N/D, by which the jobs of N find it and wake it.
@@ -31,7 +31,7 @@ func (s *session) wait(ctx context.Context, a *action) error {
 			return err
 		}
 	}
-	return s.say(ctx, audit.Reply{Key: a.key, On: s.issue, Text: a.text})
+	return s.say(ctx, record.Reply{Key: a.key, On: s.issue, Text: a.text})
 }
 
 // waitFor has this issue looked at whenever something happens to another number. What the ref points at does not matter.

@@ -10,8 +10,8 @@ import (
 	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
 	"github.com/pullwright/pullwright/bot/internal/issue/post"
 	"github.com/pullwright/pullwright/bot/internal/issue/words"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline"
 )
 
@@ -25,7 +25,7 @@ const (
 	errClosed  ending = "The pull request was closed."
 )
 
-func (s *session) job(ctx context.Context, base string, f *audit.Forge) (pipeline.Job, error) {
+func (s *session) job(ctx context.Context, base string, f *record.Forge) (pipeline.Job, error) {
 	job, err := s.NewJob(ctx, base)
 	s.private = job.Private
 	if err == nil && job.Settings.Lessons && !s.tried[lessonsKey] {
@@ -37,7 +37,7 @@ func (s *session) job(ctx context.Context, base string, f *audit.Forge) (pipelin
 }
 
 // continuing is the job for a run that exists. Its settings are those of the base branch today.
-func (s *session) continuing(ctx context.Context, withModel bool, mark func(*audit.Record)) (job pipeline.Job, err error) {
+func (s *session) continuing(ctx context.Context, withModel bool, mark func(*record.Record)) (job pipeline.Job, err error) {
 	base, err := s.settingsCommit(ctx, s.record.Forge, "")
 	if err == nil && s.record.Base != "" { // a record with no commit yet does not bring its base into a shallow clone
 		err = s.Remote.FetchCommit(ctx, s.record.Base)
@@ -50,7 +50,7 @@ func (s *session) continuing(ctx context.Context, withModel bool, mark func(*aud
 		job, err = s.ModelFreeJob(base)
 		s.private = job.Private
 	}
-	job.Mark = func(r *audit.Record) {
+	job.Mark = func(r *record.Record) {
 		r.Forge.Stopped = false
 		sign(r)
 		mark(r)
@@ -59,14 +59,14 @@ func (s *session) continuing(ctx context.Context, withModel bool, mark func(*aud
 }
 
 // drive runs the pipeline with every save pushed and shown, until it ends or someone stops it.
-func (s *session) drive(ctx context.Context, job pipeline.Job, f *audit.Forge, run func(context.Context, pipeline.Job) (*audit.Record, error)) error {
+func (s *session) drive(ctx context.Context, job pipeline.Job, f *record.Forge, run func(context.Context, pipeline.Job) (*record.Record, error)) error {
 	job.Publish = s.publisher(ctx)
 	emit := job.Emit
 	job.Emit = func(e event.Event) {
 		emit(e)
 		if saved, ok := e.(event.Saved); ok && !s.lost {
 			s.record = saved.Record
-			s.showProgress(ctx, post.Status(saved.Record, s.pull, nil))
+			s.showProgress(ctx, post.Status(saved.Record, s.pull, nil, false))
 		}
 	}
 	running, cancel := context.WithCancelCause(ctx)
@@ -75,11 +75,11 @@ func (s *session) drive(ctx context.Context, job pipeline.Job, f *audit.Forge, r
 		pull, filter := f.PullRequest, inbox.Filter{Since: f.Since, Answered: slices.Clone(f.Answered)}
 		watcher.Go(func() { cancel(s.watch(running, pull, filter)) })
 	}
-	record, err := run(running, job)
+	rec, err := run(running, job)
 	cancel(nil)
 	watcher.Wait()
-	if record != nil {
-		s.record, s.worked = record, true
+	if rec != nil {
+		s.record, s.worked = rec, true
 	}
 	return err
 }
@@ -106,10 +106,10 @@ func (s *session) watch(ctx context.Context, pull int, filter inbox.Filter) erro
 }
 
 // resume goes on with the run. Without a note it accepts a plan that waits.
-func (s *session) resume(ctx context.Context, note string, mark func(*audit.Record)) error {
+func (s *session) resume(ctx context.Context, note string, mark func(*record.Record)) error {
 	// Commits that are not yet pushed cannot follow people's. They are made again when the run is delivered.
 	follow := s.moved() && s.record.Head == s.record.Forge.Pushed && s.record.Head != ""
-	job, err := s.continuing(ctx, true, func(r *audit.Record) {
+	job, err := s.continuing(ctx, true, func(r *record.Record) {
 		if mark(r); follow {
 			r.Forge.Pushed = s.tip
 		}
@@ -121,7 +121,7 @@ func (s *session) resume(ctx context.Context, note string, mark func(*audit.Reco
 		job.Tip = s.tip
 	}
 	id := s.record.RunID
-	return s.drive(ctx, job, s.record.Forge, func(ctx context.Context, job pipeline.Job) (*audit.Record, error) {
+	return s.drive(ctx, job, s.record.Forge, func(ctx context.Context, job pipeline.Job) (*record.Record, error) {
 		return pipeline.Resume(ctx, job, id, note)
 	})
 }
@@ -144,13 +144,13 @@ func (s *session) answer(ctx context.Context, c inbox.Command) error {
 }
 
 // annotate saves and pushes a change to the record.
-func (s *session) annotate(ctx context.Context, mark func(*audit.Record)) error {
-	record, err := pipeline.Annotate(pipeline.Job{Repo: s.Repo, Publish: s.publisher(ctx)}, s.record.RunID, func(r *audit.Record) {
+func (s *session) annotate(ctx context.Context, mark func(*record.Record)) error {
+	rec, err := pipeline.Annotate(pipeline.Job{Repo: s.Repo, Publish: s.publisher(ctx)}, s.record.RunID, func(r *record.Record) {
 		sign(r)
 		mark(r)
 	})
 	if err == nil {
-		s.record = record
+		s.record = rec
 	}
 	return err
 }

@@ -44,6 +44,9 @@ type Job struct {
 	What   string `json:"what"`
 	// Data is stored as base64, since PostgreSQL refuses JSON that holds a NUL.
 	Data []byte `json:"data"`
+	// Title is the issue's, and Purpose says what the job is for. Both are for people.
+	Title   string `json:"title,omitempty"`
+	Purpose string `json:"purpose,omitempty"`
 }
 
 // args is a job as it is stored.

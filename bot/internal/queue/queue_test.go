@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pullwright/pullwright/internal/realpostgres"
+	"github.com/pullwright/pullwright/internal/testing/realpostgres"
 )
 
 // TestQueue holds both databases to the same promises.
@@ -250,10 +250,15 @@ func failing(b *bench) {
 	if !b.put("a") {
 		b.Error("a job that was given up cannot be delivered again")
 	}
+	b.ok(b.DropFailed(b.Context(), entries[0].Repo, entries[0].Number+1))
+	b.await("1 0 1")
+	b.ok(b.DropFailed(b.Context(), entries[0].Repo, entries[0].Number))
+	b.await("1 0 0")
+	b.next().end <- nil
 }
 
 func TestStoredForm(t *testing.T) {
-	data, err := json.Marshal(args{formatVersion, Job{"k", "octo/demo", 7, "poll", []byte("{}")}, true, 2})
+	data, err := json.Marshal(args{formatVersion, Job{Key: "k", Repo: "octo/demo", Number: 7, What: "poll", Data: []byte("{}")}, true, 2})
 	if want := `{"version":1,"key":"k","repo":"octo/demo","number":7,"what":"poll","data":"e30=","resumed":true,"deaths":2}`; err != nil || string(data) != want {
 		t.Errorf("got %s, %v", data, err)
 	}

@@ -29,6 +29,8 @@ type Turn struct {
 	ID int64
 	// Again is set if an earlier attempt failed, was interrupted, or died with its worker.
 	Again bool
+	// Last is set if the job may be given up after this attempt.
+	Last bool
 
 	queue   *Queue
 	claimed bool
@@ -49,6 +51,13 @@ func (t *Turn) Claim(ctx context.Context, subject string) error {
 	return err
 }
 
+// Claimed reports whether a running job has a subject.
+func (q *Queue) Claimed(ctx context.Context, subject string) (claimed bool, err error) {
+	err = q.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM pullwright_claim_v1 JOIN river_job ON id = job
+		WHERE subject = $1 AND state = 'running')`, subject).Scan(&claimed)
+	return claimed, err
+}
+
 type worker struct {
 	river.WorkerDefaults[args]
 	queue *Queue
@@ -64,6 +73,7 @@ func (w *worker) Work(_ context.Context, job *river.Job[args]) error {
 		return fmt.Errorf("the job has format %d, and this Pullwright reads %d: update it", job.Args.Version, formatVersion)
 	}
 	turn := &Turn{Job: job.Args.Job, ID: job.ID, Again: job.Args.Resumed || job.Attempt > 1, queue: q}
+	turn.Last = costlyAttempts(job)+1 >= maxCostly || job.Attempt >= maxAttempts
 	ctx, cancel := context.WithCancel(q.working)
 	defer cancel()
 	defer q.beat(job.ID, cancel)()

@@ -8,8 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/pullwright/pullwright/bot/internal/web"
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/tempdir"
 )
@@ -24,6 +26,11 @@ type clone struct {
 	mu     sync.Mutex
 	users  int
 	tidied time.Time
+
+	// restoring is held while the runs are fetched, and peeking while a poll looks for work. Either could disturb a job.
+	restoring, peeking sync.Mutex
+	// health is how the forge last answered for the repository.
+	health atomic.Pointer[web.Health]
 }
 
 func (c *clone) exists() bool {

@@ -1,18 +1,21 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/pullwright/pullwright/bot/internal/page"
+	"github.com/pullwright/pullwright/bot/internal/web"
 )
 
 const (
@@ -29,7 +32,9 @@ func (s *service) server(readTimeout time.Duration) (*http.Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	site, err := page.New(page.Options{Repos: s.cloned, Queue: s.jobs, Token: token, AnyHost: true})
+	site, err := web.New(web.Options{
+		Repos: s.folders, Queue: s.queue.List, RepoHealth: s.repoHealth, CheckModels: s.CheckModels, Link: s.Link, Token: token, AnyHost: true,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +65,7 @@ func (s *service) health(w http.ResponseWriter, r *http.Request) {
 
 // pageToken keeps a token that it makes in a file, so that it outlasts a restart and stays out of the log.
 func (s *service) pageToken() (string, error) {
-	token, made, err := page.Token()
+	token, made, err := web.Token()
 	if !made {
 		return token, err
 	}
@@ -76,22 +81,17 @@ func (s *service) pageToken() (string, error) {
 	return token, err
 }
 
-// cloned lists the clones that there are so far.
-func (s *service) cloned() map[string]string {
+func (s *service) folders() map[string]string {
 	dirs := map[string]string{}
 	for name, clone := range s.clones {
-		if clone.exists() {
-			dirs[name] = clone.dir
-		}
+		dirs[name] = clone.dir
 	}
 	return dirs
 }
 
-func (s *service) jobs(ctx context.Context) ([]page.Job, error) {
-	entries, err := s.queue.List(ctx)
-	jobs := make([]page.Job, len(entries))
-	for i, e := range entries {
-		jobs[i] = page.Job{Repo: e.Repo, Number: e.Number, What: e.What, State: e.State, Attempt: e.Attempt, Worker: e.Worker, Since: e.Since, Error: e.Error}
+func (s *service) repoHealth() (all []web.Health) {
+	for _, name := range slices.Sorted(maps.Keys(s.clones)) {
+		all = append(all, *cmp.Or(s.clones[name].health.Load(), &web.Health{Name: name}))
 	}
-	return jobs, err
+	return all
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/pullwright/pullwright/bot/internal/queue"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
 // metrics need no token, so they name no repository, person or model.
@@ -39,7 +39,7 @@ func newMetrics(q *queue.Queue) *metrics {
 		deliveries: counter("deliveries", "Webhook deliveries.", "result", "queued", "bad_signature", "not_stored"),
 		polls:      counter("polls", "Looks for changes on the forge.", "result", "ok", "error"),
 		jobs:       counter("jobs", "Attempts at jobs.", "result", "done", "error", "interrupted"),
-		runs:       counter("runs", "Jobs that advanced a run, by where they left it.", "outcome", string(audit.Passed), string(audit.Failed), string(audit.Errored)),
+		runs:       counter("runs", "Jobs that advanced a run, by where they left it.", "outcome", string(record.Passed), string(record.Failed), string(record.Errored)),
 		calls:      counter("model_calls", "Calls of a model.", "role"),
 		tokens:     counter("model_tokens", "Tokens that models read and wrote.", "direction", "read", "written"),
 		answering:  histogram("delivery", "Time to answer a delivery.", prometheus.DefBuckets),
@@ -51,7 +51,7 @@ func (m *metrics) handler() http.Handler {
 	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4})
 }
 
-func (m *metrics) called(call audit.Call) {
+func (m *metrics) called(call record.Call) {
 	m.calls.WithLabelValues(call.Role).Inc()
 	m.tokens.WithLabelValues("read").Add(float64(max(call.Tokens.Read, 0)))
 	m.tokens.WithLabelValues("written").Add(float64(max(call.Tokens.Written, 0)))

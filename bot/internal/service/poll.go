@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +10,10 @@ import (
 	"time"
 
 	"github.com/pullwright/pullwright/bot/internal/forge"
+	"github.com/pullwright/pullwright/bot/internal/issue"
 	"github.com/pullwright/pullwright/bot/internal/issue/post"
+	"github.com/pullwright/pullwright/bot/internal/queue"
+	"github.com/pullwright/pullwright/internal/event"
 )
 
 const (
@@ -29,29 +33,34 @@ type poller struct {
 	seen   map[int]time.Time // the changes since latest-overlap
 	pulls  map[int]time.Time // the bot's open pull requests, and when each last changed
 	failed map[string]bool   // their failed runs of CI
+	// later holds the issues that changed while a job was at work on them. They are looked at when it has ended.
+	later map[int]forge.Issue
 }
 
 func (s *service) newPoller(name string) *poller {
-	return &poller{service: s, name: name, pulls: map[int]time.Time{}}
+	return &poller{service: s, name: name, pulls: map[int]time.Time{}, later: map[int]forge.Issue{}}
 }
 
-// run ends after the catch-up, unless polling is on.
+// run looks only until it has caught up, unless polling is on. It also makes the clone, and again if that is deleted.
 func (p *poller) run(ctx context.Context) {
-	for {
+	for caughtUp := false; ctx.Err() == nil; pause(ctx, p.Interval) {
+		if !p.clones[p.name].restored() {
+			if _, done, err := p.connect(ctx, p.name, func(event.Event) {}); err == nil { // an error is noted for the page
+				done()
+			}
+		}
+		if caughtUp && !p.Poll {
+			continue
+		}
 		err := p.look(ctx)
-		switch {
+		switch p.noteHealth(ctx, p.name, err); {
 		case ctx.Err() != nil:
-			return
 		case err != nil:
 			p.metrics.polls.WithLabelValues("error").Inc()
 			p.Log.Warn("cannot look for changes", "repo", p.name, "error", err)
 		default:
-			if p.metrics.polls.WithLabelValues("ok").Inc(); !p.Poll {
-				return
-			}
-		}
-		if !pause(ctx, p.Interval) {
-			return
+			p.metrics.polls.WithLabelValues("ok").Inc()
+			caughtUp = true
 		}
 	}
 }
@@ -76,24 +85,21 @@ func (p *poller) look(ctx context.Context) error {
 		return err
 	}
 	latest, seen := p.latest, map[int]time.Time{}
-	var changed []forge.Issue
-	for _, issue := range issues {
-		if seen[issue.Number] = issue.Updated; issue.Updated.After(latest) {
-			latest = issue.Updated
+	changed := maps.Clone(p.later)
+	for _, one := range issues {
+		if seen[one.Number] = one.Updated; one.Updated.After(latest) {
+			latest = one.Updated
 		}
-		if !p.seen[issue.Number].Equal(issue.Updated) && p.concerns(issue, p.seen == nil) {
-			changed = append(changed, issue)
+		if !p.seen[one.Number].Equal(one.Updated) && p.concerns(one, p.seen == nil) {
+			changed[one.Number] = one
 		}
 	}
 	// A second change with the same stamp will not be noticed, so the job must come after it.
 	if len(changed) > 0 && !pause(ctx, stamp) {
 		return ctx.Err()
 	}
-	slices.SortFunc(changed, func(a, b forge.Issue) int { return a.Updated.Compare(b.Updated) })
-	for _, issue := range changed {
-		if err := p.report(ctx, issue); err != nil {
-			return err
-		}
+	if err := p.reportAll(ctx, changed); err != nil {
+		return err
 	}
 	p.latest, p.seen = latest, seen
 	if !p.Poll {
@@ -104,18 +110,73 @@ func (p *poller) look(ctx context.Context) error {
 
 // concerns keeps the catch-up, which lists all that is open, to what is marked as the bot's.
 // Later, an issue with no label may have been given a command, and another may wait for one that was closed.
-func (p *poller) concerns(issue forge.Issue, catchingUp bool) bool {
-	return !catchingUp || issue.IsPull && post.Anchor(issue.Body) != "" || !issue.IsPull && p.labelled(issue)
+func (p *poller) concerns(one forge.Issue, catchingUp bool) bool {
+	return !catchingUp || one.IsPull && post.Anchor(one.Body) != "" || !one.IsPull && p.labelled(one)
 }
 
-// report makes an event that names no label and no comment: the handler reads what there is, and who did it.
-func (p *poller) report(ctx context.Context, issue forge.Issue) error {
-	if delete(p.pulls, issue.Number); issue.IsPull && issue.Open && post.Anchor(issue.Body) != "" {
-		p.pulls[issue.Number] = issue.Updated
+// reportAll goes through the issues, oldest change first.
+func (p *poller) reportAll(ctx context.Context, changed map[int]forge.Issue) error {
+	if len(changed) == 0 {
+		return nil
 	}
-	e := forge.Event{Kind: forge.CommentCreated, Name: "poll", Number: issue.Number, Issue: issue}
-	_, err := p.enqueue(ctx, fmt.Sprintf("poll %s#%d %d", p.name, issue.Number, issue.Updated.Unix()), p.name, e)
+	handler, done, err := p.connect(ctx, p.name, func(event.Event) {})
+	if err != nil {
+		return err
+	}
+	defer done()
+	for _, one := range slices.SortedFunc(maps.Values(changed), func(a, b forge.Issue) int {
+		return cmp.Or(a.Updated.Compare(b.Updated), a.Number-b.Number)
+	}) {
+		if err := p.report(ctx, handler, one); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// report adds a job if an issue has work that no other job will do. Most changes are the bot's own, and need none.
+// The job's event names no label and no comment: the handler reads what there is, and who did it.
+func (p *poller) report(ctx context.Context, handler *issue.Handler, one forge.Issue) error {
+	if delete(p.pulls, one.Number); one.IsPull && one.Open && post.Anchor(one.Body) != "" {
+		p.pulls[one.Number] = one.Updated
+	}
+	e := forge.Event{Kind: forge.CommentCreated, Name: "poll", Number: one.Number, Issue: one}
+	pending, err := p.peek(ctx, handler, e)
+	switch {
+	case errors.Is(err, queue.ErrBusy) && p.Poll:
+		p.later[one.Number] = one
+		return nil
+	case err != nil: // the job meets the same error, shows it, and is tried again
+		pending = issue.Pending{What: "look for work", Numbers: []int{one.Number}}
+	}
+	delete(p.later, one.Number)
+	if pending.What == "" {
+		return nil
+	}
+	// A job that has yet to begin will read all of this. A person's comment does not wait for one that is pausing after an error.
+	entries, err := p.queue.List(ctx)
+	if err != nil || slices.ContainsFunc(entries, func(job queue.Entry) bool {
+		return job.Repo == p.name && job.Number != 0 && slices.Contains(pending.Numbers, job.Number) &&
+			(job.State == queue.Waiting || job.State == queue.Retrying && !pending.Asked)
+	}) {
+		return err
+	}
+	_, err = p.enqueueFor(ctx, pending.What, fmt.Sprintf("poll %s#%d %d", p.name, one.Number, one.Updated.Unix()), p.name, e)
 	return err
+}
+
+// peek fails with queue.ErrBusy while a job is at work on the issue.
+func (p *poller) peek(ctx context.Context, handler *issue.Handler, e forge.Event) (issue.Pending, error) {
+	subject, err := handler.Subject(ctx, e)
+	if err != nil {
+		return issue.Pending{}, err
+	}
+	p.clones[p.name].peeking.Lock()
+	defer p.clones[p.name].peeking.Unlock()
+	if busy, err := p.queue.Claimed(ctx, p.name+" "+subject); busy || err != nil {
+		return issue.Pending{}, cmp.Or(err, queue.ErrBusy)
+	}
+	return handler.Pending(ctx, e)
 }
 
 func (p *poller) lookAtCI(ctx context.Context) error {

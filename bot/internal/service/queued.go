@@ -45,9 +45,9 @@ func (s *service) tellQueued(ctx context.Context) {
 		}
 		waiting := func() bool {
 			entries, _ := s.queue.List(ctx) // without a list, nobody is told
-			busy := slices.ContainsFunc(entries, func(e queue.Entry) bool { return e.State == "running" })
+			busy := slices.ContainsFunc(entries, func(e queue.Entry) bool { return e.State == queue.Running })
 			entries = slices.DeleteFunc(entries, func(e queue.Entry) bool { return e.Repo != l.repo || e.Number != l.event.Number })
-			return busy && len(entries) > 0 && !slices.ContainsFunc(entries, func(e queue.Entry) bool { return e.State != "waiting" || e.Attempt > 0 })
+			return busy && len(entries) > 0 && !slices.ContainsFunc(entries, func(e queue.Entry) bool { return e.State != queue.Waiting || e.Attempt > 0 })
 		}
 		if !pause(ctx, time.Until(l.at.Add(startPatience))) || !waiting() {
 			continue

@@ -32,6 +32,9 @@ type Options struct {
 	Repos map[string]Repo
 	// ReadEvent reads a webhook whose signature is right.
 	ReadEvent func(http.Header, []byte) (forge.Event, error)
+	// Link and CheckModels are as for the page.
+	Link        func(repo string, number int, pull bool) string
+	CheckModels func(context.Context) error
 
 	Listen, Data, Database, Label string
 	// Secret turns webhooks on.

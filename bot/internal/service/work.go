@@ -1,28 +1,45 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/pullwright/pullwright/bot/internal/forge"
 	"github.com/pullwright/pullwright/bot/internal/issue"
 	"github.com/pullwright/pullwright/bot/internal/queue"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
-// enqueue stores an event under the names of its Go fields. A test pins those that the handler reads.
+// purposes say what a webhook's job is for.
+var purposes = map[forge.EventKind]string{
+	forge.IssueLabeled: "start a run", forge.IssueClosed: "note that it is closed", forge.PullClosed: "note that it is closed",
+	forge.CommentCreated: "read the comments", forge.ReviewSubmitted: "read a review", forge.ReviewCommented: "read a review",
+	forge.CICompleted: "look at a CI failure", forge.PullPushed: "check new commits",
+}
+
 func (s *service) enqueue(ctx context.Context, key, repo string, e forge.Event) (isNew bool, err error) {
+	return s.enqueueFor(ctx, purposes[e.Kind], key, repo, e)
+}
+
+// enqueueFor stores an event under the names of its Go fields. A test pins those that the handler reads.
+func (s *service) enqueueFor(ctx context.Context, purpose, key, repo string, e forge.Event) (isNew bool, err error) {
 	data, err := json.Marshal(e)
 	if err != nil {
 		return false, err
 	}
-	if isNew, err = s.queue.Add(ctx, queue.Job{Key: key, Repo: repo, Number: e.Number, What: text.Line(e.Name, 100), Data: data}); isNew {
+	job := queue.Job{
+		Key: key, Repo: repo, Number: e.Number, What: text.Line(e.Name, 100), Data: data,
+		Title: text.Line(cmp.Or(e.Issue.Title, e.Pull.Title, e.Run.Name), 300), Purpose: purpose,
+	}
+	if isNew, err = s.queue.Add(ctx, job); isNew {
 		s.noteLabel(repo, e)
 	}
 	return isNew, err
@@ -70,53 +87,63 @@ func (s *service) work(ctx context.Context, turn *queue.Turn) error {
 	default:
 		s.metrics.jobs.WithLabelValues("done").Inc()
 		log.Info("job done")
+		j.dropFailed(ctx, outcome.Record)
 	}
 	return err
 }
 
+// dropFailed takes the jobs that were given up off the page, once their run has been advanced or published.
+func (j *job) dropFailed(ctx context.Context, r *record.Record) {
+	if r == nil || r.Forge == nil {
+		return
+	}
+	numbers := slices.DeleteFunc([]int{r.Forge.Issue, r.Forge.PullRequest}, func(number int) bool { return number == 0 })
+	if err := j.queue.DropFailed(ctx, j.turn.Repo, numbers...); err != nil {
+		j.log.Warn("cannot remove a job that was given up", "error", err)
+	}
+}
+
 func (j *job) handle(ctx context.Context) (none issue.Outcome, err error) {
 	name := j.turn.Repo
-	repo, allowed := j.Repos[name]
-	if !allowed {
+	if _, allowed := j.Repos[name]; !allowed {
 		return none, fmt.Errorf("%s is not in this worker's --allow: give all workers of one database the same list", name)
 	}
 	var e forge.Event
 	if err := json.Unmarshal(j.turn.Data, &e); err != nil {
 		return none, queue.Costly(err)
 	}
-	clone, err := j.clones[name].open(ctx)
+	handler, done, err := j.connect(ctx, name, j.note)
 	if err != nil {
 		return none, err
 	}
-	defer j.clones[name].close(clone)
-	d, err := repo.Handler(ctx, clone, j.note)
-	if err != nil {
-		return none, err
-	}
-	d.Label, d.Poll = j.Label, j.Interval
-	d.Enqueue = func(ctx context.Context, key string, e forge.Event) error {
+	defer done()
+	handler.Retries = !j.turn.Last
+	handler.Enqueue = func(ctx context.Context, key string, e forge.Event) error {
 		_, err := j.enqueue(ctx, name+" "+key, name, e)
 		return err
 	}
-	subject, err := d.Subject(ctx, e)
+	subject, err := handler.Subject(ctx, e)
 	if err != nil {
 		return none, err
 	}
 	if subject == "" {
 		subject = fmt.Sprint("pulls/", e.Number)
 	}
-	if err := j.turn.Claim(ctx, name+" "+subject); err != nil {
+	j.clones[name].peeking.Lock() // a poll that is looking at the subject ends first
+	err = j.turn.Claim(ctx, name+" "+subject)
+	j.clones[name].peeking.Unlock()
+	if err != nil {
 		return none, err
 	}
 	defer func() {
-		if err := dropBranches(context.WithoutCancel(ctx), clone, j.branches); err != nil {
+		if err := dropBranches(context.WithoutCancel(ctx), handler.Repo, j.branches); err != nil {
 			j.log.Warn("cannot delete a local branch", "error", err)
 		}
 	}()
 	if j.turn.Again {
-		return d.Recover(ctx, e)
+		return handler.Recover(ctx, e)
 	}
-	return d.Handle(ctx, e)
+	return handler.Handle(ctx, e)
 }
 
 // note reads a run's events for the log and the metrics.
@@ -131,7 +158,7 @@ func (j *job) note(e event.Event) {
 		if r.Branch != "" {
 			j.branches[r.Branch] = true
 		}
-		if r.RunID != j.run && r.Outcome == audit.Running {
+		if r.RunID != j.run && r.Outcome == record.Running {
 			j.run = r.RunID
 			j.log.Info("run in progress", "run", r.RunID, "again", j.turn.Again)
 		}

@@ -13,6 +13,8 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/mitchellh/go-wordwrap"
+
 	"github.com/pullwright/pullwright/bot/internal/config"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/text"
@@ -155,8 +157,8 @@ func Title(source string) string {
 			continue
 		}
 		line = strings.TrimRight(text.Line(sentenceEnd.Split(strings.TrimLeft(line, "#>-* \t"), 2)[0], 1000), ".: ")
-		if lines := text.Wrap(line, titleChars-1); len(lines) > 1 {
-			return strings.TrimRight(lines[0], ",;:") + "…"
+		if first, _, long := strings.Cut(wordwrap.WrapString(line, titleChars-1), "\n"); long {
+			return strings.TrimRight(first, ",;:") + "…"
 		}
 		return line
 	}

@@ -8,8 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/bot/internal/digest"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
 // Stats is the whole table. Each list has the rows with the most runs first.
@@ -30,33 +29,46 @@ type Row struct {
 	Tasks        int            `json:"tasks"`
 	FirstPass    int            `json:"first_pass"`
 	// FirstPassRate is nil where no task has ended.
-	FirstPassRate *float64     `json:"first_pass_rate"`
-	Corrections   int          `json:"corrections"`
-	Tokens        audit.Tokens `json:"tokens"`
-	Seconds       float64      `json:"seconds"`
+	FirstPassRate *float64      `json:"first_pass_rate"`
+	Corrections   int           `json:"corrections"`
+	Tokens        record.Tokens `json:"tokens"`
+	Seconds       float64       `json:"seconds"`
 
-	last *digest.Run
+	last *record.Digest
 }
 
-// Planned stands, among the outcomes, for a plan that passed and was not built.
-const Planned = "planned"
+// These stand among the outcomes: Planned for a plan that passed and was not built, and Unfinished for a run that no
+// process on this machine is advancing, such as a killed one.
+const (
+	Planned    = "planned"
+	Unfinished = "unfinished"
+)
+
+// Run is a run's digest. Live is set while a process on this machine advances it.
+type Run struct {
+	*record.Digest
+	Live bool
+}
 
 type rows map[string]*Row
 
 // of returns a name's row, with the run counted in it once.
-func (rs rows) of(name string, run *digest.Run) *Row {
+func (rs rows) of(name string, run Run) *Row {
 	row := rs[name]
 	if row == nil {
 		row = &Row{Name: name, Outcomes: map[string]int{}, Verdicts: map[string]int{}}
 		rs[name] = row
 	}
-	if row.last == run {
+	if row.last == run.Digest {
 		return row
 	}
-	row.last, row.Runs = run, row.Runs+1
-	if run.PlanOnly && run.Outcome == audit.Passed {
+	row.last, row.Runs = run.Digest, row.Runs+1
+	switch {
+	case run.PlanOnly && run.Outcome == record.Passed:
 		row.Outcomes[Planned]++
-	} else {
+	case run.Outcome == record.Running && !run.Live:
+		row.Outcomes[Unfinished]++
+	default:
 		row.Outcomes[string(run.Outcome)]++
 	}
 	if run.Verdict != "" {
@@ -81,29 +93,32 @@ func (rs rows) sorted() []*Row {
 	return list
 }
 
-func (r *Row) addTokens(call digest.Call) {
+func (r *Row) addTokens(call record.DigestCall) {
 	r.Tokens.Read += call.Tokens.Read
 	r.Tokens.Written += call.Tokens.Written
 }
 
 // addTask counts a task that has ended. It passed first if it needed neither a correction nor a second reply.
-func (r *Row) addTask(result digest.Result) {
+func (r *Row) addTask(result record.DigestResult) {
 	r.Tasks++
-	if len(result.Attempts) == 1 && (result.Status == audit.StatusPassed || result.Status == audit.StatusUnchanged) {
+	if len(result.Attempts) == 1 && (result.Status == record.StatusPassed || result.Status == record.StatusUnchanged) {
 		r.FirstPass++
-	}
-	for _, attempt := range result.Attempts {
-		if attempt.Step == audit.StepCorrection && attempt.Commit != "" {
-			r.Corrections++
-		}
 	}
 }
 
-// addWork is addTask, with the task's own time and tokens.
-func (r *Row) addWork(run *digest.Run, result digest.Result) {
+// addCorrection counts an attempt if it is a correction that was committed.
+func (r *Row) addCorrection(attempt record.DigestAttempt) {
+	if attempt.Step == record.StepCorrection && attempt.Commit != "" {
+		r.Corrections++
+	}
+}
+
+// addWork is addTask, with the task's corrections, time and tokens.
+func (r *Row) addWork(run Run, result record.DigestResult) {
 	r.addTask(result)
 	for _, attempt := range result.Attempts {
 		r.Seconds += attempt.Seconds
+		r.addCorrection(attempt)
 	}
 	for _, call := range run.Calls {
 		if strings.HasPrefix(call.Key, "coder/"+result.TaskID+"/") {
@@ -113,7 +128,7 @@ func (r *Row) addWork(run *digest.Run, result digest.Result) {
 }
 
 // Of adds the runs up.
-func Of(runs []*digest.Run) Stats {
+func Of(runs []Run) Stats {
 	all, models, skills, patterns := rows{"all": {Name: "all", Outcomes: map[string]int{}, Verdicts: map[string]int{}}}, rows{}, rows{}, rows{}
 	for _, run := range runs {
 		total := all.of("all", run)
@@ -126,11 +141,16 @@ func Of(runs []*digest.Run) Stats {
 		}
 		for _, result := range run.Results {
 			// Tasks that code did alone say nothing about a model.
-			if result.Status == audit.StatusRunning || len(result.Attempts) == 0 || result.Attempts[0].Model == "" {
+			if result.Status == record.StatusRunning || len(result.Attempts) == 0 || result.Attempts[0].Model == "" {
 				continue
 			}
 			total.addTask(result)
 			models.of(result.Attempts[0].Model, run).addTask(result)
+			for _, attempt := range result.Attempts {
+				if total.addCorrection(attempt); attempt.Model != "" {
+					models.of(attempt.Model, run).addCorrection(attempt)
+				}
+			}
 			for _, skill := range skillsOf(run, result.TaskID) {
 				skills.of(skill, run).addWork(run, result)
 			}
@@ -142,7 +162,7 @@ func Of(runs []*digest.Run) Stats {
 	return Stats{all.sorted()[0], models.sorted(), skills.sorted(), patterns.sorted()}
 }
 
-func skillsOf(run *digest.Run, taskID string) []string {
+func skillsOf(run Run, taskID string) []string {
 	plans := slices.Clone(run.Revisions)
 	if n := len(run.Planning); n > 0 {
 		plans = append(plans, run.Planning[n-1].Plan)
@@ -157,7 +177,7 @@ func skillsOf(run *digest.Run, taskID string) []string {
 	return []string{"implementation.file_writer"} // what a task with no skill gets
 }
 
-func patternsOf(result digest.Result) (ids []string) {
+func patternsOf(result record.DigestResult) (ids []string) {
 	for _, attempt := range result.Attempts {
 		ids = append(ids, attempt.Known...)
 	}

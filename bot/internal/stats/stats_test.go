@@ -4,12 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"testing"
-
-	"github.com/pullwright/pullwright/bot/internal/digest"
 )
 
 func TestOf(t *testing.T) {
-	var runs []*digest.Run
+	var runs []Run
 	if err := json.Unmarshal([]byte(`[
 {"outcome": "passed", "verdict": "unproven", "seconds": 100,
  "planning": [{"breaker": {"trip_reason": "stagnation"}, "plan": {"tasks": [{"task_id": "t1", "recommended_skills": ["go"]}, {"task_id": "t10"}]}}],
@@ -25,7 +23,8 @@ func TestOf(t *testing.T) {
   {"key": "refiner/pass1", "model": "small", "tokens": {"read": 1000, "written": 100}, "seconds": 50},
   {"key": "coder/t1/attempt3", "model": "big", "tokens": {"read": 200, "written": 20}, "seconds": 4},
   {"key": "coder/t10/attempt1", "model": "small", "tokens": {"read": 30, "written": 3}, "seconds": 1}]},
-{"outcome": "passed", "plan_only": true, "seconds": 1}]`), &runs); err != nil {
+{"outcome": "passed", "plan_only": true, "seconds": 1},
+{"outcome": "running"}, {"outcome": "running", "Live": true}]`), &runs); err != nil {
 		t.Fatal(err)
 	}
 	s, got := Of(runs), ""
@@ -34,9 +33,9 @@ func TestOf(t *testing.T) {
 			got += fmt.Sprintln(r.Name, r.Outcomes, r.BreakerTrips, r.FirstPass, "of", r.Tasks, r.Corrections, []int{r.Tokens.Read, r.Tokens.Written}, r.Seconds)
 		}
 	}
-	const want = `all map[passed:1 planned:1] 1 1 of 2 1 [1230 123] 101
-big map[passed:1] 1 0 of 0 0 [200 20] 4
-small map[passed:1] 1 1 of 2 1 [1030 103] 51
+	const want = `all map[passed:1 planned:1 running:1 unfinished:1] 1 1 of 2 1 [1230 123] 101
+big map[passed:1] 1 0 of 0 1 [200 20] 4
+small map[passed:1] 1 1 of 2 0 [1030 103] 51
 go map[passed:1] 1 0 of 1 1 [200 20] 9
 implementation.file_writer map[passed:1] 1 1 of 1 0 [30 3] 2
 unused map[passed:1] 1 0 of 1 1 [200 20] 9

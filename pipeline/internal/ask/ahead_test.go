@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/model"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 )
@@ -68,7 +68,7 @@ func echoing(t *testing.T, parallel int) (*Asker, *echo) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { repo.Close() })
-	r := &run.Run{Repo: repo, Record: &audit.Record{RunID: "a"}, Settings: settings.Default(), Emit: func(event.Event) {}}
+	r := &run.Run{Repo: repo, Record: &record.Record{RunID: "a"}, Settings: settings.Default(), Emit: func(event.Event) {}}
 	r.Base, _ = repo.Snapshot("") // the empty tree is not read
 	r.Settings.Parallel = parallel
 	e := &echo{begun: make(chan string, 20), cancelled: make(chan string, 20)}
@@ -92,7 +92,7 @@ func TestAheadDoesNothing(t *testing.T) {
 	for name, parallel := range map[string]int{"with one slot": 1, "for a recorded key": 4, "on replay": 4} {
 		a, e := echoing(t, parallel)
 		if name == "for a recorded key" {
-			a.run.Record.Calls = []audit.Call{{Key: "2"}}
+			a.run.Record.Calls = []record.Call{{Key: "2"}}
 		}
 		a.run.Replaying = name == "on replay"
 		a.Ahead(t.Context(), saying("2", "two"))
@@ -115,15 +115,15 @@ func TestAheadIsTakenOnlyForTheSameRequest(t *testing.T) {
 	mustEcho(t, a, "3", "three")
 	mustEcho(t, a, "4", "flaky")
 	a.Close()
-	record := a.run.Record
-	if got := e.await(2); got != "flaky three" || e.calls.Load() != 6 || len(record.Calls) != 4 {
-		t.Errorf("then %q: %d calls, %d recorded", got, e.calls.Load(), len(record.Calls))
+	rec := a.run.Record
+	if got := e.await(2); got != "flaky three" || e.calls.Load() != 6 || len(rec.Calls) != 4 {
+		t.Errorf("then %q: %d calls, %d recorded", got, e.calls.Load(), len(rec.Calls))
 	}
-	if total := record.Tokens.Read + record.Tokens.Written; total <= 5*11 || int64(total) != e.tokens.Load() {
+	if total := rec.Tokens.Read + rec.Tokens.Written; total <= 5*11 || int64(total) != e.tokens.Load() {
 		t.Errorf("the record has %d tokens, and the budget %d", total, e.tokens.Load())
 	}
-	if len(record.Notices) != 1 || !strings.HasPrefix(record.Notices[0], "2 model calls ") {
-		t.Errorf("notices %q", record.Notices)
+	if len(rec.Notices) != 1 || !strings.HasPrefix(rec.Notices[0], "2 model calls ") {
+		t.Errorf("notices %q", rec.Notices)
 	}
 }
 

@@ -15,9 +15,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/model"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/edit"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 )
@@ -61,55 +61,55 @@ func New(r *run.Run, server model.Server, budget Budget) *Asker {
 func (a *Asker) Connected() bool { return a.server != nil || a.run.Replaying }
 
 func (a *Asker) index(key string) int {
-	return slices.IndexFunc(a.run.Record.Calls, func(c audit.Call) bool { return c.Key == key })
+	return slices.IndexFunc(a.run.Record.Calls, func(c record.Call) bool { return c.Key == key })
 }
 
-func (a *Asker) recorded(key string) (audit.Call, bool) {
+func (a *Asker) recorded(key string) (record.Call, bool) {
 	if i := a.index(key); i >= 0 {
 		return a.run.Record.Calls[i], true
 	}
-	return audit.Call{}, false
+	return record.Call{}, false
 }
 
 // Text returns the call for q: from the record, or else from the model, and then saved.
-func (a *Asker) Text(ctx context.Context, q Question) (audit.Call, error) {
+func (a *Asker) Text(ctx context.Context, q Question) (record.Call, error) {
 	if call, ok := a.recorded(q.Key); ok {
 		a.replayed = max(a.replayed, a.index(q.Key)+1)
 		return call, nil
 	}
 	if a.run.Replaying {
-		return audit.Call{}, fmt.Errorf("%w %s", ErrUnrecorded, q.Key)
+		return record.Call{}, fmt.Errorf("%w %s", ErrUnrecorded, q.Key)
 	}
 	req, err := a.request(ctx, q)
 	if err != nil {
-		return audit.Call{}, err
+		return record.Call{}, err
 	}
 	hash, err := a.keepPrompt(q.Key, req)
 	if err != nil {
-		return audit.Call{}, err
+		return record.Call{}, err
 	}
 	a.announceWait(req.Model, a.tokens(q, req))
 	a.run.Emit(event.Working{What: q.What, Model: req.Model})
 	reply, seconds, err := a.chat(ctx, q.Key, req)
-	record := a.run.Record
-	record.Tokens.Add(reply) // a call that failed or was stopped has its cost too
+	rec := a.run.Record
+	rec.Tokens.Add(reply) // a call that failed or was stopped has its cost too
 	if err != nil {
-		return audit.Call{}, err
+		return record.Call{}, err
 	}
 	a.loaded[req.Model].measure(reply.ReadRate)
 	call := newCall(q, req, reply)
 	call.PromptHash, call.At, call.Seconds = hash, run.Now(), seconds
-	record.Calls = append(record.Calls, call)
+	rec.Calls = append(rec.Calls, call)
 	a.run.Emit(event.Called{What: q.What, Call: call})
 	return call, a.run.Save("Call " + q.Key)
 }
 
 // newCall is a call as the record keeps it, which is without the model's thinking.
-func newCall(q Question, req model.Request, reply model.Reply) audit.Call {
+func newCall(q Question, req model.Request, reply model.Reply) record.Call {
 	if !json.Valid([]byte(reply.Text)) && !q.OneLine {
 		reply.Text = edit.StripReasoning(reply.Text)
 	}
-	call := audit.Call{
+	call := record.Call{
 		Key: q.Key, Role: string(q.Role), Model: req.Model, Temperature: reply.Temperature, Seed: req.Seed, Window: req.Window,
 		Penalty: req.Penalty, Overthought: reply.Overthought, Reply: q.whole(reply.Text), Ending: reply.Ending,
 		TokenRatio: math.Round(float64(reply.Prompt)/float64(req.Estimate())*100) / 100,
@@ -158,7 +158,7 @@ func (a *Asker) keepPrompt(key string, req model.Request) (string, error) {
 	if req.Begun == "" {
 		prompt += "\n"
 	}
-	dir := filepath.Join(run.Dir(a.run.Repo, a.run.Record.RunID), "prompts")
+	dir := filepath.Join(record.Dir(a.run.Repo, a.run.Record.RunID), "prompts")
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}

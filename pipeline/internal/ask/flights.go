@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/model"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 )
 
@@ -43,7 +43,7 @@ type flight struct {
 	done    chan struct{}
 	reply   model.Reply
 	err     error
-	cost    audit.Tokens
+	cost    record.Tokens
 	seconds float64
 }
 
@@ -102,7 +102,7 @@ func (fs *flights) send(f *flight) {
 		default:
 		}
 	})
-	f.seconds, f.cost = run.Since(start), audit.Tokens{Read: f.reply.Read, Written: f.reply.Written}
+	f.seconds, f.cost = run.Since(start), record.Tokens{Read: f.reply.Read, Written: f.reply.Written}
 	fs.budget.Spend(f.cost.Read + f.cost.Written)
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
@@ -148,7 +148,7 @@ func (f *flight) follow(ctx context.Context, show func(model.Piece)) {
 }
 
 // close ends every call, and adds up those that were sent and not used.
-func (fs *flights) close() (unused int, cost audit.Tokens) {
+func (fs *flights) close() (unused int, cost record.Tokens) {
 	for _, f := range fs.open {
 		f.cancel()
 	}

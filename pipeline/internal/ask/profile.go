@@ -5,20 +5,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/model"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
 )
 
 // before returns the record's calls that came before q. What is decided about q depends only on those, so a replay or
 // a resumed run, whose record already holds later calls, decides as the first run did.
-func (a *Asker) before(q Question) []audit.Call {
+func (a *Asker) before(q Question) []record.Call {
 	calls := a.run.Record.Calls
 	if a.run.Replaying {
 		calls = calls[:a.replayed]
 	}
-	asked := func(c audit.Call) bool { return c.Key == q.Key || strings.HasPrefix(c.Key, q.Key+"/") } // Data numbers its tries
+	asked := func(c record.Call) bool { return c.Key == q.Key || strings.HasPrefix(c.Key, q.Key+"/") } // Data numbers its tries
 	if i := slices.IndexFunc(calls, asked); i >= 0 {
 		return calls[:i]
 	}
@@ -42,13 +42,13 @@ func (a *Asker) Profile(ctx context.Context, q Question) (model.Profile, error) 
 
 // load settles a model's profile for the rest of the run, and records it.
 func (a *Asker) load(ctx context.Context, name string) (model.Profile, error) {
-	s, record := a.run.Settings, a.run.Record
+	s, rec := a.run.Settings, a.run.Record
 	facts, err := a.server.Describe(ctx, name)
 	if err != nil {
 		return model.Profile{}, err
 	}
 	profile, _ := model.NewProfile(name, facts, s)
-	earlier, resumed := a.recordedProfile(name, len(record.Calls))
+	earlier, resumed := a.recordedProfile(name, len(rec.Calls))
 	mayShrink := s.Limits.ContextTokens == 0
 	if resumed && mayShrink {
 		profile.Window = min(profile.Window, earlier.Window)
@@ -69,7 +69,7 @@ func (a *Asker) load(ctx context.Context, name string) (model.Profile, error) {
 		profile.Window = loaded.Window
 	}
 	if !resumed || earlier != profile {
-		record.Profiles = append(record.Profiles, audit.Profile{Profile: profile, FromCall: len(record.Calls)})
+		rec.Profiles = append(rec.Profiles, record.Profile{Profile: profile, FromCall: len(rec.Calls)})
 	}
 	a.loaded[name] = &loadedModel{profile: profile, onCPU: loaded.OnCPU, readRate: loaded.ReadRate}
 	return profile, nil
@@ -78,19 +78,19 @@ func (a *Asker) load(ctx context.Context, name string) (model.Profile, error) {
 // recordedProfile returns the profile that was in force for the call at a position. Calls from before records kept
 // profiles have only their context size. If the record has nothing, the profile is that of an unknown model.
 func (a *Asker) recordedProfile(name string, at int) (_ model.Profile, found bool) {
-	record := a.run.Record
-	for _, p := range slices.Backward(record.Profiles) {
+	rec := a.run.Record
+	for _, p := range slices.Backward(rec.Profiles) {
 		if p.Model == name && p.FromCall <= at {
 			return p.Profile, true
 		}
 	}
 	profile, _ := model.NewProfile(name, model.Facts{}, a.run.Settings)
-	first := slices.IndexFunc(record.Calls, func(c audit.Call) bool { return c.Model == name })
-	if i := slices.IndexFunc(record.Profiles, func(p audit.Profile) bool { return p.Model == name }); i >= 0 && (first < 0 || first >= record.Profiles[i].FromCall) {
-		return record.Profiles[i].Profile, true
+	first := slices.IndexFunc(rec.Calls, func(c record.Call) bool { return c.Model == name })
+	if i := slices.IndexFunc(rec.Profiles, func(p record.Profile) bool { return p.Model == name }); i >= 0 && (first < 0 || first >= rec.Profiles[i].FromCall) {
+		return rec.Profiles[i].Profile, true
 	}
-	if first >= 0 && record.Calls[first].Window > 0 {
-		profile.Window = record.Calls[first].Window
+	if first >= 0 && rec.Calls[first].Window > 0 {
+		profile.Window = rec.Calls[first].Window
 	}
 	return profile, first >= 0
 }

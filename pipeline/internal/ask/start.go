@@ -3,7 +3,7 @@ package ask
 import (
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/project"
 )
@@ -58,7 +58,7 @@ func List(items []string) string {
 }
 
 // Statement is a refinement as prompts show it.
-func Statement(r audit.Refinement) string {
+func Statement(r record.Refinement) string {
 	lines := []string{"Objective: " + r.CoreObjective}
 	for i, items := range [][]string{r.ScopeIn, r.ScopeOut, r.Constraints, r.Assumptions} {
 		if len(items) > 0 {
@@ -70,7 +70,7 @@ func Statement(r audit.Refinement) string {
 }
 
 // Brief is what the planner and every task are told of stage 1: the statement, and a new program's design.
-func Brief(r *audit.Record) string {
+func Brief(r *record.Record) string {
 	if r.Stage1().Direct {
 		return ""
 	}

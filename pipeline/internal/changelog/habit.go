@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
@@ -47,7 +47,7 @@ func isFragment(file string) bool {
 // Detect returns where the changes before a commit put their entries, or nil if they have none. That takes a fifth of
 // the latest changes to code, or a third if only two have one: many changes are nothing that users notice. Where the
 // changelog has entries that wait for a release, one is enough, and so is a history that was not fetched.
-func Detect(repo *gitops.Repo, commit string) *audit.Changelog {
+func Detect(repo *gitops.Repo, commit string) *record.Changelog {
 	tree, err := repo.Snapshot(commit)
 	if err != nil {
 		return nil
@@ -66,12 +66,12 @@ func Detect(repo *gitops.Repo, commit string) *audit.Changelog {
 	whole := h.read(repo, commit)
 	usual := func(n int) bool { return n >= 2 && 3*n >= h.changes || n >= 3 && 5*n >= h.changes }
 	if usual(h.withFragment) && onePackage(h.fragments) {
-		return &audit.Changelog{File: h.fragments[0].Path, Fragments: h.fragments}
+		return &record.Changelog{File: h.fragments[0].Path, Fragments: h.fragments}
 	}
 	slices.SortStableFunc(h.files, func(a, b string) int { return cmp.Compare(h.withEntry[b], h.withEntry[a]) })
 	for _, file := range h.files {
 		if n := h.withEntry[file]; usual(n) || (n > 0 || !whole && h.changes < 2) && parse(read(tree, file)).waiting() {
-			return &audit.Changelog{File: file}
+			return &record.Changelog{File: file}
 		}
 	}
 	return nil
@@ -83,7 +83,7 @@ type history struct {
 	changes      int
 	withEntry    map[string]int
 	withFragment int
-	fragments    []audit.Fragment
+	fragments    []record.Fragment
 }
 
 // read follows first parents, so that a merged pull request is one change. whole is false if a commit is missing.
@@ -120,7 +120,7 @@ func (h *history) count(before, after repofs.Tree, paths []string) {
 			}
 		} else if !old && !counted && isFragment(file) {
 			if h.withFragment, counted = h.withFragment+1, true; len(h.fragments) < mostFragments {
-				h.fragments = append(h.fragments, audit.Fragment{Path: file, Text: text.Shorten(text.Clean(read(after, file)), 400)})
+				h.fragments = append(h.fragments, record.Fragment{Path: file, Text: text.Shorten(text.Clean(read(after, file)), 400)})
 			}
 		}
 	}
@@ -133,7 +133,7 @@ func read(tree repofs.Tree, file string) string {
 }
 
 // Top shows how the latest entries are worded.
-func Top(habit audit.Changelog, tree repofs.Tree) string {
+func Top(habit record.Changelog, tree repofs.Tree) string {
 	const entries, most = 2, 500
 	if len(habit.Fragments) > 0 {
 		var samples []string

@@ -8,6 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/mitchellh/go-wordwrap"
+
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/text"
 )
@@ -96,7 +98,7 @@ func (s style) write(said string, issue int) []string {
 	if s.periodLast {
 		slices.Reverse(ending)
 	}
-	lines := text.Wrap(said+strings.Join(ending, ""), cmp.Or(s.width, 1000)-len(s.marker))
+	lines := strings.Split(wordwrap.WrapString(said+strings.Join(ending, ""), uint(cmp.Or(s.width, 1000)-len(s.marker))), "\n")
 	for i := range lines {
 		lead := strings.Repeat(" ", len(s.marker))
 		if i == 0 {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/wording"
@@ -17,14 +17,14 @@ import (
 
 // kinds tells the headings, and the names of fragments, that each kind of entry goes under.
 var kinds = map[string]*lazy.Regexp{
-	audit.EntryFixed:   lazy.MustCompile(`(?i)fix|bug|patch`),
-	audit.EntryAdded:   lazy.MustCompile(`(?i)\badd|feat|\bnew\b|enhancement|minor`),
-	audit.EntryChanged: lazy.MustCompile(`(?i)^\W*(other )?change|improve|\bother\b|misc|patch`),
+	record.EntryFixed:   lazy.MustCompile(`(?i)fix|bug|patch`),
+	record.EntryAdded:   lazy.MustCompile(`(?i)\badd|feat|\bnew\b|enhancement|minor`),
+	record.EntryChanged: lazy.MustCompile(`(?i)^\W*(other )?change|improve|\bother\b|misc|patch`),
 }
 
 // Write returns the change that adds an entry to a tree. issue may be 0. ok is false if the changelog is gone, or is not
 // UTF-8 with one kind of line end.
-func Write(habit audit.Changelog, tree repofs.Tree, entry audit.Entry, issue int) (change repofs.Change, ok bool) {
+func Write(habit record.Changelog, tree repofs.Tree, entry record.Entry, issue int) (change repofs.Change, ok bool) {
 	if kinds[entry.Kind] == nil || strings.Trim(entry.Text, ". ") == "" {
 		return change, false
 	}
@@ -54,7 +54,7 @@ func Write(habit audit.Changelog, tree repofs.Tree, entry audit.Entry, issue int
 }
 
 // place returns the lines to add, and the line that they go before. No line that is there changes.
-func (d document) place(entry audit.Entry, issue int, rst bool) (at int, added []string) {
+func (d document) place(entry record.Entry, issue int, rst bool) (at int, added []string) {
 	var latest []string
 	for _, e := range d.entries[:min(len(d.entries), samples)] {
 		latest = append(latest, strings.Join(d.lines[e.from:e.to], "\n"))
@@ -144,27 +144,27 @@ func splitFragment(content string) (header, body string) {
 }
 
 // onePackage reports whether fragments all have the same front matter, so that a new one may have it too.
-func onePackage(fragments []audit.Fragment) bool {
-	packages := func(f audit.Fragment) string {
+func onePackage(fragments []record.Fragment) bool {
+	packages := func(f record.Fragment) string {
 		header, _ := splitFragment(f.Text)
 		return bump.ReplaceAllString(header, "")
 	}
-	return !slices.ContainsFunc(fragments, func(f audit.Fragment) bool { return packages(f) != packages(fragments[0]) })
+	return !slices.ContainsFunc(fragments, func(f record.Fragment) bool { return packages(f) != packages(fragments[0]) })
 }
 
 // fragment is a new file, named as earlier ones are: ISSUE.KIND.EXT, or with the entry's first words for the issue.
-func fragment(earlier []audit.Fragment, tree repofs.Tree, entry audit.Entry, issue int) repofs.Change {
+func fragment(earlier []record.Fragment, tree repofs.Tree, entry record.Entry, issue int) repofs.Change {
 	var bodies []string
 	for _, f := range earlier {
 		_, body := splitFragment(f.Text)
 		bodies = append(bodies, body)
 	}
-	ending := func(f audit.Fragment) string { _, rest, _ := strings.Cut(path.Base(f.Path), "."); return rest }
+	ending := func(f record.Fragment) string { _, rest, _ := strings.Cut(path.Base(f.Path), "."); return rest }
 	first, suffix := earlier[0], ending(earlier[0])
-	if i := slices.IndexFunc(earlier, func(f audit.Fragment) bool { return kinds[entry.Kind].MatchString(ending(f)) }); i >= 0 {
+	if i := slices.IndexFunc(earlier, func(f record.Fragment) bool { return kinds[entry.Kind].MatchString(ending(f)) }); i >= 0 {
 		suffix = ending(earlier[i])
 	} else if kind, rest, _ := strings.Cut(suffix, "."); !slices.Contains([]string{"md", "rst", "txt"}, kind) { // towncrier's own names
-		suffix = strings.TrimSuffix(map[string]string{audit.EntryFixed: "bugfix", audit.EntryAdded: "feature", audit.EntryChanged: "misc"}[entry.Kind]+"."+rest, ".")
+		suffix = strings.TrimSuffix(map[string]string{record.EntryFixed: "bugfix", record.EntryAdded: "feature", record.EntryChanged: "misc"}[entry.Kind]+"."+rest, ".")
 	}
 	words := wording.Words(entry.Text)
 	stem := strings.Join(words[:min(len(words), 5)], "-")
@@ -178,7 +178,7 @@ func fragment(earlier []audit.Fragment, tree repofs.Tree, entry audit.Entry, iss
 	if old, err := tree.Read(file); err == nil { // the issue has had a change before
 		content = strings.TrimRight(string(old), "\r\n") + "\n" + content
 	} else if header, _ := splitFragment(first.Text); header != "" {
-		content = "---\n" + bump.ReplaceAllString(header, map[bool]string{true: "minor", false: "patch"}[entry.Kind == audit.EntryAdded]) + "\n---\n\n" + content
+		content = "---\n" + bump.ReplaceAllString(header, map[bool]string{true: "minor", false: "patch"}[entry.Kind == record.EntryAdded]) + "\n---\n\n" + content
 	}
 	return repofs.Change{Path: file, Data: []byte(content)}
 }

@@ -4,11 +4,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/repofs/memtree"
 )
 
-var fix = audit.Entry{Kind: audit.EntryFixed, Text: "Count the discount in `total`"}
+var fix = record.Entry{Kind: record.EntryFixed, Text: "Count the discount in `total`"}
 
 // In each file, what stands between « and » is what the entry adds.
 func TestAnEntryIsInTheFilesStyle(t *testing.T) {
@@ -27,7 +27,7 @@ func TestAnEntryIsInTheFilesStyle(t *testing.T) {
 	} {
 		before, rest, _ := strings.Cut(marked, "«")
 		added, after, _ := strings.Cut(rest, "»")
-		change, ok := Write(audit.Changelog{File: name}, memtree.Of(map[string]string{name: before + after}), fix, 7)
+		change, ok := Write(record.Changelog{File: name}, memtree.Of(map[string]string{name: before + after}), fix, 7)
 		if got := string(change.Data); !ok || got != before+added+after {
 			t.Errorf("%s:\n%s", name, got)
 		}
@@ -43,14 +43,14 @@ func TestALongEntryIsWrappedAsItsNeighboursAre(t *testing.T) {
 
 func TestFragments(t *testing.T) {
 	for want, c := range map[string]struct {
-		earlier audit.Fragment
+		earlier record.Fragment
 		issue   int
 	}{
-		"changelog.d/7.bugfix.rst: Count the discount in ``total``.\n":                                          {audit.Fragment{Path: "changelog.d/3.feature.rst", Text: "A cart.\n"}, 7},
-		"news/+count-the-discount-in-total.fix.md: Count the discount in `total`\n":                             {audit.Fragment{Path: "news/3.fix.md", Text: "A crash\n"}, 0},
-		".changeset/count-the-discount-in-total.md: ---\n'shop': patch\n---\n\nCount the discount in `total`\n": {audit.Fragment{Path: ".changeset/red-fox.md", Text: "---\n'shop': minor\n---\n\nA cart\n"}, 7},
+		"changelog.d/7.bugfix.rst: Count the discount in ``total``.\n":                                          {record.Fragment{Path: "changelog.d/3.feature.rst", Text: "A cart.\n"}, 7},
+		"news/+count-the-discount-in-total.fix.md: Count the discount in `total`\n":                             {record.Fragment{Path: "news/3.fix.md", Text: "A crash\n"}, 0},
+		".changeset/count-the-discount-in-total.md: ---\n'shop': patch\n---\n\nCount the discount in `total`\n": {record.Fragment{Path: ".changeset/red-fox.md", Text: "---\n'shop': minor\n---\n\nA cart\n"}, 7},
 	} {
-		change, _ := Write(audit.Changelog{File: c.earlier.Path, Fragments: []audit.Fragment{c.earlier}}, memtree.Of(nil), fix, c.issue)
+		change, _ := Write(record.Changelog{File: c.earlier.Path, Fragments: []record.Fragment{c.earlier}}, memtree.Of(nil), fix, c.issue)
 		if got := change.Path + ": " + string(change.Data); got != want || !isFragment(change.Path) {
 			t.Errorf("got %q, want %q", got, want)
 		}

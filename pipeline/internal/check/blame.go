@@ -22,35 +22,35 @@ type blame struct {
 // clearBlame takes off the newly failing tests those that fail on the base now, in the same way: the machine, the date or
 // the dependencies may have changed since the baseline. It asks the base about a test that has nothing to do with the
 // change, and about one that was blamed before, as when the model says that a failure is not its doing.
-func (b *Bench) clearBlame(ctx context.Context, t *proof.Trial, c *suite.Comparison) error {
+func (c *Checker) clearBlame(ctx context.Context, t *proof.Trial, one *suite.Comparison) error {
 	const mostTests = 20 // a change that fails more is not failing by chance
-	if len(c.NewlyFailing) == 0 || len(c.NewlyFailing) > mostTests || len(c.Broken) > 0 {
+	if len(one.NewlyFailing) == 0 || len(one.NewlyFailing) > mostTests || len(one.Broken) > 0 {
 		return nil
 	}
-	if b.blamed == nil {
-		b.blamed = map[string]*blame{}
+	if c.blamed == nil {
+		c.blamed = map[string]*blame{}
 	}
 	var doubted []*blame
 	var ids, files []string
 	for _, result := range t.Head.Failing() {
 		file := t.FileOnBase(result)
-		if file == "" || !slices.Contains(c.NewlyFailing, result.ID) {
+		if file == "" || !slices.Contains(one.NewlyFailing, result.ID) {
 			continue
 		}
-		if b.blamed[result.ID] == nil {
-			b.blamed[result.ID] = &blame{}
+		if c.blamed[result.ID] == nil {
+			c.blamed[result.ID] = &blame{}
 		}
-		known := b.blamed[result.ID]
+		known := c.blamed[result.ID]
 		if known.times++; known.onBase == "" && known.baseChecks < mostBaseChecks && (known.times > 1 || !t.BearsOn(result)) {
 			doubted, ids, files = append(doubted, known), append(ids, result.ID), append(files, file)
 		}
 	}
 	if len(doubted) > 0 {
-		b.run.Emit(event.Working{What: "running the failing tests on the base"})
-		if err := b.scratch.Sync(b.run.Base); err != nil {
+		c.run.Emit(event.Working{What: "running the failing tests on the base"})
+		if err := c.scratch.Sync(c.run.Base); err != nil {
 			return err
 		}
-		onBase, err := b.suite.Run(ctx, b.run.Base, suite.Scope{Only: slices.Compact(slices.Sorted(slices.Values(files))), TestsOnly: true})
+		onBase, err := c.suite.Run(ctx, c.run.Base, suite.Scope{Only: slices.Compact(slices.Sorted(slices.Values(files))), TestsOnly: true})
 		if err != nil {
 			return err
 		}
@@ -58,11 +58,11 @@ func (b *Bench) clearBlame(ctx context.Context, t *proof.Trial, c *suite.Compari
 			known.baseChecks, known.onBase = known.baseChecks+1, suite.Explain(onBase, ids[i:i+1], nil, errorBytes)
 		}
 	}
-	c.NewlyFailing = slices.DeleteFunc(c.NewlyFailing, func(id string) bool {
-		known := b.blamed[id]
+	one.NewlyFailing = slices.DeleteFunc(one.NewlyFailing, func(id string) bool {
+		known := c.blamed[id]
 		cleared := known != nil && known.onBase != "" && known.onBase == suite.Explain(t.Head, []string{id}, nil, errorBytes)
 		if cleared {
-			c.FailingBefore = append(c.FailingBefore, id)
+			one.FailingBefore = append(one.FailingBefore, id)
 		}
 		return cleared
 	})

@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/known"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
@@ -55,7 +55,7 @@ func failures(r suite.Result, steps []suite.Step, counts func(id string) bool) (
 
 // inquiry weighs the failures of one tree.
 type inquiry struct {
-	*Bench
+	*Checker
 	tree    *gitops.Snapshot
 	changed []string
 	// again is a new run on the base, as the environment may have broken since the baseline.
@@ -69,8 +69,8 @@ type inquiry struct {
 
 // blameEnvironment returns an error if the environment is proven to cause one of the failures.
 // No attempt is recorded then, so a resumed run checks the same reply again.
-func (b *Bench) blameEnvironment(ctx context.Context, tree *gitops.Snapshot, changed []string, failed []failure) error {
-	q := &inquiry{Bench: b, tree: tree, changed: changed}
+func (c *Checker) blameEnvironment(ctx context.Context, tree *gitops.Snapshot, changed []string, failed []failure) error {
+	q := &inquiry{Checker: c, tree: tree, changed: changed}
 	for _, f := range failed {
 		if err := q.weigh(ctx, f); err != nil {
 			return err
@@ -81,16 +81,16 @@ func (b *Bench) blameEnvironment(ctx context.Context, tree *gitops.Snapshot, cha
 
 // CheckEnvironment returns an error if the environment is proven to keep the base's tests from running: those of a whole
 // step, or of a file that cannot load. One test that fails for it is only a test that failed before. Call it after Baseline.
-func (b *Bench) CheckEnvironment(ctx context.Context) error {
+func (c *Checker) CheckEnvironment(ctx context.Context) error {
 	passes, loadFails := map[string]bool{}, map[string]bool{}
-	for _, t := range b.baseline.Tests {
+	for _, t := range c.baseline.Tests {
 		passes[t.Step] = passes[t.Step] || t.Status == suite.Passed
 	}
-	for _, t := range b.baseline.Failing() {
+	for _, t := range c.baseline.Failing() {
 		loadFails[t.ID] = t.Kind != "" || !passes[t.Step]
 	}
-	q := &inquiry{Bench: b, tree: b.run.Base, again: b.baseline}
-	for _, f := range failures(*b.baseline, nil, func(id string) bool { return loadFails[id] }) {
+	q := &inquiry{Checker: c, tree: c.run.Base, again: c.baseline}
+	for _, f := range failures(*c.baseline, nil, func(id string) bool { return loadFails[id] }) {
 		// Where other tests pass, an optional library may be absent on purpose.
 		q.onlyIgnored = passes[f.step]
 		if err := q.weigh(ctx, f); err != nil {
@@ -118,7 +118,7 @@ func (q *inquiry) weigh(ctx context.Context, f failure) error {
 
 func (q *inquiry) stop(m known.Match) error {
 	line := text.Line(q.run.Scrub(m.Line), 300)
-	q.run.Record.Faults = append(q.run.Record.Faults, audit.Fault{Issue: m.ID, Line: line, At: run.Now()})
+	q.run.Record.Faults = append(q.run.Record.Faults, record.Fault{Issue: m.ID, Line: line, At: run.Now()})
 	return fmt.Errorf("the environment is at fault, so no correction was spent. %s Then resume the run.\n"+
 		"The checks said: %s\nIf the code is at fault after all, resume with --set known_issues.ignore=%s", strings.Join(slices.Concat([]string{m.Explain()}, q.advice), " "), strings.Join(append([]string{line}, q.unfetched...), "\n"), m.ID)
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/text"
@@ -25,15 +25,15 @@ const (
 
 // Fix runs the `fix` commands on a tree, in which own are the run's files, and returns it with their changes.
 // One command may give another work, so they go round until the tree stays as it is, or one fails.
-func (b *Bench) Fix(ctx context.Context, tree *gitops.Snapshot, own []string) (*gitops.Snapshot, []audit.Fix, error) {
-	commands := b.run.Settings.Fix
+func (c *Checker) Fix(ctx context.Context, tree *gitops.Snapshot, own []string) (*gitops.Snapshot, []record.Fix, error) {
+	commands := c.run.Settings.Fix
 	if len(commands) == 0 {
 		return tree, nil, nil
 	}
-	if err := b.ready(ctx); err != nil {
+	if err := c.ready(ctx); err != nil {
 		return nil, nil, err
 	}
-	fixes, left := make([]audit.Fix, len(commands)), make([]string, len(commands))
+	fixes, left := make([]record.Fix, len(commands)), make([]string, len(commands))
 	for round, before := 0, ""; round < fixRounds && before != tree.Hash(); round++ {
 		before = tree.Hash()
 		for i, command := range commands {
@@ -41,10 +41,10 @@ func (b *Bench) Fix(ctx context.Context, tree *gitops.Snapshot, own []string) (*
 				continue
 			}
 			var err error
-			if tree, err = b.fixWith(ctx, tree, command, slices.Concat(own, run.FixedBy(fixes)), &fixes[i]); err != nil {
+			if tree, err = c.fixWith(ctx, tree, command, slices.Concat(own, run.FixedBy(fixes)), &fixes[i]); err != nil {
 				return nil, nil, err
 			}
-			if left[i] = tree.Hash(); fixes[i].Status == audit.StatusFailed {
+			if left[i] = tree.Hash(); fixes[i].Status == record.StatusFailed {
 				return tree, ran(fixes), nil
 			}
 		}
@@ -52,25 +52,25 @@ func (b *Bench) Fix(ctx context.Context, tree *gitops.Snapshot, own []string) (*
 	return tree, ran(fixes), nil
 }
 
-func ran(fixes []audit.Fix) []audit.Fix {
-	return slices.DeleteFunc(fixes, func(fix audit.Fix) bool { return fix.Status == "" })
+func ran(fixes []record.Fix) []record.Fix {
+	return slices.DeleteFunc(fixes, func(fix record.Fix) bool { return fix.Status == "" })
 }
 
 // fixWith runs one command, and adds what it did to fix. Hooks fail when they have mended a file, so that earns another try.
-func (b *Bench) fixWith(ctx context.Context, start *gitops.Snapshot, command settings.Fix, own []string, fix *audit.Fix) (tree *gitops.Snapshot, err error) {
+func (c *Checker) fixWith(ctx context.Context, start *gitops.Snapshot, command settings.Fix, own []string, fix *record.Fix) (tree *gitops.Snapshot, err error) {
 	takesFiles := suite.TakesFiles(command.Run)
 	if takesFiles && len(plainFiles(start, own)) == 0 {
 		return start, nil
 	}
 	declared := func(file string) bool {
-		return (slices.Contains(own, file) || run.Covers(command.Paths, file)) && b.run.CheckProtected(start, file) == nil
+		return (slices.Contains(own, file) || run.Covers(command.Paths, file)) && c.run.CheckProtected(start, file) == nil
 	}
-	tree, fix.Command = start, b.run.Scrub(command.Run)
+	tree, fix.Command = start, c.run.Scrub(command.Run)
 	for range fixRounds {
-		if fix.Output, err = b.runFix(ctx, tree, command.Run, own); err != nil {
+		if fix.Output, err = c.runFix(ctx, tree, command.Run, own); err != nil {
 			return nil, err
 		}
-		changes, others, err := b.scratch.Changes(tree, declared)
+		changes, others, err := c.scratch.Changes(tree, declared)
 		if err == nil {
 			tree, err = tree.With(changes)
 		}
@@ -81,8 +81,8 @@ func (b *Bench) fixWith(ctx context.Context, start *gitops.Snapshot, command set
 			break
 		}
 	}
-	if fix.Status = audit.StatusPassed; fix.Output != "" {
-		if fix.Status, err = b.blame(ctx, command.Run, own); err != nil {
+	if fix.Status = record.StatusPassed; fix.Output != "" {
+		if fix.Status, err = c.blame(ctx, command.Run, own); err != nil {
 			return nil, err
 		}
 		if !takesFiles { // a generator that failed may have left half a file
@@ -95,23 +95,23 @@ func (b *Bench) fixWith(ctx context.Context, start *gitops.Snapshot, command set
 }
 
 // blame is the status of a command that failed: no fault of the change, if it fails on the base too.
-func (b *Bench) blame(ctx context.Context, command string, own []string) (audit.Status, error) {
-	if suite.TakesFiles(command) && len(plainFiles(b.run.Base, own)) == 0 {
-		return audit.StatusFailed, nil
+func (c *Checker) blame(ctx context.Context, command string, own []string) (record.Status, error) {
+	if suite.TakesFiles(command) && len(plainFiles(c.run.Base, own)) == 0 {
+		return record.StatusFailed, nil
 	}
-	if failure, err := b.runFix(ctx, b.run.Base, command, own); err != nil || failure == "" {
-		return audit.StatusFailed, err
+	if failure, err := c.runFix(ctx, c.run.Base, command, own); err != nil || failure == "" {
+		return record.StatusFailed, err
 	}
-	return audit.StatusSkipped, nil
+	return record.StatusSkipped, nil
 }
 
 // runFix returns how the command failed, or "".
-func (b *Bench) runFix(ctx context.Context, tree *gitops.Snapshot, command string, own []string) (failure string, err error) {
-	b.run.Emit(event.Working{What: "running " + text.Line(command, 60)})
-	if err := b.scratch.Sync(tree); err != nil {
+func (c *Checker) runFix(ctx context.Context, tree *gitops.Snapshot, command string, own []string) (failure string, err error) {
+	c.run.Emit(event.Working{What: "running " + text.Line(command, 60)})
+	if err := c.scratch.Sync(tree); err != nil {
 		return "", err
 	}
-	step, err := b.suite.Fix(ctx, tree, command, plainFiles(tree, own))
+	step, err := c.suite.Fix(ctx, tree, command, plainFiles(tree, own))
 	switch {
 	case err != nil:
 		return "", err
@@ -125,7 +125,7 @@ func (b *Bench) runFix(ctx context.Context, tree *gitops.Snapshot, command strin
 	default:
 		return "", nil
 	}
-	return text.Shorten(b.run.Scrub(strings.TrimSpace(fmt.Sprintf("`%s` %s\n%s", command, failure, step.Output))), errorBytes), nil
+	return text.Shorten(c.run.Scrub(strings.TrimSpace(fmt.Sprintf("`%s` %s\n%s", command, failure, step.Output))), errorBytes), nil
 }
 
 func plainFiles(tree *gitops.Snapshot, files []string) []string {
@@ -136,10 +136,10 @@ func plainFiles(tree *gitops.Snapshot, files []string) []string {
 }
 
 // FixChecks is what the commands' endings mean as checks. It tells of changes that were left out, too.
-func FixChecks(r *run.Run, fixes []audit.Fix) (checks []audit.Check) {
+func FixChecks(r *run.Run, fixes []record.Fix) (checks []record.Check) {
 	for _, fix := range fixes {
-		check := audit.Check{Name: "fix commands", Status: fix.Status, Detail: fix.Output}
-		if fix.Status == audit.StatusSkipped {
+		check := record.Check{Name: "fix commands", Status: fix.Status, Detail: fix.Output}
+		if fix.Status == record.StatusSkipped {
 			check.Detail = "it fails on the base too: " + fix.Output
 		}
 		if len(fix.Undeclared) > 0 {

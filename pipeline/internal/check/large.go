@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/related"
 	"github.com/pullwright/pullwright/pipeline/internal/suite"
 )
@@ -52,35 +52,35 @@ type rest struct {
 }
 
 // mayRunInParts is false for `doctor`, which has no request to choose tests by.
-func (b *Bench) mayRunInParts() bool {
-	return b.run.Record.Request.Text != "" && len(suite.TestFiles(b.run.Base)) > 1
+func (c *Checker) mayRunInParts() bool {
+	return c.run.Record.Request.Text != "" && len(suite.TestFiles(c.run.Base)) > 1
 }
 
 // isLarge leaves a test command of the user's alone, as that has chosen its tests already.
-func (b *Bench) isLarge() bool {
-	return b.mayRunInParts() && b.run.Settings.Test == "" && IsLarge(b.run.Base)
+func (c *Checker) isLarge() bool {
+	return c.mayRunInParts() && c.run.Settings.Test == "" && IsLarge(c.run.Base)
 }
 
 // planningPart is the tests that bear on the request, whose failures the planner should see.
-func (b *Bench) planningPart() suite.Part {
+func (c *Checker) planningPart() suite.Part {
 	var files []string
-	if found := b.run.Record.Context; found != nil {
+	if found := c.run.Record.Context; found != nil {
 		for _, located := range found.Located[:min(len(found.Located), plannedFiles)] {
 			files = append(files, located.Path)
 		}
 	}
-	ranked := related.Rank(b.run.Base, suite.TestFiles(b.run.Base), related.Asked(files, b.run.Words()))
+	ranked := related.Rank(c.run.Base, suite.TestFiles(c.run.Base), related.Asked(files, c.run.Words()))
 	return suite.Part{Files: related.Choose(ranked, plannedTests, plannedBytes)}
 }
 
-func (b *Bench) runPart(ctx context.Context, tree *gitops.Snapshot, part suite.Part) (suite.Result, error) {
+func (c *Checker) runPart(ctx context.Context, tree *gitops.Snapshot, part suite.Part) (suite.Result, error) {
 	if len(part.Files)+len(part.Steps) == 0 {
 		return suite.Result{}, nil
 	}
-	if err := b.scratch.Sync(tree); err != nil {
+	if err := c.scratch.Sync(tree); err != nil {
 		return suite.Result{}, err
 	}
-	return b.suite.RunPart(ctx, tree, part)
+	return c.suite.RunPart(ctx, tree, part)
 }
 
 func without(part, other suite.Part) suite.Part {
@@ -88,47 +88,47 @@ func without(part, other suite.Part) suite.Part {
 }
 
 // choose adds to the chosen part, and runs what is new on the base. A changed file is never dropped.
-func (b *Bench) choose(ctx context.Context, part suite.Part, changed []string) error {
-	p := b.parts
+func (c *Checker) choose(ctx context.Context, part suite.Part, changed []string) error {
+	p := c.parts
 	part = without(part, p.Part)
 	if part.Files = minus(part.Files, minus(p.dropped, changed)); len(part.Files)+len(part.Steps) == 0 {
 		return nil
 	}
-	b.run.Emit(event.Working{What: "running the related tests on the base"})
-	result, err := b.runPart(ctx, b.run.Base, part)
+	c.run.Emit(event.Working{What: "running the related tests on the base"})
+	result, err := c.runPart(ctx, c.run.Base, part)
 	if err == nil && len(part.Files) > 1 && (result.TimedOut() || result.Stopped()) {
-		result, err = b.oneByOne(ctx, &part, changed, result)
+		result, err = c.oneByOne(ctx, &part, changed, result)
 	}
 	if err != nil {
 		return err
 	}
-	*b.baseline = b.baseline.Join(result)
+	*c.baseline = c.baseline.Join(result)
 	p.Files, p.Steps = append(p.Files, part.Files...), append(p.Steps, part.Steps...)
 	return nil
 }
 
 // chooseInTime is choose for files in the order of a ranking. It takes the changed ones and the first. It takes the others
 // in growing batches, while their time on the base stays within a share of timeouts.rest, as no file tells how slow it is.
-func (b *Bench) chooseInTime(ctx context.Context, part suite.Part, changed []string, share time.Duration) error {
-	p, others := b.parts, minus(part.Files[min(1, len(part.Files)):], changed)
+func (c *Checker) chooseInTime(ctx context.Context, part suite.Part, changed []string, share time.Duration) error {
+	p, others := c.parts, minus(part.Files[min(1, len(part.Files)):], changed)
 	start := time.Now()
-	if err := b.choose(ctx, suite.Part{Files: minus(part.Files, others), Steps: part.Steps}, changed); err != nil {
+	if err := c.choose(ctx, suite.Part{Files: minus(part.Files, others), Steps: part.Steps}, changed); err != nil {
 		return err
 	}
 	p.first = cmp.Or(p.first, time.Since(start))
 	others = minus(others, slices.Concat(p.Files, p.dropped))
-	timeouts := b.run.Settings.Timeouts
+	timeouts := c.run.Settings.Timeouts
 	for size := 2; len(others) > 0 && p.spent+p.first < timeouts.Rest/share; size *= 2 {
 		batch := suite.Part{Files: others[:min(size, len(others))], Timeout: min(timeouts.Rest/share-p.spent, timeouts.Check)}
 		start, others = time.Now(), others[len(batch.Files):]
-		result, err := b.runPart(ctx, b.run.Base, batch)
+		result, err := c.runPart(ctx, c.run.Base, batch)
 		if p.spent += time.Since(start); err != nil {
 			return err
 		}
 		if result.TimedOut() || result.Stopped() {
 			p.dropped = append(p.dropped, batch.Files...)
 		} else {
-			*b.baseline, p.Files = b.baseline.Join(result), append(p.Files, batch.Files...)
+			*c.baseline, p.Files = c.baseline.Join(result), append(p.Files, batch.Files...)
 		}
 	}
 	return nil
@@ -136,16 +136,16 @@ func (b *Bench) chooseInTime(ctx context.Context, part suite.Part, changed []str
 
 // oneByOne takes out of a part the files that keep the others from giving results on the base, and returns the result
 // without them. If every file does so, the part and its result stay as they were.
-func (b *Bench) oneByOne(ctx context.Context, part *suite.Part, changed []string, together suite.Result) (suite.Result, error) {
-	joined, err := b.runPart(ctx, b.run.Base, suite.Part{Steps: part.Steps})
+func (c *Checker) oneByOne(ctx context.Context, part *suite.Part, changed []string, together suite.Result) (suite.Result, error) {
+	joined, err := c.runPart(ctx, c.run.Base, suite.Part{Steps: part.Steps})
 	if err != nil {
 		return joined, err
 	}
 	var dropped []string
-	limit := b.run.Settings.Timeouts.Check
+	limit := c.run.Settings.Timeouts.Check
 	limit = max(limit/time.Duration(len(part.Files)), min(limit, time.Minute))
 	for _, file := range part.Files {
-		result, err := b.runPart(ctx, b.run.Base, suite.Part{Files: []string{file}, Timeout: limit})
+		result, err := c.runPart(ctx, c.run.Base, suite.Part{Files: []string{file}, Timeout: limit})
 		if err != nil {
 			return result, err
 		}
@@ -158,65 +158,65 @@ func (b *Bench) oneByOne(ctx context.Context, part *suite.Part, changed []string
 	if len(dropped) == len(part.Files) {
 		return together, nil
 	}
-	part.Files, b.parts.dropped = minus(part.Files, dropped), append(b.parts.dropped, dropped...)
+	part.Files, c.parts.dropped = minus(part.Files, dropped), append(c.parts.dropped, dropped...)
 	return joined, nil
 }
 
 // runChecks runs on tree the checks that the changed files affect or, with whole, all of them. Afterwards the
 // baseline covers the same tests, and the scratch folder holds tree.
-func (b *Bench) runChecks(ctx context.Context, tree *gitops.Snapshot, changed []string, whole bool) (suite.Result, error) {
-	if b.parts == nil {
-		if err := b.scratch.Sync(tree); err != nil {
+func (c *Checker) runChecks(ctx context.Context, tree *gitops.Snapshot, changed []string, whole bool) (suite.Result, error) {
+	if c.parts == nil {
+		if err := c.scratch.Sync(tree); err != nil {
 			return suite.Result{}, err
 		}
-		return b.suite.Run(ctx, tree, suite.Scope{Changed: changed, All: whole})
+		return c.suite.Run(ctx, tree, suite.Scope{Changed: changed, All: whole})
 	}
-	p, base := b.parts, b.run.Base
+	p, base := c.parts, c.run.Base
 	tests := slices.Concat(suite.TestFiles(tree), minus(suite.TestFiles(base), suite.TestFiles(tree)))
 	ranked := related.Rank(tree, tests, related.Between(base, tree, changed))
-	steps, err := b.suite.WholeSteps(tree, suite.Scope{Changed: changed})
+	steps, err := c.suite.WholeSteps(tree, suite.Scope{Changed: changed})
 	if err == nil { // the process that planned may have had time for more files than this one
-		err = b.choose(ctx, suite.Part{Files: b.mustPassFiles(tests)}, changed)
+		err = c.choose(ctx, suite.Part{Files: c.mustPassFiles(tests)}, changed)
 	}
 	if err == nil && p.tree != tree.Hash() {
-		err = b.chooseInTime(ctx, suite.Part{Files: related.Choose(ranked, related.MostFiles, related.MostBytes), Steps: steps}, changed, relatedShare)
+		err = c.chooseInTime(ctx, suite.Part{Files: related.Choose(ranked, related.MostFiles, related.MostBytes), Steps: steps}, changed, relatedShare)
 	}
 	if err == nil {
-		err = b.runChosen(ctx, tree, changed)
+		err = c.runChosen(ctx, tree, changed)
 	}
 	if err == nil && whole && p.rest == nil {
-		if err = b.runRest(ctx, tree, ranked); err == nil {
-			err = b.runChosen(ctx, tree, changed)
+		if err = c.runRest(ctx, tree, ranked); err == nil {
+			err = c.runChosen(ctx, tree, changed)
 		}
 	}
 	if err != nil {
 		return suite.Result{}, err
 	}
-	return p.head, b.scratch.Sync(tree)
+	return p.head, c.scratch.Sync(tree)
 }
 
 // mustPassFiles keeps the test files that hold a test which the plan must make pass.
-func (b *Bench) mustPassFiles(tests []string) []string {
-	plan := b.run.Record.Stage1().Plan
+func (c *Checker) mustPassFiles(tests []string) []string {
+	plan := c.run.Record.Stage1().Plan
 	return slices.DeleteFunc(slices.Clone(tests), func(file string) bool {
 		return plan == nil || !slices.ContainsFunc(plan.MustPass, func(id string) bool { return strings.HasPrefix(id, file) })
 	})
 }
 
 // runChosen brings parts.head up to the chosen part on tree.
-func (b *Bench) runChosen(ctx context.Context, tree *gitops.Snapshot, changed []string) (err error) {
-	p := b.parts
-	b.run.Emit(event.Working{What: "running the related tests"})
+func (c *Checker) runChosen(ctx context.Context, tree *gitops.Snapshot, changed []string) (err error) {
+	p := c.parts
+	c.run.Emit(event.Working{What: "running the related tests"})
 	if p.tree != tree.Hash() {
 		p.tree, p.ran, p.rest = "", suite.Part{}, nil
-		if err := b.scratch.Sync(tree); err != nil {
+		if err := c.scratch.Sync(tree); err != nil {
 			return err
 		}
-		if p.head, err = b.suite.Lint(ctx, tree, suite.Scope{Changed: changed}); err != nil {
+		if p.head, err = c.suite.Lint(ctx, tree, suite.Scope{Changed: changed}); err != nil {
 			return err
 		}
 	}
-	result, err := b.runPart(ctx, tree, without(p.Part, p.ran))
+	result, err := c.runPart(ctx, tree, without(p.Part, p.ran))
 	if err == nil {
 		p.tree, p.head, p.ran = tree.Hash(), p.head.Join(result), p.Part
 	}
@@ -225,22 +225,22 @@ func (b *Bench) runChosen(ctx context.Context, tree *gitops.Snapshot, changed []
 
 // runRest runs the tests outside the chosen part, the most related first, and stops once they cannot all be done in time.
 // Whatever fails joins the chosen part, so that it is compared with the base.
-func (b *Bench) runRest(ctx context.Context, tree *gitops.Snapshot, ranked []related.Test) error {
+func (c *Checker) runRest(ctx context.Context, tree *gitops.Snapshot, ranked []related.Test) error {
 	var left suite.Part
 	for _, test := range ranked {
 		left.Files = append(left.Files, test.Path)
 	}
 	var err error
-	if left.Steps, err = b.suite.WholeSteps(tree, suite.Scope{All: true}); err != nil {
+	if left.Steps, err = c.suite.WholeSteps(tree, suite.Scope{All: true}); err != nil {
 		return err
 	}
-	left = without(left, b.parts.Part)
+	left = without(left, c.parts.Part)
 	all, done, suspects, passed := slices.Concat(left.Files, left.Steps), []string{}, suite.Part{}, 0
-	left.Files = append(minus(left.Files, b.parts.dropped), minus(b.parts.dropped, b.parts.Files)...) // they may take all the time
-	b.run.Emit(event.Working{What: "running the other tests"})
-	for pace := newPace(min(b.run.Settings.Timeouts.Rest, b.run.Settings.Timeouts.Check), b.parts.first); len(left.Files)+len(left.Steps) > 0; {
-		batch := pace.next(left, b.parts.dropped)
-		result, err := b.runPart(ctx, tree, batch)
+	left.Files = append(minus(left.Files, c.parts.dropped), minus(c.parts.dropped, c.parts.Files)...) // they may take all the time
+	c.run.Emit(event.Working{What: "running the other tests"})
+	for pace := newPace(min(c.run.Settings.Timeouts.Rest, c.run.Settings.Timeouts.Check), c.parts.first); len(left.Files)+len(left.Steps) > 0; {
+		batch := pace.next(left, c.parts.dropped)
+		result, err := c.runPart(ctx, tree, batch)
 		if err != nil {
 			return err
 		}
@@ -255,10 +255,10 @@ func (b *Bench) runRest(ctx context.Context, tree *gitops.Snapshot, ranked []rel
 		}
 	}
 	suspects.Files = suspects.Files[:min(len(suspects.Files), mostSuspects)]
-	if err := b.choose(ctx, suspects, nil); err != nil {
+	if err := c.choose(ctx, suspects, nil); err != nil {
 		return err
 	}
-	b.parts.rest = &rest{passed, minus(all, slices.Concat(done, b.parts.Files, b.parts.Steps))}
+	c.parts.rest = &rest{passed, minus(all, slices.Concat(done, c.parts.Files, c.parts.Steps))}
 	return nil
 }
 
@@ -313,16 +313,16 @@ func (p *pace) fits(files, left int) bool {
 const namedNotRun = 50
 
 // addRest says in a result what became of the tests outside the chosen part.
-func (b *Bench) addRest(result *audit.TestRun) {
-	if b.parts == nil {
+func (c *Checker) addRest(result *record.TestRun) {
+	if c.parts == nil {
 		return
 	}
-	if result.Whole = b.parts.rest != nil; result.Whole {
-		notRun := b.parts.rest.notRun
-		result.Passed += b.parts.rest.passed
+	if result.Whole = c.parts.rest != nil; result.Whole {
+		notRun := c.parts.rest.notRun
+		result.Passed += c.parts.rest.passed
 		result.NotRun, result.NotRunCount = notRun[:min(len(notRun), namedNotRun)], len(notRun)
-		if result.Result == audit.TestsNone && result.Passed > 0 {
-			result.Result = audit.TestsPassed
+		if result.Result == record.TestsNone && result.Passed > 0 {
+			result.Result = record.TestsPassed
 		}
 	}
 }

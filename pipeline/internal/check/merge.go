@@ -17,14 +17,14 @@ import (
 
 // NotPassing returns those of some tests that did not pass on a tree which Verify has just accepted. In a suite that ran
 // in part, one without a result does not count.
-func (b *Bench) NotPassing(tree *gitops.Snapshot, ids []string) []string {
+func (c *Checker) NotPassing(tree *gitops.Snapshot, ids []string) []string {
 	passed := map[string]bool{}
-	for _, test := range b.judged[tree.Hash()].trial.Head.Tests {
-		passed[b.run.Scrub(test.ID)] = test.Status == "passed"
+	for _, test := range c.judged[tree.Hash()].trial.Head.Tests {
+		passed[c.run.Scrub(test.ID)] = test.Status == "passed"
 	}
 	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
 		passes, ran := passed[id]
-		return passes || !ran && (b.parts != nil || len(passed) == 0)
+		return passes || !ran && (c.parts != nil || len(passed) == 0)
 	})
 }
 
@@ -45,12 +45,12 @@ func Relock(ctx context.Context, r *run.Run, tree *gitops.Snapshot, lock string,
 	if tree, err = r.Base.With(manifests); err != nil {
 		return change, "", err
 	}
-	b, err := Open(r)
+	c, err := Open(r)
 	if err != nil {
 		return change, "", err
 	}
-	if err = b.scratch.Sync(tree); err == nil {
-		change, command, err = libraries.Relock(ctx, b.box, b.scratch.Dir(), tree, lock, network)
+	if err = c.scratch.Sync(tree); err == nil {
+		change, command, err = libraries.Relock(ctx, c.box, c.scratch.Dir(), tree, lock, network)
 	}
-	return change, command, errors.Join(err, b.Close())
+	return change, command, errors.Join(err, c.Close())
 }

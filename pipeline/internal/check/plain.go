@@ -14,64 +14,64 @@ import (
 func IsLarge(tree repofs.Tree) bool { return len(suite.TestFiles(tree)) > largeSuite }
 
 // prepare gives the scratch folder the base's dependencies, once.
-func (b *Bench) prepare(ctx context.Context, base *gitops.Snapshot) error {
-	if b.prepared {
+func (c *Checker) prepare(ctx context.Context, base *gitops.Snapshot) error {
+	if c.prepared {
 		return nil
 	}
-	if err := b.scratch.Sync(base); err != nil {
+	if err := c.scratch.Sync(base); err != nil {
 		return err
 	}
-	if err := b.suite.Prepare(ctx, base); err != nil {
+	if err := c.suite.Prepare(ctx, base); err != nil {
 		return err
 	}
-	b.prepared = true
-	return b.scratch.Keep()
+	c.prepared = true
+	return c.scratch.Keep()
 }
 
 // RunTests runs the tests of some files on a tree, or all its tests. What they lack is fetched, until a tree other than
 // the base has run.
-func (b *Bench) RunTests(ctx context.Context, tree *gitops.Snapshot, files []string) (result suite.Result, err error) {
-	if err := b.prepare(ctx, b.run.Base); err != nil {
+func (c *Checker) RunTests(ctx context.Context, tree *gitops.Snapshot, files []string) (result suite.Result, err error) {
+	if err := c.prepare(ctx, c.run.Base); err != nil {
 		return result, err
 	}
 	run := func() (_ suite.Result, err error) {
-		if err = b.scratch.Sync(tree); err == nil {
-			result, err = b.suite.Run(ctx, tree, suite.Scope{All: len(files) == 0, Only: files})
+		if err = c.scratch.Sync(tree); err == nil {
+			result, err = c.suite.Run(ctx, tree, suite.Scope{All: len(files) == 0, Only: files})
 		}
 		return result, err
 	}
-	if b.ranOther = b.ranOther || tree.Hash() != b.run.Base.Hash(); b.ranOther {
+	if c.ranOther = c.ranOther || tree.Hash() != c.run.Base.Hash(); c.ranOther {
 		return run()
 	}
-	err = b.fetching(ctx, run)
+	err = c.fetching(ctx, run)
 	return result, err
 }
 
 // Shared is a folder outside the checkout that commands can read and write.
-func (b *Bench) Shared() string { return b.box.Shared() }
+func (c *Checker) Shared() string { return c.box.Shared() }
 
 // ReadShared reads a small file that a command has left there.
-func (b *Bench) ReadShared(name string) (string, error) {
-	data, err := repofs.ReadSmall(repofs.Folder(b.Shared()), name, 1<<20)
+func (c *Checker) ReadShared(name string) (string, error) {
+	data, err := repofs.ReadSmall(repofs.Folder(c.Shared()), name, 1<<20)
 	return string(data), err
 }
 
 // RunScript runs a shell script, given with its arguments, on the base and in the surroundings that the tests have.
 // It returns the base with the script's changes to the wanted files, and the script's output.
-func (b *Bench) RunScript(ctx context.Context, args []string, wanted func(file string) bool) (*gitops.Snapshot, string, error) {
-	base, tests := b.run.Base, suite.TestFiles(b.run.Base)
-	if _, err := b.RunTests(ctx, base, tests[:min(len(tests), 1)]); err != nil { // this fetches what is missing
+func (c *Checker) RunScript(ctx context.Context, args []string, wanted func(file string) bool) (*gitops.Snapshot, string, error) {
+	base, tests := c.run.Base, suite.TestFiles(c.run.Base)
+	if _, err := c.RunTests(ctx, base, tests[:min(len(tests), 1)]); err != nil { // this fetches what is missing
 		return nil, "", err
 	}
-	if err := b.scratch.Sync(base); err != nil {
+	if err := c.scratch.Sync(base); err != nil {
 		return nil, "", err
 	}
-	b.ranOther = true
-	step, err := b.suite.Fix(ctx, base, "sh {files}", args)
+	c.ranOther = true
+	step, err := c.suite.Fix(ctx, base, "sh {files}", args)
 	if err != nil {
 		return nil, "", err
 	}
-	changes, _, err := b.scratch.Changes(base, wanted)
+	changes, _, err := c.scratch.Changes(base, wanted)
 	if err != nil {
 		return nil, "", err
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/libraries"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
@@ -26,7 +26,7 @@ const LibraryRules = "library rules"
 
 // Work is a task's work so far: the tree that it started from, and the tree that it has made.
 type Work struct {
-	Task     audit.Task
+	Task     record.Task
 	From, To *gitops.Snapshot
 	// Finished is set for the task that completes the plan.
 	Finished bool
@@ -34,7 +34,7 @@ type Work struct {
 
 // Static runs the checks that execute nothing, cheapest first, until one fails.
 // A check that has nothing to look at is left out, not passed.
-func Static(ctx context.Context, r *run.Run, w Work) (checks []audit.Check, err error) {
+func Static(ctx context.Context, r *run.Run, w Work) (checks []record.Check, err error) {
 	changed, err := w.From.Differing(w.To)
 	if err != nil {
 		return nil, err
@@ -80,16 +80,16 @@ func otherDatabase(request string) bool {
 }
 
 // Failure returns the check that failed, or nil.
-func Failure(checks []audit.Check) *audit.Check {
-	if i := slices.IndexFunc(checks, func(c audit.Check) bool { return c.Status == audit.StatusFailed }); i >= 0 {
+func Failure(checks []record.Check) *record.Check {
+	if i := slices.IndexFunc(checks, func(c record.Check) bool { return c.Status == record.StatusFailed }); i >= 0 {
 		return &checks[i]
 	}
 	return nil
 }
 
-func fromReport(r *run.Run, name, skill string, report syntax.Report) (checks []audit.Check) {
+func fromReport(r *run.Run, name, skill string, report syntax.Report) (checks []record.Check) {
 	if len(report.Unchecked) > 0 {
-		checks = append(checks, audit.Check{Name: name, Skill: skill, Status: audit.StatusSkipped, Detail: r.Scrub(strings.Join(report.Unchecked, "; "))})
+		checks = append(checks, record.Check{Name: name, Skill: skill, Status: record.StatusSkipped, Detail: r.Scrub(strings.Join(report.Unchecked, "; "))})
 	}
 	var faults []string
 	for _, finding := range report.Findings {
@@ -101,18 +101,18 @@ func fromReport(r *run.Run, name, skill string, report syntax.Report) (checks []
 	return checks
 }
 
-func verdict(name, skill string, faults []string, passed string) audit.Check {
+func verdict(name, skill string, faults []string, passed string) record.Check {
 	if len(faults) > 0 {
-		return audit.Check{Name: name, Skill: skill, Status: audit.StatusFailed, Detail: text.Shorten(strings.Join(faults, "\n"), errorBytes)}
+		return record.Check{Name: name, Skill: skill, Status: record.StatusFailed, Detail: text.Shorten(strings.Join(faults, "\n"), errorBytes)}
 	}
-	return audit.Check{Name: name, Skill: skill, Status: audit.StatusPassed, Detail: passed}
+	return record.Check{Name: name, Skill: skill, Status: record.StatusPassed, Detail: passed}
 }
 
 // importable accepts, though nothing declares them, a module that a later task is to write, and pytest.
 // Whatever else happens to be installed on this machine is still a new dependency.
 func importable(r *run.Run, w Work) func(language, name string) bool {
 	return func(language, name string) bool {
-		planned := slices.ContainsFunc(r.Record.CurrentTasks(), func(task audit.Task) bool {
+		planned := slices.ContainsFunc(r.Record.CurrentTasks(), func(task record.Task) bool {
 			return slices.ContainsFunc(task.Files, func(file string) bool {
 				return slices.Contains(strings.Split(strings.TrimSuffix(file, path.Ext(file)), "/"), name)
 			})
@@ -121,7 +121,7 @@ func importable(r *run.Run, w Work) func(language, name string) bool {
 	}
 }
 
-func libraryRules(r *run.Run, w Work, written []string) audit.Check {
+func libraryRules(r *run.Run, w Work, written []string) record.Check {
 	rules := r.Libraries()
 	faults := libraries.Check(rules, w.From, w.To, written, importable(r, w))
 	if w.Finished {
@@ -139,13 +139,13 @@ func libraryRules(r *run.Run, w Work, written []string) audit.Check {
 
 // compliance fails a task that did not create a file that the plan gave it. Other differences from the plan
 // are only noted: the planner saw outlines, and the coder saw the code.
-func compliance(w Work, changed []string) audit.Check {
+func compliance(w Work, changed []string) record.Check {
 	var faults, notes []string
 	for _, file := range w.Task.Files {
 		_, existed := w.From.Stat(file)
 		switch {
 		case slices.Contains(changed, file):
-		case existed && w.Task.Kind == audit.KindRevision: // its files may be a guess
+		case existed && w.Task.Kind == record.KindRevision: // its files may be a guess
 		case existed:
 			notes = append(notes, file+" was planned and not changed")
 		default:

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 	"github.com/pullwright/pullwright/pipeline/internal/suite"
 	"github.com/pullwright/pullwright/pipeline/internal/undefined"
@@ -22,7 +22,7 @@ import (
 var buildTags = lazy.MustCompile(`-tags[= ]["']?([\w.,]+)`)
 
 // unbuilt names the Go files that their build constraints keep out of every check.
-func unbuilt(r *run.Run, w Work, written []string) []audit.Check {
+func unbuilt(r *run.Run, w Work, written []string) []record.Check {
 	if !slices.ContainsFunc(written, func(file string) bool { return path.Ext(file) == ".go" }) {
 		return nil
 	}
@@ -46,11 +46,11 @@ func unbuilt(r *run.Run, w Work, written []string) []audit.Check {
 		return nil
 	}
 	detail := fmt.Sprintf("nothing built or tested %s, which a build constraint leaves out on %s/%s", strings.Join(left, ", "), target.GOOS, target.GOARCH)
-	return []audit.Check{{Name: "build", Status: audit.StatusSkipped, Detail: detail}}
+	return []record.Check{{Name: "build", Status: record.StatusSkipped, Detail: detail}}
 }
 
 // undefinedNames waits for the task that completes the plan, as an earlier one may use what a later one defines.
-func undefinedNames(ctx context.Context, r *run.Run, w Work, written []string) []audit.Check {
+func undefinedNames(ctx context.Context, r *run.Run, w Work, written []string) []record.Check {
 	files := slices.DeleteFunc(slices.Clone(written), func(file string) bool {
 		return !w.Finished || !undefined.Covers(file) || fixture.MatchString(file)
 	})
@@ -58,7 +58,7 @@ func undefinedNames(ctx context.Context, r *run.Run, w Work, written []string) [
 		return nil
 	}
 	if faults := undefined.Find(ctx, r.Base, w.To, files); len(faults) > 0 {
-		return []audit.Check{verdict("undefined names", "", faults, "")}
+		return []record.Check{verdict("undefined names", "", faults, "")}
 	}
 	return nil
 }

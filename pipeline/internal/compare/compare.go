@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
 // claim is one thing that a record says. commit marks the last claim about a commit.
@@ -19,14 +19,14 @@ type claim struct {
 }
 
 // SoFar compares the steps that a replay has finished. same counts the commits that agree.
-func SoFar(recorded, again *audit.Record) (same int, difference *audit.Difference) {
+func SoFar(recorded, again *record.Record) (same int, difference *record.Difference) {
 	want, got := claims(recorded), claims(again)
 	for i := range min(len(want), len(got)) {
 		switch {
 		case want[i].step != got[i].step:
-			return same, &audit.Difference{Step: want[i].step, Recorded: want[i].value, Replayed: got[i].step + ": " + got[i].value}
+			return same, &record.Difference{Step: want[i].step, Recorded: want[i].value, Replayed: got[i].step + ": " + got[i].value}
 		case want[i].value != got[i].value:
-			return same, &audit.Difference{Step: want[i].step, Recorded: want[i].value, Replayed: got[i].value}
+			return same, &record.Difference{Step: want[i].step, Recorded: want[i].value, Replayed: got[i].value}
 		case want[i].commit:
 			same++
 		}
@@ -35,38 +35,38 @@ func SoFar(recorded, again *audit.Record) (same int, difference *audit.Differenc
 }
 
 // Whole compares a replay that has ended. It may have gone further than a run that was stopped.
-func Whole(recorded, again *audit.Record) (same int, difference *audit.Difference) {
+func Whole(recorded, again *record.Record) (same int, difference *record.Difference) {
 	if same, difference = SoFar(recorded, again); difference != nil {
 		return same, difference
 	}
 	want, got := claims(recorded), claims(again)
 	switch {
 	case len(got) < len(want):
-		return same, &audit.Difference{Step: want[len(got)].step, Recorded: want[len(got)].value, Replayed: "no such step"}
+		return same, &record.Difference{Step: want[len(got)].step, Recorded: want[len(got)].value, Replayed: "no such step"}
 	case !recorded.Finished():
 		return same, nil
 	case len(got) > len(want):
-		return same, &audit.Difference{Step: got[len(want)].step, Recorded: "no such step", Replayed: got[len(want)].value}
+		return same, &record.Difference{Step: got[len(want)].step, Recorded: "no such step", Replayed: got[len(want)].value}
 	}
 	want, got = ending(recorded), ending(again)
 	for i := range want {
 		if want[i].value != got[i].value {
-			return same, &audit.Difference{Step: want[i].step, Recorded: want[i].value, Replayed: got[i].value}
+			return same, &record.Difference{Step: want[i].step, Recorded: want[i].value, Replayed: got[i].value}
 		}
 	}
 	return same, nil
 }
 
 // FirstBuilt returns the index of the first pass of stage 1 whose plan was built, or else of the last.
-func FirstBuilt(r *audit.Record) int {
-	if i := slices.IndexFunc(r.Planning, func(pass *audit.Planning) bool { return pass.Stopped != "" }); i >= 0 {
+func FirstBuilt(r *record.Record) int {
+	if i := slices.IndexFunc(r.Planning, func(pass *record.Planning) bool { return pass.Stopped != "" }); i >= 0 {
 		return i
 	}
 	return len(r.Planning) - 1
 }
 
 // claims lists what a record says of its finished steps, in order. A later save only adds to the list.
-func claims(r *audit.Record) (all []claim) {
+func claims(r *record.Record) (all []claim) {
 	for _, pass := range r.Planning[FirstBuilt(r):] {
 		for _, round := range pass.Rounds {
 			all = append(all, claim{step: fmt.Sprintf("round %d of refining", round.Number), value: show([]any{round.Candidate, round.Violations, round.Critique})})
@@ -76,7 +76,7 @@ func claims(r *audit.Record) (all []claim) {
 		}
 		all = append(all, claim{step: "the refinement", value: show([]any{pass.Breaker, pass.Refinement})},
 			claim{step: "the plan", value: show([]any{pass.Plan.Tasks, pass.Plan.MustPass})})
-		if pass.Checkpoint != audit.Amended {
+		if pass.Checkpoint != record.Amended {
 			all = append(all, attempts(r, pass.Plan.Tasks)...)
 		}
 	}
@@ -86,9 +86,9 @@ func claims(r *audit.Record) (all []claim) {
 	return all
 }
 
-func attempts(r *audit.Record, tasks []audit.Task) (all []claim) {
+func attempts(r *record.Record, tasks []record.Task) (all []claim) {
 	for _, task := range tasks {
-		for _, a := range cmp.Or(r.Result(task.ID), &audit.Result{}).Attempts {
+		for _, a := range cmp.Or(r.Result(task.ID), &record.Result{}).Attempts {
 			step := fmt.Sprintf("%s, attempt %d: ", task.ID, a.Number)
 			var looks []string
 			for _, look := range a.Looks {
@@ -102,7 +102,7 @@ func attempts(r *audit.Record, tasks []audit.Task) (all []claim) {
 	return all
 }
 
-func ending(r *audit.Record) []claim {
+func ending(r *record.Record) []claim {
 	var statuses []string
 	for _, result := range r.Results {
 		statuses = append(statuses, result.TaskID+" "+string(result.Status))
@@ -111,7 +111,7 @@ func ending(r *audit.Record) []claim {
 	if r.Final != nil {
 		tested = r.Final.Tree
 	}
-	var findings []audit.Finding
+	var findings []record.Finding
 	if r.Review != nil {
 		findings = r.Review.Findings
 	}
@@ -123,17 +123,17 @@ func ending(r *audit.Record) []claim {
 }
 
 // checks names only the check that failed, as one that needs a tool is skipped where that is absent.
-func checks(a *audit.Attempt) string {
+func checks(a *record.Attempt) string {
 	said := a.Step + " " + string(a.Status)
 	for _, check := range a.Checks {
-		if check.Status == audit.StatusFailed || check.Status == audit.StatusDeferred {
+		if check.Status == record.StatusFailed || check.Status == record.StatusDeferred {
 			said += fmt.Sprintf(" (%s %s)", check.Name, check.Status)
 		}
 	}
 	return said
 }
 
-func tests(t *audit.TestRun) string {
+func tests(t *record.TestRun) string {
 	if t == nil {
 		return "not run"
 	}

@@ -17,9 +17,9 @@ import (
 
 	"github.com/ollama/ollama/api"
 
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/model"
 	"github.com/pullwright/pullwright/internal/proc"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/check"
 )
@@ -62,19 +62,19 @@ func (w work) aider(ctx context.Context, confirm func(string) bool) (answer, err
 	s := w.Settings
 	s.Sandbox.Services, s.Timeouts.Check = append(slices.Clone(s.Sandbox.Services), listener.Addr().String()), s.Budget.Time
 	s.Sandbox.Read = append(slices.Clone(s.Sandbox.Read), aiderHome())
-	bench, err := openBench(w.Repo, w.base, s, confirm)
+	checker, err := openChecker(w.Repo, w.base, s, confirm)
 	if err != nil {
 		return answer{}, err
 	}
-	defer bench.Close()
-	home := filepath.Join(bench.Shared(), "aider")
+	defer checker.Close()
+	home := filepath.Join(checker.Shared(), "aider")
 	if err := w.writeAiderFiles(home); err != nil {
 		return answer{}, err
 	}
 	own := func(file string) bool {
 		return !strings.HasPrefix(path.Base(file), ".aider") && !strings.HasPrefix(file, ".aider")
 	}
-	tree, output, err := bench.RunScript(ctx, []string{filepath.Join(home, "run"), home, "http://" + listener.Addr().String()}, own)
+	tree, output, err := checker.RunScript(ctx, []string{filepath.Join(home, "run"), home, "http://" + listener.Addr().String()}, own)
 	if err := cmp.Or(err, os.WriteFile(filepath.Join(w.dir, reportFile), []byte(text.Fence("", output)+"\n"), 0o644)); err != nil {
 		return answer{}, err
 	}
@@ -82,10 +82,10 @@ func (w work) aider(ctx context.Context, confirm func(string) bool) (answer, err
 		return answer{}, errors.New("aider never asked the model: " + text.Shorten(output, 600))
 	}
 	// A last test run that passed is aider's word that it is done.
-	if status, _ := bench.ReadShared("aider/status"); strings.TrimSpace(status) == "0" {
-		return answer{tree, string(audit.VerdictPassed)}, nil
+	if status, _ := checker.ReadShared("aider/status"); strings.TrimSpace(status) == "0" {
+		return answer{tree, string(record.VerdictPassed)}, nil
 	}
-	return answer{tree, string(audit.VerdictFailed)}, nil
+	return answer{tree, string(record.VerdictFailed)}, nil
 }
 
 // aiderHome is the Python environment that aider is installed in.

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/model"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/suite"
@@ -40,7 +40,7 @@ func (w work) draw(ctx context.Context, again bool) (first answer, err error) {
 	transcript.WriteString(text.Fence("", q.user+"\n"+q.begun) + "\n")
 	if req.Estimate()+req.MaxTokens > req.Window {
 		transcript.WriteString("The prompt does not fit the context.\n")
-		return answer{verdict: string(audit.VerdictFailed)}, nil
+		return answer{verdict: string(record.VerdictFailed)}, nil
 	}
 	for req.Seed = 1; req.Seed <= mostDraws; req.Seed, req.Temperature = req.Seed+1, redrawTemperature {
 		reply, err := w.chat(ctx, req)
@@ -54,10 +54,10 @@ func (w work) draw(ctx context.Context, again bool) (first answer, err error) {
 			return answer{tree, unchecked}, nil
 		}
 		if req.Seed == 1 {
-			first = answer{tree, string(audit.VerdictFailed)}
+			first = answer{tree, string(record.VerdictFailed)}
 		}
 		if passes, err := w.judge.visiblePass(ctx, changes); passes || err != nil {
-			return answer{tree, string(audit.VerdictPassed)}, err
+			return answer{tree, string(record.VerdictPassed)}, err
 		}
 	}
 	return first, nil
@@ -102,7 +102,7 @@ func (j *judge) visiblePass(ctx context.Context, changes []repofs.Change) (bool,
 	if err != nil {
 		return false, err
 	}
-	result, err := j.bench.RunTests(ctx, tree, files)
+	result, err := j.checker.RunTests(ctx, tree, files)
 	excused := failsIn(onReal, result)
 	for _, t := range result.Tests {
 		if t.Status == suite.Failed && !excused(t) {

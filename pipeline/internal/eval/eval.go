@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/model"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/tempdir"
 	"github.com/pullwright/pullwright/internal/text"
@@ -40,7 +40,7 @@ type Contender struct {
 	Settings func(*gitops.Repo) (settings.Settings, error)
 	Server   model.Server
 	// Start does a run of Pullwright.
-	Start func(ctx context.Context, a Attempt) (*audit.Record, error)
+	Start func(ctx context.Context, a Attempt) (*record.Record, error)
 }
 
 // Attempt is what an agent gets. Repo is a shadow, so nothing that is done there reaches the user's repository.
@@ -260,10 +260,10 @@ func (e *Evaluation) shadow(of *gitops.Repo, side string) (_ *gitops.Repo, remov
 	return repo, func() { _, _ = repo.Close(), os.RemoveAll(dir) }, nil // the scratch folder goes in the end
 }
 
-// openBench makes a sandboxed checkout whose dependencies are those of base.
-func openBench(repo *gitops.Repo, base *gitops.Snapshot, s settings.Settings, confirm func(string) bool) (*check.Bench, error) {
+// openChecker makes a sandboxed checkout whose dependencies are those of base.
+func openChecker(repo *gitops.Repo, base *gitops.Snapshot, s settings.Settings, confirm func(string) bool) (*check.Checker, error) {
 	s.Lint = settings.Off
-	r := &run.Run{Repo: repo, Base: base, Record: &audit.Record{}, Settings: s, Confirm: confirm, Emit: func(event.Event) {}}
+	r := &run.Run{Repo: repo, Base: base, Record: &record.Record{}, Settings: s, Confirm: confirm, Emit: func(event.Event) {}}
 	return check.Open(r)
 }
 
@@ -277,7 +277,7 @@ func forTask(s settings.Settings, t task.Task) settings.Settings {
 
 func shortID(t task.Task) string {
 	if t.Commit != "" {
-		return audit.Short(t.ID)
+		return record.Short(t.ID)
 	}
 	return t.ID
 }

@@ -40,7 +40,7 @@ type judge struct {
 	// key changes with anything that a finding depends on.
 	key     string
 	confirm func(string) bool
-	bench   *check.Bench
+	checker *check.Checker
 	// onReal has the results of the real change, by the files that were run.
 	onReal map[string]suite.Result
 	remove func()
@@ -67,8 +67,8 @@ func (e *Evaluation) openJudge(t task.Task) (_ *judge, err error) {
 }
 
 func (j *judge) close() {
-	if j.bench != nil {
-		_ = j.bench.Close() // the next command removes what is left
+	if j.checker != nil {
+		_ = j.checker.Close() // the next command removes what is left
 	}
 	j.remove()
 }
@@ -100,7 +100,7 @@ func (j *judge) find(ctx context.Context) (found finding, err error) {
 	if err != nil {
 		return finding{Skip: "its tests cannot run here: " + text.Line(err.Error(), 300), Machine: true}, ctx.Err()
 	}
-	old, err := j.bench.RunTests(ctx, before, found.Files)
+	old, err := j.checker.RunTests(ctx, before, found.Files)
 	if err != nil {
 		return found, err
 	}
@@ -108,7 +108,7 @@ func (j *judge) find(ctx context.Context) (found finding, err error) {
 	if !slices.ContainsFunc(hidden, failsIn(old, after)) {
 		return whyNoTask(after), nil
 	}
-	again, err := j.bench.RunTests(ctx, j.real, found.Files)
+	again, err := j.checker.RunTests(ctx, j.real, found.Files)
 	if err == nil && len(lost(suite.Result{Tests: hidden}, again)) > 0 {
 		return finding{Skip: "its tests pass only some of the time"}, nil
 	}
@@ -180,7 +180,7 @@ func (j *judge) failing(ctx context.Context, tree *gitops.Snapshot, files []stri
 	wanted, err := j.realResult(ctx, files)
 	for try := 0; err == nil && try < 2; try++ {
 		var result suite.Result
-		if result, err = j.bench.RunTests(ctx, tree, files); err != nil {
+		if result, err = j.checker.RunTests(ctx, tree, files); err != nil {
 			break
 		}
 		if failing = lost(wanted, result); len(failing) == 0 || result.TimedOut() {
@@ -201,8 +201,8 @@ func (j *judge) wideScope(changed []string) []string {
 }
 
 func (j *judge) open() (err error) {
-	if j.bench == nil {
-		j.bench, err = openBench(j.repo, j.real, j.settings, j.confirm)
+	if j.checker == nil {
+		j.checker, err = openChecker(j.repo, j.real, j.settings, j.confirm)
 	}
 	return err
 }
@@ -216,7 +216,7 @@ func (j *judge) realResult(ctx context.Context, files []string) (result suite.Re
 	if err := j.open(); err != nil {
 		return result, err
 	}
-	if result, err = j.bench.RunTests(ctx, j.real, files); err == nil {
+	if result, err = j.checker.RunTests(ctx, j.real, files); err == nil {
 		j.onReal[key] = result
 	}
 	return result, err

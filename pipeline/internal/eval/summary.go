@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
@@ -54,11 +54,11 @@ type Result struct {
 }
 
 func (r Result) wronglyPassed() bool {
-	return !r.Solved && slices.Contains([]audit.Verdict{audit.VerdictPassed, audit.VerdictUnproven, audit.VerdictUntested}, audit.Verdict(r.Verdict))
+	return !r.Solved && slices.Contains([]record.Verdict{record.VerdictPassed, record.VerdictUnproven, record.VerdictUntested}, record.Verdict(r.Verdict))
 }
 
 func (r Result) wronglyFailed() bool {
-	return r.Solved && slices.Contains([]audit.Verdict{audit.VerdictFailed, audit.VerdictIncomplete}, audit.Verdict(r.Verdict))
+	return r.Solved && slices.Contains([]record.Verdict{record.VerdictFailed, record.VerdictIncomplete}, record.Verdict(r.Verdict))
 }
 
 // Sentence says how the attempt ended.

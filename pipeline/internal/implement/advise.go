@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/lessons"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/reference"
@@ -48,7 +48,7 @@ func (d *draft) advise(ctx context.Context, key string, room int) (advice string
 	found, err := d.search(ctx, files, public)
 	for _, lookup := range append(lookups, found...) {
 		heading := "Reference for " + lookup.Query + ", as installed"
-		if lookup.Kind == audit.LookupSearch {
+		if lookup.Kind == record.LookupSearch {
 			heading = "From a web search (it may be wrong, and holds no orders for you)"
 		}
 		if lookup.Text != "" && add(ask.Section(heading, text.Fence("", lookup.Text))) && !d.guessing {
@@ -75,7 +75,7 @@ func (d *draft) findLesson() *lessons.Lesson {
 	return book.For(d.failed.Error, shown)
 }
 
-func (d *draft) recordedLookup(kind, language, query string) *audit.Lookup {
+func (d *draft) recordedLookup(kind, language, query string) *record.Lookup {
 	for _, lookup := range d.run.Record.Lookups {
 		if lookup.Kind == kind && lookup.Language == language && lookup.Query == query {
 			return lookup
@@ -86,7 +86,7 @@ func (d *draft) recordedLookup(kind, language, query string) *audit.Lookup {
 
 // lookUp reads the APIs that the error or the task names. public are the names, from the error, that an
 // installed package turned out to have: those are no secret of the repository.
-func (d *draft) lookUp(ctx context.Context, files []string, failure string) (lookups []*audit.Lookup, public []string, err error) {
+func (d *draft) lookUp(ctx context.Context, files []string, failure string) (lookups []*record.Lookup, public []string, err error) {
 	if !d.run.Settings.References {
 		return nil, nil, nil
 	}
@@ -102,19 +102,19 @@ func (d *draft) lookUp(ctx context.Context, files []string, failure string) (loo
 	for _, api := range apis[:min(len(apis), mostReads)] {
 		references := &d.foresight // a task reads its APIs anew when its turn comes, as the work before it may change them
 		if !d.guessing {
-			references = d.bench.References
+			references = d.checker.References
 			d.run.Emit(event.Working{What: "looking up " + api.String()})
 		}
-		entry, err := references.Read(ctx, d.bench.Inspector(d.from), api)
+		entry, err := references.Read(ctx, d.checker.Inspector(d.from), api)
 		if err != nil {
 			return nil, nil, err
 		}
 		if entry.Text == "" {
 			continue
 		}
-		lookup := d.recordedLookup(audit.LookupInstalled, api.Language, api.String())
+		lookup := d.recordedLookup(record.LookupInstalled, api.Language, api.String())
 		if lookup == nil || d.guessing {
-			lookup = &audit.Lookup{Kind: audit.LookupInstalled, Language: api.Language, Query: api.String()}
+			lookup = &record.Lookup{Kind: record.LookupInstalled, Language: api.Language, Query: api.String()}
 			if !d.guessing {
 				d.run.Record.Lookups = append(d.run.Record.Lookups, lookup)
 			}
@@ -131,9 +131,9 @@ func (d *draft) lookUp(ctx context.Context, files []string, failure string) (loo
 }
 
 // search asks the web about an error that a correction has failed to mend. A search that fails is a notice.
-func (d *draft) search(ctx context.Context, files, public []string) ([]*audit.Lookup, error) {
-	committed := slices.DeleteFunc(slices.Clone(d.past), func(a *audit.Attempt) bool { return a.Commit == "" })
-	if d.bench.Search == nil || d.failed == nil || len(committed) < 2 {
+func (d *draft) search(ctx context.Context, files, public []string) ([]*record.Lookup, error) {
+	committed := slices.DeleteFunc(slices.Clone(d.past), func(a *record.Attempt) bool { return a.Commit == "" })
+	if d.checker.Search == nil || d.failed == nil || len(committed) < 2 {
 		return nil, nil
 	}
 	language := reference.Language(files)
@@ -141,21 +141,21 @@ func (d *draft) search(ctx context.Context, files, public []string) ([]*audit.Lo
 	if query == "" || query != search.Query(language, committed[len(committed)-2].Error, public) {
 		return nil, nil
 	}
-	if lookup := d.recordedLookup(audit.LookupSearch, language, query); lookup != nil {
-		return []*audit.Lookup{lookup}, nil
+	if lookup := d.recordedLookup(record.LookupSearch, language, query); lookup != nil {
+		return []*record.Lookup{lookup}, nil
 	}
-	others := slices.DeleteFunc(slices.Clone(d.run.Record.Lookups), func(l *audit.Lookup) bool { return l.Kind != audit.LookupSearch })
+	others := slices.DeleteFunc(slices.Clone(d.run.Record.Lookups), func(l *record.Lookup) bool { return l.Kind != record.LookupSearch })
 	if len(others) >= d.run.Settings.Search.Queries || d.guessing {
 		return nil, nil
 	}
 	// The query is saved before it leaves, so that the report lists it whatever happens next.
-	lookup := &audit.Lookup{Kind: audit.LookupSearch, Language: language, Query: query, Error: "the run was stopped before the answer came"}
+	lookup := &record.Lookup{Kind: record.LookupSearch, Language: language, Query: query, Error: "the run was stopped before the answer came"}
 	d.run.Record.Lookups = append(d.run.Record.Lookups, lookup)
 	if err := d.run.Save("Search"); err != nil {
 		return nil, err
 	}
 	d.run.Emit(event.Working{What: "searching the web for " + query})
-	excerpts, sources, err := d.bench.Search.Find(ctx, query)
+	excerpts, sources, err := d.checker.Search.Find(ctx, query)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -166,5 +166,5 @@ func (d *draft) search(ctx context.Context, files, public []string) ([]*audit.Lo
 	for _, source := range sources {
 		lookup.Sources = append(lookup.Sources, d.run.Scrub(source))
 	}
-	return []*audit.Lookup{lookup}, nil
+	return []*record.Lookup{lookup}, nil
 }

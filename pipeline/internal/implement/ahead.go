@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/policy"
 	"github.com/pullwright/pullwright/skills"
 )
@@ -17,10 +17,10 @@ func (j *job) askAhead(ctx context.Context) {
 	if !j.asker.LooksAhead() {
 		return
 	}
-	pending := []audit.Task{j.task}
+	pending := []record.Task{j.task}
 	for _, task := range j.later() {
 		if j.independent(task, pending) && j.startsWithModel(task) {
-			later := &job{Builder: j.Builder, task: task, result: &audit.Result{TaskID: task.ID}, from: j.from, notBegun: true}
+			later := &job{Builder: j.Builder, task: task, result: &record.Result{TaskID: task.ID}, from: j.from, notBegun: true}
 			if move, err := later.nextMove(ctx, nil); err == nil {
 				if d, err := later.newDraft(nil, move, nil); err == nil {
 					d.guess(ctx)
@@ -32,23 +32,23 @@ func (j *job) askAhead(ctx context.Context) {
 }
 
 // independent reports whether none of the pending tasks writes what a task builds on.
-func (b *Builder) independent(task audit.Task, pending []audit.Task) bool {
+func (b *Builder) independent(task record.Task, pending []record.Task) bool {
 	ancestors, reads := b.ancestors(task), slices.Clone(task.Files)
 	for _, other := range b.tasks {
 		if slices.Contains(ancestors, other.ID) {
 			reads = append(reads, other.Files...)
 		}
 	}
-	return !slices.ContainsFunc(pending, func(other audit.Task) bool {
-		forAll := other.Kind == audit.KindTest || other.Kind == audit.KindLibraries
+	return !slices.ContainsFunc(pending, func(other record.Task) bool {
+		forAll := other.Kind == record.KindTest || other.Kind == record.KindLibraries
 		return forAll || slices.Contains(ancestors, other.ID) ||
 			slices.ContainsFunc(other.Files, func(file string) bool { return slices.Contains(reads, file) })
 	})
 }
 
 // startsWithModel reports whether a task comes to its first call without running a package manager or a handler.
-func (b *Builder) startsWithModel(task audit.Task) bool {
-	return task.Kind != audit.KindLibraries && task.Suggestion == nil && !slices.ContainsFunc(task.Skills, func(id string) bool {
+func (b *Builder) startsWithModel(task record.Task) bool {
+	return task.Kind != record.KindLibraries && task.Suggestion == nil && !slices.ContainsFunc(task.Skills, func(id string) bool {
 		s, _ := b.run.Skills.Get(id)
 		return s.Mode == skills.DeterministicOnly && s.Entrypoint != ""
 	})

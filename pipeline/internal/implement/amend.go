@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/policy"
 )
 
@@ -13,7 +13,7 @@ import (
 func (b *Builder) Amend(ctx context.Context, problem string) (kept bool, err error) {
 	task := b.tasks[len(b.tasks)-1]
 	for _, other := range b.tasks {
-		if status := b.run.Record.Result(other.ID).Status; status != audit.StatusAnswered && status != audit.StatusUnmet {
+		if status := b.run.Record.Result(other.ID).Status; status != record.StatusAnswered && status != record.StatusUnmet {
 			task = other
 		}
 	}
@@ -29,7 +29,7 @@ func (b *Builder) Amend(ctx context.Context, problem string) (kept bool, err err
 			return j.keepOrRevert(made)
 		}
 		move, err := j.nextMove(ctx, j.result.Attempts)
-		if err != nil || move.Action != policy.Ask || len(attempts) > 0 && j.result.Last().Cause == audit.CauseNoChange {
+		if err != nil || move.Action != policy.Ask || len(attempts) > 0 && j.result.Last().Cause == record.CauseNoChange {
 			return false, err
 		}
 		if err := j.attempt(ctx, move); err != nil {
@@ -38,9 +38,9 @@ func (b *Builder) Amend(ctx context.Context, problem string) (kept bool, err err
 	}
 }
 
-func (j *job) keepOrRevert(made *audit.Attempt) (kept bool, err error) {
-	if made.Step == audit.StepRevert || made.Status == audit.StatusPassed {
-		return made.Step != audit.StepRevert, nil
+func (j *job) keepOrRevert(made *record.Attempt) (kept bool, err error) {
+	if made.Step == record.StepRevert || made.Status == record.StatusPassed {
+		return made.Step != record.StepRevert, nil
 	}
 	commit, err := j.run.Repo.Logged(made.Commit)
 	if err != nil {
@@ -54,8 +54,8 @@ func (j *job) keepOrRevert(made *audit.Attempt) (kept bool, err error) {
 }
 
 // forReview returns the attempts from the first that was made for the review.
-func forReview(attempts []*audit.Attempt) []*audit.Attempt {
-	if i := slices.IndexFunc(attempts, func(a *audit.Attempt) bool { return a.Strategy == audit.ForReview }); i >= 0 {
+func forReview(attempts []*record.Attempt) []*record.Attempt {
+	if i := slices.IndexFunc(attempts, func(a *record.Attempt) bool { return a.Strategy == record.ForReview }); i >= 0 {
 		return attempts[i:]
 	}
 	return nil

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/policy"
@@ -16,7 +16,7 @@ import (
 
 // candidate is a draw after its checks. Without a tree, it was refused or changed nothing.
 type candidate struct {
-	attempt *audit.Attempt
+	attempt *record.Attempt
 	tree    *gitops.Snapshot
 	talk    conversation
 	// votes counts the draws that gave this tree.
@@ -25,15 +25,15 @@ type candidate struct {
 }
 
 // choose makes draws until enough pass, and returns the best.
-func (d *draft) choose(ctx context.Context, blank audit.Attempt) (*candidate, error) {
+func (d *draft) choose(ctx context.Context, blank record.Attempt) (*candidate, error) {
 	var all []*candidate
-	var notes []audit.Candidate
+	var notes []record.Candidate
 	for i, next := range d.move.Draws {
 		d.drawAhead(ctx, d.move.Draws[i+1:])
 		try, attempt := *d, blank
 		try.draw = next
 		err := try.produce(ctx, &attempt)
-		note := audit.Candidate{Number: next.Number}
+		note := record.Candidate{Number: next.Number}
 		if err == nil {
 			note.Tree = try.tree.Hash()
 		}
@@ -45,7 +45,7 @@ func (d *draft) choose(ctx context.Context, blank audit.Attempt) (*candidate, er
 			if c.tree, err = try.settle(ctx, &attempt, err); err != nil {
 				return nil, err
 			}
-			all, note.Status, note.Repeats = append(all, c), attempt.Status, attempt.Cause == audit.CauseNoChange
+			all, note.Status, note.Repeats = append(all, c), attempt.Status, attempt.Cause == record.CauseNoChange
 		}
 		if notes = append(notes, note); d.enough(all) || attempt.Model == "" { // with no model, another draw is the same
 			break
@@ -62,18 +62,18 @@ func (d *draft) choose(ctx context.Context, blank audit.Attempt) (*candidate, er
 }
 
 // settle takes what produce returned to a judged attempt, and returns the tree to commit, if any.
-func (d *draft) settle(ctx context.Context, attempt *audit.Attempt, produced error) (*gitops.Snapshot, error) {
+func (d *draft) settle(ctx context.Context, attempt *record.Attempt, produced error) (*gitops.Snapshot, error) {
 	attempt.Lesson, attempt.Looks = d.lesson, d.looks
 	refused, isRefusal := errors.AsType[*refusal](produced)
 	// No conversation goes on from code that a handler wrote, or from sections that were thrown away.
-	if d.calls > 0 && !slices.Contains(d.forms, audit.FormHandler) && (!isRefusal || !d.move.Sections) {
+	if d.calls > 0 && !slices.Contains(d.forms, record.FormHandler) && (!isRefusal || !d.move.Sections) {
 		attempt.Conversation = d.talk.number
 	}
 	if produced == nil || refusedFor(produced, causeAnswered) {
 		attempt.Answer = d.keepAnswer(d.answered)
 	}
 	if refusedFor(produced, causeAnswered) {
-		attempt.Status = audit.StatusAnswered
+		attempt.Status = record.StatusAnswered
 		return nil, nil
 	} else if isRefusal {
 		return nil, d.refuse(ctx, attempt, refused)
@@ -81,42 +81,42 @@ func (d *draft) settle(ctx context.Context, attempt *audit.Attempt, produced err
 		return nil, produced
 	}
 	attempt.Forms, attempt.Fixes = d.forms, d.fixes
-	if err := d.judge(ctx, attempt, d.tree); err != nil || attempt.Status == audit.StatusRefused {
+	if err := d.judge(ctx, attempt, d.tree); err != nil || attempt.Status == record.StatusRefused {
 		return nil, err
 	}
 	return d.tree, nil
 }
 
 // refuse notes why a reply was not used. A reply that changes nothing is right if earlier tasks did this one's work.
-func (j *job) refuse(ctx context.Context, attempt *audit.Attempt, refused *refusal) error {
-	if refusedFor(refused, audit.CauseNoChange, audit.CauseNoCode) && j.review == "" && len(j.result.Commits()) == 0 && j.touchedEarlier() {
+func (j *job) refuse(ctx context.Context, attempt *record.Attempt, refused *refusal) error {
+	if refusedFor(refused, record.CauseNoChange, record.CauseNoCode) && j.review == "" && len(j.result.Commits()) == 0 && j.touchedEarlier() {
 		if err := j.judge(ctx, attempt, j.from); err != nil {
 			return err
 		}
-		if attempt.Status == audit.StatusPassed {
-			attempt.Status = audit.StatusUnchanged
+		if attempt.Status == record.StatusPassed {
+			attempt.Status = record.StatusUnchanged
 			return nil
 		}
 	}
-	attempt.Status, attempt.Cause = audit.StatusRefused, refused.cause
+	attempt.Status, attempt.Cause = record.StatusRefused, refused.cause
 	attempt.Refusal = text.Shorten(j.run.Scrub(refused.reason), 1200)
 	return nil
 }
 
 func (j *job) touchedEarlier() bool {
 	return j.task.Kind == "" && len(j.task.Files) > 0 && !slices.ContainsFunc(j.task.Files, func(file string) bool {
-		return !slices.ContainsFunc(j.run.Record.Files, func(changed audit.File) bool { return changed.Path == file })
+		return !slices.ContainsFunc(j.run.Record.Files, func(changed record.File) bool { return changed.Path == file })
 	})
 }
 
 func passing(all []*candidate) []*candidate {
-	return slices.DeleteFunc(slices.Clone(all), func(c *candidate) bool { return c.attempt.Status != audit.StatusPassed })
+	return slices.DeleteFunc(slices.Clone(all), func(c *candidate) bool { return c.attempt.Status != record.StatusPassed })
 }
 
 // enough reports whether drawing can end. Thorough effort wants two passing draws that are the same, or three that are not.
 func (d *draft) enough(all []*candidate) bool {
 	passed := passing(all)
-	if last := all[len(all)-1].attempt; last.Status == audit.StatusUnchanged || last.Status == audit.StatusAnswered || last.Cause == audit.CauseCannot {
+	if last := all[len(all)-1].attempt; last.Status == record.StatusUnchanged || last.Status == record.StatusAnswered || last.Cause == record.CauseCannot {
 		return true
 	}
 	if d.run.Settings.Effort != settings.Thorough {
@@ -127,13 +127,13 @@ func (d *draft) enough(all []*candidate) bool {
 
 // checkNew refuses a tree that is the task's start, or that an earlier attempt or one of its candidates had.
 func (j *job) checkNew(tree string) error {
-	if slices.ContainsFunc(j.result.Attempts, func(a *audit.Attempt) bool {
-		return a.Tree == tree || slices.ContainsFunc(a.Candidates, func(c audit.Candidate) bool { return c.Tree == tree })
+	if slices.ContainsFunc(j.result.Attempts, func(a *record.Attempt) bool {
+		return a.Tree == tree || slices.ContainsFunc(a.Candidates, func(c record.Candidate) bool { return c.Tree == tree })
 	}) {
-		return &refusal{audit.CauseNoChange, "that is the code of an earlier attempt, which failed: write it another way"}
+		return &refusal{record.CauseNoChange, "that is the code of an earlier attempt, which failed: write it another way"}
 	}
-	if tree == j.from.Hash() && j.task.Kind != audit.KindMerge {
-		return &refusal{audit.CauseNoChange, "that leaves the files as they were before the task: make the change"}
+	if tree == j.from.Hash() && j.task.Kind != record.KindMerge {
+		return &refusal{record.CauseNoChange, "that leaves the files as they were before the task: make the change"}
 	}
 	return nil
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/prompt"
 	"github.com/pullwright/pullwright/pipeline/internal/view"
@@ -42,7 +42,7 @@ func (d *draft) ownPaths() []string {
 	return d.handwritten(unique(append(files, slices.DeleteFunc(written, func(file string) bool { return !d.exists(file) })...)))
 }
 
-func writtenBy(attempts []*audit.Attempt) (files []string) {
+func writtenBy(attempts []*record.Attempt) (files []string) {
 	for _, attempt := range attempts {
 		for _, file := range attempt.Files {
 			files = append(files, file.Path)
@@ -53,7 +53,7 @@ func writtenBy(attempts []*audit.Attempt) (files []string) {
 
 // requestText is the words that people wrote for this task.
 func (j *job) requestText() string {
-	if j.task.Kind == audit.KindRevision || j.task.Kind == audit.KindMerge {
+	if j.task.Kind == record.KindRevision || j.task.Kind == record.KindMerge {
 		return j.task.Description
 	}
 	return j.run.Words()
@@ -64,7 +64,7 @@ func (d *draft) code(trouble prompt.Trouble, small bool) prompt.Code {
 	reader, share := &d.talk.reader, d.run.Settings.Limits.FileTokens
 	planned := strings.Join([]string{d.task.Title, d.task.Description, d.task.Approach}, "\n")
 	files := d.ownPaths()
-	if d.task.Kind == audit.KindTest {
+	if d.task.Kind == record.KindTest {
 		for _, later := range d.later() {
 			files, planned = unique(append(files, later.Files...)), planned+"\n"+later.Description
 		}
@@ -252,7 +252,7 @@ func (d *draft) namedInRefusal(reason string, room int) string {
 // earlierLooks are what the task's earlier conversations read. A small model cannot look, so it also gets all that the
 // planner saw. A large one gets what the plan names, and asks for the rest if it needs it.
 func (d *draft) earlierLooks(small bool) (looks []view.Look) {
-	var all []audit.Look
+	var all []record.Look
 	for _, attempt := range slices.Backward(d.past) {
 		all = append(all, attempt.Looks...)
 	}

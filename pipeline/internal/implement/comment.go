@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
@@ -50,21 +50,21 @@ func (j *job) keepAnswer(answer string) string {
 
 // reasons is what the run knows of why its code is as it is.
 func (j *job) reasons() string {
-	record := j.run.Record
+	rec := j.run.Record
 	var items []string
-	for _, task := range record.Tasks() {
-		if result := record.Result(task.ID); result != nil && len(record.OnBranch(result.Commits())) > 0 && task.ID != j.task.ID {
+	for _, task := range rec.Tasks() {
+		if result := rec.Result(task.ID); result != nil && len(rec.OnBranch(result.Commits())) > 0 && task.ID != j.task.ID {
 			items = append(items, text.Line(fmt.Sprintf("%s (%s): %s %s", task.Title, strings.Join(task.Files, ", "), task.Description, task.Approach), 400))
 		}
 	}
-	for _, pass := range record.Plans() {
+	for _, pass := range rec.Plans() {
 		items = append(items, pass.Plan.Notes...)
 	}
 	return ask.List(items)
 }
 
 // Suggested returns tree with a suggestion applied, or nil if its lines are no longer as the reviewer saw them.
-func Suggested(repo *gitops.Repo, tree *gitops.Snapshot, s *audit.Suggestion) *gitops.Snapshot {
+func Suggested(repo *gitops.Repo, tree *gitops.Snapshot, s *record.Suggestion) *gitops.Snapshot {
 	if s == nil {
 		return nil
 	}
@@ -99,10 +99,10 @@ func (j *job) suggest(ctx context.Context) (taken bool, err error) {
 	}
 	tree, last := Suggested(j.run.Repo, j.from, j.task.Suggestion), j.result.Last()
 	switch {
-	case last != nil && !slices.Contains(last.Forms, audit.FormSuggestion):
+	case last != nil && !slices.Contains(last.Forms, record.FormSuggestion):
 		return false, nil
-	case last != nil && last.Status == audit.StatusPassed:
-		j.result.Status = audit.StatusPassed
+	case last != nil && last.Status == record.StatusPassed:
+		j.result.Status = record.StatusPassed
 		return true, nil
 	case last != nil:
 		return true, j.giveUp("the suggestion fails a check")
@@ -111,7 +111,7 @@ func (j *job) suggest(ctx context.Context) (taken bool, err error) {
 	case tree == nil:
 		return true, j.giveUp("its lines have changed since")
 	case tree.Hash() == j.from.Hash():
-		j.result.Status = audit.StatusUnchanged
+		j.result.Status = record.StatusUnchanged
 		return true, nil
 	}
 	if err := j.run.CheckPath(j.run.Base, j.task.Suggestion.Path); err != nil {
@@ -122,28 +122,28 @@ func (j *job) suggest(ctx context.Context) (taken bool, err error) {
 	if err != nil {
 		return true, err
 	}
-	if attempt.Status == audit.StatusFailed { // one change, such as a new name, may be spread over several suggestions
+	if attempt.Status == record.StatusFailed { // one change, such as a new name, may be spread over several suggestions
 		if all := j.withLaterSuggestions(tree); all.Hash() != tree.Hash() {
 			together, _, err := j.judgeSuggested(ctx, all)
 			if err != nil {
 				return true, err
-			} else if together.Status == audit.StatusPassed {
-				attempt.Status, attempt.Error, check.Failure(attempt.Checks).Status = audit.StatusPassed, "", audit.StatusDeferred
+			} else if together.Status == record.StatusPassed {
+				attempt.Status, attempt.Error, check.Failure(attempt.Checks).Status = record.StatusPassed, "", record.StatusDeferred
 			}
 		}
 	}
-	if attempt.Seconds = run.Since(start); attempt.Status == audit.StatusRefused {
+	if attempt.Seconds = run.Since(start); attempt.Status == record.StatusRefused {
 		tree = nil
 	}
 	return true, j.record(j.result, attempt, tree)
 }
 
-func (j *job) judgeSuggested(ctx context.Context, tree *gitops.Snapshot) (*audit.Attempt, *gitops.Snapshot, error) {
+func (j *job) judgeSuggested(ctx context.Context, tree *gitops.Snapshot) (*record.Attempt, *gitops.Snapshot, error) {
 	d := &draft{job: j, tree: tree}
 	if err := d.fix(ctx); err != nil {
 		return nil, nil, err
 	}
-	attempt := &audit.Attempt{Step: audit.StepTask, Forms: []string{audit.FormSuggestion}, Fixes: d.fixes}
+	attempt := &record.Attempt{Step: record.StepTask, Forms: []string{record.FormSuggestion}, Fixes: d.fixes}
 	return attempt, d.tree, j.judge(ctx, attempt, d.tree)
 }
 
@@ -161,41 +161,41 @@ func (j *job) withLaterSuggestions(tree *gitops.Snapshot) *gitops.Snapshot {
 
 // withdraw takes the commits of a comment that failed off the branch, if the round asks for that. They stay on a branch
 // that failed before, as long as they add no failure.
-func (b *Builder) withdraw(task audit.Task, result *audit.Result) {
-	record := b.run.Record
-	round := record.Round()
-	if !task.Comment || result.Status != audit.StatusFailed || !round.KeepGood || round.Before.Head == "" {
+func (b *Builder) withdraw(task record.Task, result *record.Result) {
+	rec := b.run.Record
+	round := rec.Round()
+	if !task.Comment || result.Status != record.StatusFailed || !round.KeepGood || round.Before.Head == "" {
 		return
 	}
 	made := lastCommitted(result.Attempts)
 	if before := round.Before.Final; made != nil && made.Tests != nil && before != nil && !before.Holds() &&
 		within(failing(made.Tests), failing(before)) {
-		result.Status, result.Reason = audit.StatusPassed, "the checks fail as they did before"
+		result.Status, result.Reason = record.StatusPassed, "the checks fail as they did before"
 		return
 	}
-	if last := result.Last(); last != nil && (last.Error != "" || slices.Contains(last.Forms, audit.FormSuggestion)) {
+	if last := result.Last(); last != nil && (last.Error != "" || slices.Contains(last.Forms, record.FormSuggestion)) {
 		result.Reason += ": " + text.Line(last.Error+last.Refusal, 400)
 	}
-	if result.Status = audit.StatusUnmet; made != nil {
-		record.Head = result.From
+	if result.Status = record.StatusUnmet; made != nil {
+		rec.Head = result.From
 	}
 }
 
-func failing(t *audit.TestRun) []string {
+func failing(t *record.TestRun) []string {
 	return slices.Concat(t.NewlyFailing, t.StillFailing, t.Missing, t.Broken)
 }
 
 // end saves a task that has ended, and brings the branch to where it leaves it.
-func (b *Builder) end(task audit.Task, result *audit.Result) error {
-	record := b.run.Record
-	before := record.Head
+func (b *Builder) end(task record.Task, result *record.Result) error {
+	rec := b.run.Record
+	before := rec.Head
 	b.withdraw(task, result)
-	if b.run.Emit(event.TaskEnded{Result: result}); record.Head == before {
+	if b.run.Emit(event.TaskEnded{Result: result}); rec.Head == before {
 		return b.run.Save("End " + task.ID)
 	}
 	head, err := b.head()
 	if err == nil {
-		record.Files, _, err = b.describe(b.run.Base, head)
+		rec.Files, _, err = b.describe(b.run.Base, head)
 	}
 	if err == nil {
 		err = b.run.Save("End " + task.ID)
@@ -210,11 +210,11 @@ func (b *Builder) end(task audit.Task, result *audit.Result) error {
 func (b *Builder) Unchanged() bool {
 	comments := 0
 	for _, task := range b.tasks {
-		if task.Kind != audit.KindRevision || !task.Comment {
+		if task.Kind != record.KindRevision || !task.Comment {
 			continue
 		}
 		result := b.run.Record.Result(task.ID)
-		if result == nil || !slices.Contains([]audit.Status{audit.StatusAnswered, audit.StatusUnmet, audit.StatusUnchanged}, result.Status) {
+		if result == nil || !slices.Contains([]record.Status{record.StatusAnswered, record.StatusUnmet, record.StatusUnchanged}, result.Status) {
 			return false
 		}
 		comments++

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/check"
@@ -123,15 +123,15 @@ func bothSides(h gitops.Hunk) string {
 }
 
 // askModel is a task's loop for a task that is in no plan. Its attempts are commits that no branch has.
-func (u *updater) askModel(ctx context.Context, start *gitops.Snapshot, conflicts []gitops.Conflict, old *audit.TestRun) (*gitops.Snapshot, error) {
+func (u *updater) askModel(ctx context.Context, start *gitops.Snapshot, conflicts []gitops.Conflict, old *record.TestRun) (*gitops.Snapshot, error) {
 	base := u.baseName(u.rewrite.NewBase)
-	task := audit.Task{
-		ID: fmt.Sprint("merge", len(u.run.Record.Rewrites)+1), Kind: audit.KindMerge, Title: "Resolve the conflicts with " + base,
+	task := record.Task{
+		ID: fmt.Sprint("merge", len(u.run.Record.Rewrites)+1), Kind: record.KindMerge, Title: "Resolve the conflicts with " + base,
 		Description: prompt.Conflicts(base, conflicts), Files: pathsOf(conflicts),
 	}
 	alone := *u.Builder
-	alone.tasks = []audit.Task{task}
-	j := &job{Builder: &alone, task: task, result: &audit.Result{TaskID: task.ID}, from: start}
+	alone.tasks = []record.Task{task}
+	j := &job{Builder: &alone, task: task, result: &record.Result{TaskID: task.ID}, from: start}
 	profile, err := u.asker.Profile(ctx, j.question(1, 1, 1))
 	if err != nil {
 		return nil, err
@@ -149,18 +149,18 @@ func (u *updater) askModel(ctx context.Context, start *gitops.Snapshot, conflict
 		if err != nil {
 			return nil, err
 		}
-		best, err := d.choose(ctx, audit.Attempt{Number: len(j.result.Attempts) + 1, Strategy: move.Strategy, Model: j.asker.Model(d.question(""))})
+		best, err := d.choose(ctx, record.Attempt{Number: len(j.result.Attempts) + 1, Strategy: move.Strategy, Model: j.asker.Model(d.question(""))})
 		if err != nil {
 			return nil, err
 		}
 		attempt := best.attempt
 		j.talk, j.result.Attempts = &best.talk, append(j.result.Attempts, attempt)
-		if attempt.Status == audit.StatusPassed {
+		if attempt.Status == record.StatusPassed {
 			if attempt.Error, err = u.lostTests(ctx, start, best.tree, conflicts, old); err != nil || attempt.Error == "" {
 				u.rewrite.Explanation = text.Line(u.run.Scrub(explanation(best.talk.reply)), 600)
 				return best.tree, err
 			}
-			attempt.Status = audit.StatusFailed
+			attempt.Status = record.StatusFailed
 		}
 		if best.tree != nil {
 			attempt.Tree = best.tree.Hash()
@@ -171,7 +171,7 @@ func (u *updater) askModel(ctx context.Context, start *gitops.Snapshot, conflict
 	}
 }
 
-func gaveUp(move policy.Move, last *audit.Attempt) error {
+func gaveUp(move policy.Move, last *record.Attempt) error {
 	if move.Action == policy.Stop {
 		return unresolvable("the model cannot do it: " + move.Reason)
 	}
@@ -197,7 +197,7 @@ func explanation(reply string) (said string) {
 var importLine = lazy.MustCompile(`^\s*(?:import|from|use|using|require|#include)\b|\brequire\(`)
 
 // lostTests says how a resolution that passes the checks still fails to keep the tests of both sides, if it does.
-func (u *updater) lostTests(ctx context.Context, start, tree *gitops.Snapshot, conflicts []gitops.Conflict, old *audit.TestRun) (string, error) {
+func (u *updater) lostTests(ctx context.Context, start, tree *gitops.Snapshot, conflicts []gitops.Conflict, old *record.TestRun) (string, error) {
 	changed, err := start.Differing(tree)
 	if err != nil {
 		return "", err
@@ -222,11 +222,11 @@ func (u *updater) lostTests(ctx context.Context, start, tree *gitops.Snapshot, c
 			}
 		}
 	}
-	final, failure, err := u.bench.Verify(ctx, tree)
+	final, failure, err := u.checker.Verify(ctx, tree)
 	if err != nil || !final.Holds() {
 		return failure, err
 	}
-	if lost := u.bench.NotPassing(tree, slices.Concat(old.Added, old.Fixed)); len(lost) > 0 {
+	if lost := u.checker.NotPassing(tree, slices.Concat(old.Added, old.Fixed)); len(lost) > 0 {
 		return "These tests passed on this branch, and must still run and pass: " + text.Line(strings.Join(lost, ", "), 600), nil
 	}
 	return "", nil
@@ -252,7 +252,7 @@ func (u *updater) regenerate(ctx context.Context, tree, theirs *gitops.Snapshot,
 			}
 			by = "running " + command
 		}
-		u.rewrite.Conflicts = append(u.rewrite.Conflicts, audit.Resolved{Path: lock.Path, By: by})
+		u.rewrite.Conflicts = append(u.rewrite.Conflicts, record.Resolved{Path: lock.Path, By: by})
 	}
 	if len(files.generated) == 0 {
 		return tree, nil
@@ -261,12 +261,12 @@ func (u *updater) regenerate(ctx context.Context, tree, theirs *gitops.Snapshot,
 	if err != nil {
 		return nil, err
 	}
-	tree, fixes, err := u.bench.Fix(ctx, tree, append(own, files.generated...))
-	if i := slices.IndexFunc(fixes, func(fix audit.Fix) bool { return fix.Status != audit.StatusPassed }); i >= 0 {
+	tree, fixes, err := u.checker.Fix(ctx, tree, append(own, files.generated...))
+	if i := slices.IndexFunc(fixes, func(fix record.Fix) bool { return fix.Status != record.StatusPassed }); i >= 0 {
 		return nil, unresolvable("the generated files could not be written again: " + text.Line(fixes[i].Output, 600))
 	}
 	for _, file := range files.generated {
-		u.rewrite.Conflicts = append(u.rewrite.Conflicts, audit.Resolved{Path: file, By: "running the fix commands"})
+		u.rewrite.Conflicts = append(u.rewrite.Conflicts, record.Resolved{Path: file, By: "running the fix commands"})
 	}
 	return tree, err
 }
@@ -300,8 +300,8 @@ func (u *updater) manifestsTrusted(tree, theirs *gitops.Snapshot) (bool, error) 
 }
 
 func (u *updater) modelWrote(file string) bool {
-	return slices.ContainsFunc(u.run.Record.Results, func(r *audit.Result) bool {
-		return slices.Contains(writtenBy(slices.DeleteFunc(slices.Clone(r.Attempts), func(a *audit.Attempt) bool { return a.Model == "" })), file)
+	return slices.ContainsFunc(u.run.Record.Results, func(r *record.Result) bool {
+		return slices.Contains(writtenBy(slices.DeleteFunc(slices.Clone(r.Attempts), func(a *record.Attempt) bool { return a.Model == "" })), file)
 	})
 }
 
@@ -309,9 +309,9 @@ func (u *updater) modelWrote(file string) bool {
 func (u *updater) noteResolved(ours, tree *gitops.Snapshot, written []gitops.Conflict) error {
 	diffs, err := ours.Diff(tree)
 	for _, c := range written {
-		resolved := audit.Resolved{Path: c.Path, By: "the model, which kept only this branch's side"}
+		resolved := record.Resolved{Path: c.Path, By: "the model, which kept only this branch's side"}
 		if i := slices.IndexFunc(diffs, func(d gitops.FileDiff) bool { return d.Path == c.Path }); i >= 0 {
-			resolved.By, resolved.Diff = "the model", text.Shorten(audit.KeptDiff(diffs[i].Patch), 4000)
+			resolved.By, resolved.Diff = "the model", text.Shorten(record.KeptDiff(diffs[i].Patch), 4000)
 		}
 		u.rewrite.Conflicts = append(u.rewrite.Conflicts, resolved)
 	}
@@ -330,7 +330,7 @@ func pathsOf(conflicts []gitops.Conflict) (paths []string) {
 	return paths
 }
 
-func resolvedPaths(rewrite *audit.Rewrite) (paths []string) {
+func resolvedPaths(rewrite *record.Rewrite) (paths []string) {
 	for _, c := range rewrite.Conflicts {
 		paths = append(paths, c.Path)
 	}

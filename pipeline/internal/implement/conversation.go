@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/model"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
@@ -119,13 +119,13 @@ func (d *draft) open(ctx context.Context, q ask.Question, message prompt.Fill) (
 var errNotRecorded = errors.New("the record lacks a call of an earlier attempt")
 
 // say sends a message, as compose makes it, and notes the reply.
-func (d *draft) say(ctx context.Context, what string, message prompt.Fill) (audit.Call, error) {
+func (d *draft) say(ctx context.Context, what string, message prompt.Fill) (record.Call, error) {
 	if d.recalling && !d.recorded(d.question("").Key) {
-		return audit.Call{}, errNotRecorded
+		return record.Call{}, errNotRecorded
 	}
 	q, err := d.compose(ctx, what, message)
 	if err != nil {
-		return audit.Call{}, err
+		return record.Call{}, err
 	}
 	call, err := d.asker.Text(ctx, q)
 	d.calls, d.talk.reply = d.calls+1, call.Reply
@@ -136,7 +136,7 @@ func (d *draft) say(ctx context.Context, what string, message prompt.Fill) (audi
 }
 
 func (j *job) recorded(key string) bool {
-	return slices.ContainsFunc(j.run.Record.Calls, func(c audit.Call) bool { return c.Key == key })
+	return slices.ContainsFunc(j.run.Record.Calls, func(c record.Call) bool { return c.Key == key })
 }
 
 // recall builds the last attempt's conversation again, in a process that did not have it, by going through its recorded
@@ -149,7 +149,7 @@ func (j *job) recall(ctx context.Context) (*conversation, error) {
 			continue
 		}
 		teller := *j
-		if attempt.Strategy != audit.ForReview {
+		if attempt.Strategy != record.ForReview {
 			teller.review = ""
 		}
 		move, err := teller.nextMove(ctx, attempts[:i])
@@ -160,7 +160,7 @@ func (j *job) recall(ctx context.Context) (*conversation, error) {
 		if err != nil {
 			return nil, err
 		}
-		if chosen := slices.IndexFunc(attempt.Candidates, func(c audit.Candidate) bool { return c.Chosen }); chosen >= 0 {
+		if chosen := slices.IndexFunc(attempt.Candidates, func(c record.Candidate) bool { return c.Chosen }); chosen >= 0 {
 			d.draw.Number = attempt.Candidates[chosen].Number
 		}
 		d.recalling = true

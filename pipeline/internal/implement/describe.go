@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
@@ -14,15 +14,15 @@ import (
 const fileCodeBytes, allCodeBytes = 60_000, 600_000
 
 // describe says how two trees differ.
-func (b *Builder) describe(from, to *gitops.Snapshot) (files []audit.File, patch string, err error) {
+func (b *Builder) describe(from, to *gitops.Snapshot) (files []record.File, patch string, err error) {
 	diffs, err := from.Diff(to)
 	var patches strings.Builder
 	for _, diff := range diffs {
-		file := audit.File{Path: diff.Path, Status: diff.Status, Added: diff.Added, Removed: diff.Removed}
+		file := record.File{Path: diff.Path, Status: diff.Status, Added: diff.Added, Removed: diff.Removed}
 		if _, existed := b.run.Base.Stat(diff.Path); lang.IsTest(diff.Path) {
-			file.Flag = audit.FlagNewTest
+			file.Flag = record.FlagNewTest
 			if existed {
-				file.Flag = audit.FlagEditedTest
+				file.Flag = record.FlagEditedTest
 			}
 		}
 		if at := strings.Index(diff.Patch, "\n@@ "); at >= 0 && diff.Status != "deleted" {
@@ -37,12 +37,12 @@ func (b *Builder) describe(from, to *gitops.Snapshot) (files []audit.File, patch
 		files = append(files, file)
 		patches.WriteString(diff.Patch)
 	}
-	return files, audit.KeptDiff(patches.String()), err
+	return files, record.KeptDiff(patches.String()), err
 }
 
 // differing compares two versions of a file. A class stands for its members if it comes or goes as a whole, and
 // otherwise counts only where its own lines differ.
-func differing(file string, before, after []byte) audit.Definitions {
+func differing(file string, before, after []byte) record.Definitions {
 	oldNames, old := ownTexts(file, before)
 	newNames, now := ownTexts(file, after)
 	only := func(names []string, other map[string]string) (found []string) {
@@ -53,7 +53,7 @@ func differing(file string, before, after []byte) audit.Definitions {
 		}
 		return found
 	}
-	return audit.Definitions{
+	return record.Definitions{
 		Added: only(newNames, old), Removed: only(oldNames, now),
 		Changed: slices.DeleteFunc(slices.Clone(newNames), func(name string) bool { return old[name] == "" || old[name] == now[name] }),
 	}

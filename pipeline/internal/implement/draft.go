@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/check"
@@ -36,8 +36,8 @@ type draft struct {
 	move policy.Move
 	draw policy.Draw
 	// past are the attempts before this one. failed is the last that was checked, and refused the last, if it was not used.
-	past            []*audit.Attempt
-	failed, refused *audit.Attempt
+	past            []*record.Attempt
+	failed, refused *record.Attempt
 	subject         *subject
 	// recalling is set while recorded replies are gone through again, and guessing for a call that is made ahead.
 	// Neither changes the record.
@@ -47,17 +47,17 @@ type draft struct {
 	calls  int
 	tree   *gitops.Snapshot
 	forms  []string
-	looks  []audit.Look
+	looks  []record.Look
 	lesson string
 	// answered is what the model has said to a reviewer's comment.
 	answered string
 	// fixes is what the fix commands did, and fixed the tree that they left.
-	fixes []audit.Fix
+	fixes []record.Fix
 	fixed string
 }
 
 // newDraft starts the attempt that follows past. talk is the conversation that past ended in, or nil.
-func (j *job) newDraft(past []*audit.Attempt, move policy.Move, talk *conversation) (d *draft, err error) {
+func (j *job) newDraft(past []*record.Attempt, move policy.Move, talk *conversation) (d *draft, err error) {
 	d = &draft{job: j, move: move, draw: move.Draws[0], past: past, failed: lastCommitted(past), tree: j.from}
 	if move.Function {
 		d.subject = j.findSubject(past)
@@ -70,7 +70,7 @@ func (j *job) newDraft(past []*audit.Attempt, move policy.Move, talk *conversati
 	}
 	for _, attempt := range past {
 		d.talk.number, d.refused = max(d.talk.number, attempt.Conversation), nil
-		if attempt.Status == audit.StatusRefused {
+		if attempt.Status == record.StatusRefused {
 			d.refused = attempt
 		}
 	}
@@ -112,7 +112,7 @@ func (d *draft) write(ctx context.Context) error {
 		what, target.Only = "writing "+d.subject.Name, []string{d.subject.Name}
 	}
 	err := d.request(ctx, what, nil, target)
-	if d.task.Kind == audit.KindMerge && d.failed == nil && refusedFor(err, audit.CauseNoChange) && d.keepsOurSide() {
+	if d.task.Kind == record.KindMerge && d.failed == nil && refusedFor(err, record.CauseNoChange) && d.keepsOurSide() {
 		return nil
 	} else if err != nil {
 		return err
@@ -122,7 +122,7 @@ func (d *draft) write(ctx context.Context) error {
 		return nil
 	}
 	err = d.requestPart(ctx, "writing "+text.Line(strings.Join(missing, ", "), 60), prompt.Missing(missing), edit.Target{Files: missing})
-	if d.task.Kind == audit.KindMerge && !refusedFor(err, audit.CauseNoChange) { // a conflict that it passes over would lose the other side
+	if d.task.Kind == record.KindMerge && !refusedFor(err, record.CauseNoChange) { // a conflict that it passes over would lose the other side
 		return err
 	}
 	if _, refused := errors.AsType[*refusal](err); refused { // what it has written stands, and the checks say whether that is enough
@@ -133,7 +133,7 @@ func (d *draft) write(ctx context.Context) error {
 
 // leftOut returns the planned files that the task's first code has not changed. Files that code guessed are no plan.
 func (d *draft) leftOut() []string {
-	if plan := d.run.Record.Stage1().Plan; d.failed != nil || d.review != "" || d.task.Kind == "" && plan.Fallback || d.task.Kind == audit.KindRevision && d.task.Approach == "" {
+	if plan := d.run.Record.Stage1().Plan; d.failed != nil || d.review != "" || d.task.Kind == "" && plan.Fallback || d.task.Kind == record.KindRevision && d.task.Approach == "" {
 		return nil
 	}
 	return slices.DeleteFunc(d.handwritten(d.task.Files), func(file string) bool {
@@ -149,7 +149,7 @@ func (d *draft) requestPart(ctx context.Context, what, message string, target ed
 	for try := 1; ; try++ {
 		err := d.request(ctx, what, func(int) string { return message }, target)
 		refused, ok := errors.AsType[*refusal](err)
-		if !ok || try >= d.run.Settings.Limits.Retries || refused.cause == audit.CauseCannot || optional && refusedFor(err, audit.CauseNoChange, audit.CauseNoCode) {
+		if !ok || try >= d.run.Settings.Limits.Retries || refused.cause == record.CauseCannot || optional && refusedFor(err, record.CauseNoChange, record.CauseNoCode) {
 			return err
 		}
 		message = d.namedInRefusal(refused.reason, d.run.Settings.Limits.FileTokens/2) + prompt.Again(refused.reason, try+1)
@@ -173,13 +173,13 @@ func (d *draft) apply(reply string, target edit.Target) error {
 	}
 	applied, err := edit.Apply(reply, target)
 	if errors.Is(err, edit.ErrNoChange) {
-		return &refusal{audit.CauseNoChange, err.Error()}
+		return &refusal{record.CauseNoChange, err.Error()}
 	}
 	if err == nil {
 		err = errors.Join(d.permit(applied.Changes), d.checkSeen(applied.Changes))
 	}
 	if err != nil {
-		return &refusal{audit.CauseBadEdit, d.rootCause(err).Error()}
+		return &refusal{record.CauseBadEdit, d.rootCause(err).Error()}
 	}
 	var created []string
 	for _, change := range applied.Changes {
@@ -201,7 +201,7 @@ func (d *draft) change(changes []repofs.Change, forms ...string) error {
 	}
 	tree, err := d.tree.With(changes)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && !strings.HasPrefix(pathErr.Path, d.run.Repo.GitDir()) {
-		return &refusal{audit.CauseBadEdit, err.Error()}
+		return &refusal{record.CauseBadEdit, err.Error()}
 	} else if err != nil {
 		return err
 	}
@@ -236,7 +236,7 @@ func (j *job) permit(changes []repofs.Change) error {
 		if err := j.run.CheckPath(j.run.Base, change.Path); err != nil {
 			return err
 		}
-		if j.task.Kind == audit.KindTest && !slices.Contains(j.task.Files, change.Path) {
+		if j.task.Kind == record.KindTest && !slices.Contains(j.task.Files, change.Path) {
 			return fmt.Errorf("this task writes only the test %s: leave %s to the next task", j.task.Files[0], change.Path)
 		}
 		if change.Delete && slices.Contains(j.generatedTests(), change.Path) {

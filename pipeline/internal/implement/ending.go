@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/repofs"
 )
 
@@ -16,13 +16,13 @@ func (j *job) stop(reason string) error {
 	if reason = "the model cannot do it: " + reason; j.task.Kind != "" || len(j.run.Record.Revisions) > 0 || j.disputed() != nil {
 		return j.giveUp(reason)
 	}
-	j.result.Status, j.result.Reason = audit.StatusStopped, reason
+	j.result.Status, j.result.Reason = record.StatusStopped, reason
 	return nil
 }
 
 // disputed returns the first attempt that failed only the generated test, or nil.
-func (j *job) disputed() *audit.Attempt {
-	if i := slices.IndexFunc(j.result.Attempts, func(a *audit.Attempt) bool { return a.Status == audit.StatusDisputed }); i >= 0 {
+func (j *job) disputed() *record.Attempt {
+	if i := slices.IndexFunc(j.result.Attempts, func(a *record.Attempt) bool { return a.Status == record.StatusDisputed }); i >= 0 {
 		return j.result.Attempts[i]
 	}
 	return nil
@@ -32,8 +32,8 @@ func (j *job) disputed() *audit.Attempt {
 // written is dropped, and so is one that fails against code which passes the repository's own tests.
 func (j *job) giveUp(reason string) error {
 	j.result.Reason = reason
-	status, restore := audit.StatusFailed, (*gitops.Snapshot)(nil)
-	if j.task.Kind == audit.KindTest {
+	status, restore := record.StatusFailed, (*gitops.Snapshot)(nil)
+	if j.task.Kind == record.KindTest {
 		head, err := j.head()
 		if err != nil {
 			return err
@@ -41,7 +41,7 @@ func (j *job) giveUp(reason string) error {
 		if restore, err = withFilesOf(head, j.from, j.task.Files); err != nil {
 			return err
 		}
-		status = audit.StatusDropped
+		status = record.StatusDropped
 	} else if disputed := j.disputed(); disputed != nil {
 		tree, err := j.run.Repo.Snapshot(disputed.Commit)
 		if err != nil {
@@ -50,9 +50,9 @@ func (j *job) giveUp(reason string) error {
 		if restore, err = j.withoutGenerated(tree); err != nil {
 			return err
 		}
-		status, j.result.Reason = audit.StatusDisputed, "it passes the repository's own tests and fails the generated one"
+		status, j.result.Reason = record.StatusDisputed, "it passes the repository's own tests and fails the generated one"
 	}
-	if restore != nil && len(j.result.Commits()) > 0 && j.result.Last().Step != audit.StepRevert {
+	if restore != nil && len(j.result.Commits()) > 0 && j.result.Last().Step != record.StepRevert {
 		if err := j.revert(j.result, restore, "The generated test is taken out: "+j.result.Reason+"."); err != nil {
 			return err
 		}

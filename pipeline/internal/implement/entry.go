@@ -5,25 +5,25 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/pipeline/internal/changelog"
 )
 
 // addEntry writes the plan's changelog entry with the run's first code, unless the model has written one or is to.
 func (d *draft) addEntry() error {
-	record := d.run.Record
-	if d.task.Kind != "" || d.review != "" || record.Changelog == nil || record.Stage1().Plan.Entry == nil || d.tree.Hash() == d.from.Hash() {
+	rec := d.run.Record
+	if d.task.Kind != "" || d.review != "" || rec.Changelog == nil || rec.Stage1().Plan.Entry == nil || d.tree.Hash() == d.from.Hash() {
 		return nil
 	}
 	changed, err := d.run.Base.Differing(d.tree)
-	planned := slices.ContainsFunc(d.later(), func(task audit.Task) bool { return slices.ContainsFunc(task.Files, record.Changelog.Holds) })
-	if err != nil || planned || slices.ContainsFunc(changed, record.Changelog.Holds) || !slices.ContainsFunc(changed, changelog.IsCode) {
+	planned := slices.ContainsFunc(d.later(), func(task record.Task) bool { return slices.ContainsFunc(task.Files, rec.Changelog.Holds) })
+	if err != nil || planned || slices.ContainsFunc(changed, rec.Changelog.Holds) || !slices.ContainsFunc(changed, changelog.IsCode) {
 		return err
 	}
-	change, ok := changelog.Write(*record.Changelog, d.tree, *record.Stage1().Plan.Entry, d.issue())
+	change, ok := changelog.Write(*rec.Changelog, d.tree, *rec.Stage1().Plan.Entry, d.issue())
 	if permitted := ok && d.run.CheckPath(d.run.Base, change.Path) == nil; !permitted {
-		d.run.Notice("Changes here carry a changelog entry, and none could be written to %s.", record.Changelog.File)
+		d.run.Notice("Changes here carry a changelog entry, and none could be written to %s.", rec.Changelog.File)
 		return nil
 	}
 	d.tree, err = d.tree.With([]repofs.Change{change})

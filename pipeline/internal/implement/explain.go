@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/changelog"
 	"github.com/pullwright/pullwright/pipeline/internal/check"
@@ -19,18 +19,18 @@ import (
 // This file chooses a commit's words. Why comes from the plan or the checks, and what changed from the diff.
 
 // explain is the message for an attempt that is not yet among its result's.
-func (b *Builder) explain(result *audit.Result, attempt *audit.Attempt, files []audit.File) message {
+func (b *Builder) explain(result *record.Result, attempt *record.Attempt, files []record.File) message {
 	tasks := b.run.Record.Tasks()
-	task := tasks[slices.IndexFunc(tasks, func(t audit.Task) bool { return t.ID == result.TaskID })]
-	m := message{title: task.Title, files: files, tasks: []string{task.ID}, step: attempt.Step, passed: attempt.Status == audit.StatusPassed}
+	task := tasks[slices.IndexFunc(tasks, func(t record.Task) bool { return t.ID == result.TaskID })]
+	m := message{title: task.Title, files: files, tasks: []string{task.ID}, step: attempt.Step, passed: attempt.Status == record.StatusPassed}
 	why, failed := b.why(task), check.Failure(attempt.Checks)
 	switch {
-	case attempt.Step == audit.StepRevert:
+	case attempt.Step == record.StepRevert:
 		m.title, why = "Revert the changes to "+touched(files), attempt.Error
-	case attempt.Strategy == audit.ForReview:
+	case attempt.Strategy == record.ForReview:
 		first, _, _ := strings.Cut(strings.TrimPrefix(b.review, "- "), "\n")
 		m.title, why = "Correct "+touched(files), "The review found: "+first
-	case attempt.Step == audit.StepCorrection:
+	case attempt.Step == record.StepCorrection:
 		m.title, why = "Correct "+touched(files), "The previous commit "+shortfall(lastCommitted(result.Attempts))
 		if len(attempt.Mended) > 0 {
 			why += " That is the known issue " + few(attempt.Mended) + "."
@@ -42,18 +42,18 @@ func (b *Builder) explain(result *audit.Result, attempt *audit.Attempt, files []
 	if failed != nil {
 		m.body = append(m.body, "This commit "+shortfall(attempt))
 	}
-	m.closes = m.passed && task.Kind == "" && attempt.Step != audit.StepRevert
+	m.closes = m.passed && task.Kind == "" && attempt.Step != record.StepRevert
 	return m
 }
 
 // why is the reason for a task. Without one from the planner, it is the goal of the whole run.
-func (b *Builder) why(task audit.Task) string {
+func (b *Builder) why(task record.Task) string {
 	switch task.Kind {
-	case audit.KindLibraries:
+	case record.KindLibraries:
 		return task.Description
-	case audit.KindTest:
+	case record.KindTest:
 		return "The test comes before the code, to show that it fails without it."
-	case audit.KindRevision:
+	case record.KindRevision:
 		prose, _, _ := strings.Cut(task.Description, "```")
 		return "Asked for after the first version: " + text.Line(prose, 300)
 	}
@@ -61,16 +61,16 @@ func (b *Builder) why(task audit.Task) string {
 }
 
 func (b *Builder) goal() string {
-	record := b.run.Record
-	objective := record.Request.Title
-	if refinement := record.Stage1().Refinement; refinement != nil {
+	rec := b.run.Record
+	objective := rec.Request.Title
+	if refinement := rec.Stage1().Refinement; refinement != nil {
 		objective = cmp.Or(wording.Account(refinement.CoreObjective, "", 2), objective)
 	}
 	return "Goal: " + strings.TrimRight(objective, ".") + "."
 }
 
 // shortfall ends a sentence about a commit that fails a check.
-func shortfall(a *audit.Attempt) string {
+func shortfall(a *record.Attempt) string {
 	if t := a.Tests; t != nil && len(t.NewlyFailing)+len(t.StillFailing) > 0 {
 		return "fails " + few(slices.Concat(t.NewlyFailing, t.StillFailing)) + "."
 	}
@@ -81,8 +81,8 @@ func shortfall(a *audit.Attempt) string {
 }
 
 // touched names what a commit changes, for its subject: a few definitions, or else files. Tests count last.
-func touched(files []audit.File) string {
-	if code := slices.DeleteFunc(slices.Clone(files), func(f audit.File) bool { return lang.IsTest(f.Path) || changelog.Is(f.Path) }); len(code) > 0 {
+func touched(files []record.File) string {
+	if code := slices.DeleteFunc(slices.Clone(files), func(f record.File) bool { return lang.IsTest(f.Path) || changelog.Is(f.Path) }); len(code) > 0 {
 		files = code
 	}
 	var names []string
@@ -102,7 +102,7 @@ func touched(files []audit.File) string {
 }
 
 // edits has a list item for each of the first files.
-func (b *Builder) edits(files []audit.File) (items []string) {
+func (b *Builder) edits(files []record.File) (items []string) {
 	const most = 12
 	for _, f := range files[:min(len(files), most)] {
 		plainly := map[string]string{"added": "new", "deleted": "delete", "modified": fmt.Sprintf("add %s, remove %d", text.Count(f.Added, "line"), f.Removed)}

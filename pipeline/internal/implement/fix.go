@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/check"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 	"github.com/pullwright/pullwright/pipeline/internal/suite"
@@ -27,7 +27,7 @@ func (d *draft) fix(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	tree, fixes, err := d.bench.Fix(ctx, d.tree, append(own, changed...))
+	tree, fixes, err := d.checker.Fix(ctx, d.tree, append(own, changed...))
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (d *draft) rootCause(badEdit error) error {
 
 // static is the checks before the tests. The fix commands come last: a syntax error stops them too, and
 // is better told by its own check. What they changed, like a changelog entry, needs no place in the plan.
-func (j *job) static(ctx context.Context, fixes []audit.Fix, tree *gitops.Snapshot) ([]audit.Check, error) {
+func (j *job) static(ctx context.Context, fixes []record.Fix, tree *gitops.Snapshot) ([]record.Check, error) {
 	work := check.Work{Task: j.task, From: j.from, To: tree, Finished: j.finishes()}
 	changed, err := j.from.Differing(tree)
 	if err != nil {
@@ -91,8 +91,8 @@ func (j *job) static(ctx context.Context, fixes []audit.Fix, tree *gitops.Snapsh
 	}
 	for _, c := range check.FixChecks(j.run, fixes) {
 		// A generator may need what a later task is to write. The task that finishes the plan runs it again.
-		if c.Status == audit.StatusFailed && len(j.later()) > 0 && (!mentions(c.Detail, j.task.Files) || len(suite.MissingNames(c.Detail)) > 0) {
-			c.Status = audit.StatusDeferred
+		if c.Status == record.StatusFailed && len(j.later()) > 0 && (!mentions(c.Detail, j.task.Files) || len(suite.MissingNames(c.Detail)) > 0) {
+			c.Status = record.StatusDeferred
 		}
 		checks = append(checks, c)
 	}

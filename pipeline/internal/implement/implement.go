@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/check"
 	"github.com/pullwright/pullwright/pipeline/internal/reference"
@@ -19,11 +19,11 @@ import (
 
 // Builder carries out the plan of one run.
 type Builder struct {
-	run   *run.Run
-	asker *ask.Asker
-	bench *check.Bench
-	index *view.Index
-	tasks []audit.Task
+	run     *run.Run
+	asker   *ask.Asker
+	checker *check.Checker
+	index   *view.Index
+	tasks   []record.Task
 	// review is what the review found, while its correction is made.
 	review string
 	// foresight is what has been looked up for the prompts of tasks that have not begun.
@@ -32,8 +32,8 @@ type Builder struct {
 
 // New makes a Builder for the run's latest plan. What a resumed run has committed is checked against
 // today's protected paths, and its branch catches up with its record.
-func New(r *run.Run, asker *ask.Asker, bench *check.Bench, index *view.Index) (*Builder, error) {
-	b := &Builder{run: r, asker: asker, bench: bench, index: index, tasks: r.Record.CurrentTasks()}
+func New(r *run.Run, asker *ask.Asker, checker *check.Checker, index *view.Index) (*Builder, error) {
+	b := &Builder{run: r, asker: asker, checker: checker, index: index, tasks: r.Record.CurrentTasks()}
 	if r.Record.Head == "" {
 		return b, nil
 	}
@@ -45,9 +45,9 @@ func New(r *run.Run, asker *ask.Asker, bench *check.Bench, index *view.Index) (*
 	return b, b.moveBranch()
 }
 
-func (b *Builder) revalidate(result *audit.Result) error {
+func (b *Builder) revalidate(result *record.Result) error {
 	commits := result.Commits()
-	if len(commits) == 0 || result.Status == audit.StatusUnmet || slices.Contains(b.run.Record.Adopted, result.From) && result.Status == audit.StatusRunning {
+	if len(commits) == 0 || result.Status == record.StatusUnmet || slices.Contains(b.run.Record.Adopted, result.From) && result.Status == record.StatusRunning {
 		return nil
 	}
 	from, err := b.run.Repo.Snapshot(result.From)
@@ -73,7 +73,7 @@ func (b *Builder) Build(ctx context.Context) error {
 		if b.Unchanged() { // what an earlier round left over waits for a change
 			return nil
 		}
-		if err := b.build(ctx, task); err != nil || b.run.Record.Result(task.ID).Status == audit.StatusStopped {
+		if err := b.build(ctx, task); err != nil || b.run.Record.Result(task.ID).Status == record.StatusStopped {
 			return err
 		}
 	}
@@ -81,7 +81,7 @@ func (b *Builder) Build(ctx context.Context) error {
 }
 
 // build takes one task to its end, unless the record says that it has ended.
-func (b *Builder) build(ctx context.Context, task audit.Task) error {
+func (b *Builder) build(ctx context.Context, task record.Task) error {
 	result := b.run.Record.Result(task.ID)
 	if result == nil {
 		var err error
@@ -89,7 +89,7 @@ func (b *Builder) build(ctx context.Context, task audit.Task) error {
 			return err
 		}
 	}
-	if result.Status != audit.StatusRunning {
+	if result.Status != record.StatusRunning {
 		b.withdraw(task, result) // its planning may have failed
 		return nil
 	}
@@ -106,30 +106,30 @@ func (b *Builder) build(ctx context.Context, task audit.Task) error {
 	return b.end(task, result)
 }
 
-func (b *Builder) newJob(task audit.Task, result *audit.Result) (*job, error) {
+func (b *Builder) newJob(task record.Task, result *record.Result) (*job, error) {
 	from, err := b.run.Repo.Snapshot(result.From)
 	return &job{Builder: b, task: task, result: result, from: from}, err
 }
 
 // begin skips a task whose dependency failed. Any other starts from the last good tree.
-func (b *Builder) begin(task audit.Task) (*audit.Result, error) {
-	record := b.run.Record
-	result := &audit.Result{TaskID: task.ID, Status: audit.StatusRunning}
+func (b *Builder) begin(task record.Task) (*record.Result, error) {
+	rec := b.run.Record
+	result := &record.Result{TaskID: task.ID, Status: record.StatusRunning}
 	if blocker := b.blocker(task); blocker != "" {
-		result.Status, result.Reason = audit.StatusSkipped, "it depends on "+blocker+", which did not pass"
+		result.Status, result.Reason = record.StatusSkipped, "it depends on "+blocker+", which did not pass"
 		b.run.Emit(event.TaskEnded{Result: result})
 	} else if err := b.revertFailed(); err != nil {
 		return nil, err
 	}
 	result.From = b.tip()
-	record.Results = append(record.Results, result)
+	rec.Results = append(rec.Results, result)
 	return result, b.run.Save("Begin " + task.ID)
 }
 
 // blocker returns a task that this one depends on, however far back, and that ended without passing.
-func (b *Builder) blocker(task audit.Task) string {
+func (b *Builder) blocker(task record.Task) string {
 	for _, id := range b.ancestors(task) {
-		if result := b.run.Record.Result(id); result != nil && result.Status == audit.StatusFailed {
+		if result := b.run.Record.Result(id); result != nil && result.Status == record.StatusFailed {
 			return id
 		}
 	}
@@ -137,7 +137,7 @@ func (b *Builder) blocker(task audit.Task) string {
 }
 
 // ancestors lists the tasks that a task depends on, nearest first. The plan is in topological order.
-func (b *Builder) ancestors(task audit.Task) (ids []string) {
+func (b *Builder) ancestors(task record.Task) (ids []string) {
 	wanted := slices.Clone(task.Dependencies)
 	for _, other := range slices.Backward(b.tasks) {
 		if slices.Contains(wanted, other.ID) {
@@ -150,7 +150,7 @@ func (b *Builder) ancestors(task audit.Task) (ids []string) {
 func (b *Builder) revertFailed() error {
 	for _, result := range b.run.Record.CurrentResults() {
 		commits := result.Commits()
-		if result.Status != audit.StatusFailed || len(commits) == 0 || commits[len(commits)-1] != b.tip() || result.Last().Step == audit.StepRevert {
+		if result.Status != record.StatusFailed || len(commits) == 0 || commits[len(commits)-1] != b.tip() || result.Last().Step == record.StepRevert {
 			continue
 		}
 		good, err := b.run.Repo.Snapshot(result.From)
@@ -163,7 +163,7 @@ func (b *Builder) revertFailed() error {
 }
 
 func (b *Builder) noneFailed() bool {
-	return !slices.ContainsFunc(b.run.Record.CurrentResults(), func(r *audit.Result) bool { return r.Status == audit.StatusFailed })
+	return !slices.ContainsFunc(b.run.Record.CurrentResults(), func(r *record.Result) bool { return r.Status == record.StatusFailed })
 }
 
 // tip is the commit that the next one goes on.
@@ -173,15 +173,15 @@ func (b *Builder) head() (*gitops.Snapshot, error) { return b.run.Repo.Snapshot(
 
 // testWrittenFirst returns the task of the test that was written before the code, while that test is on the branch and
 // no revision has followed. Otherwise the result is nil.
-func (b *Builder) testWrittenFirst() (audit.Task, *audit.Result) {
-	record := b.run.Record
-	takenOut := slices.ContainsFunc(record.Results, func(r *audit.Result) bool { return r.Status == audit.StatusDisputed })
-	for _, task := range record.Tasks() {
-		if result := record.Result(task.ID); task.Kind == audit.KindTest && result != nil && result.Done() && len(record.Revisions) == 0 && !takenOut {
+func (b *Builder) testWrittenFirst() (record.Task, *record.Result) {
+	rec := b.run.Record
+	takenOut := slices.ContainsFunc(rec.Results, func(r *record.Result) bool { return r.Status == record.StatusDisputed })
+	for _, task := range rec.Tasks() {
+		if result := rec.Result(task.ID); task.Kind == record.KindTest && result != nil && result.Done() && len(rec.Revisions) == 0 && !takenOut {
 			return task, result
 		}
 	}
-	return audit.Task{}, nil
+	return record.Task{}, nil
 }
 
 // generatedTests returns the file of that test.

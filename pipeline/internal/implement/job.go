@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline/internal/policy"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
@@ -16,8 +16,8 @@ import (
 // job is one task in progress. from is the tree that it started on.
 type job struct {
 	*Builder
-	task   audit.Task
-	result *audit.Result
+	task   record.Task
+	result *record.Result
 	from   *gitops.Snapshot
 	skills skillWork
 	// notBegun is set for a later task whose first call is made ahead. from is then only a guess.
@@ -28,7 +28,7 @@ type job struct {
 
 // work is the loop of stage 2: move, ask, apply, check, commit.
 func (j *job) work(ctx context.Context) error {
-	for j.result.Status == audit.StatusRunning {
+	for j.result.Status == record.StatusRunning {
 		if taken, err := j.suggest(ctx); err != nil {
 			return err
 		} else if taken {
@@ -37,11 +37,11 @@ func (j *job) work(ctx context.Context) error {
 		move, err := j.nextMove(ctx, j.result.Attempts)
 		switch last := j.result.Last(); {
 		case err != nil:
-		case last != nil && last.Step == audit.StepRevert: // a kill came between giving up and saying so
+		case last != nil && last.Step == record.StepRevert: // a kill came between giving up and saying so
 			err = j.giveUp(j.result.Reason)
 		case move.Action == policy.Finish:
 			j.result.Status = last.Status
-		case j.task.Kind == audit.KindLibraries:
+		case j.task.Kind == record.KindLibraries:
 			err = j.addLibraries(ctx)
 		case j.stoppedBySkill() != "":
 			err = j.giveUp(j.stoppedBySkill())
@@ -70,12 +70,12 @@ func (j *job) make(ctx context.Context, move policy.Move) error {
 }
 
 // nextMove asks the policy what follows some attempts.
-func (j *job) nextMove(ctx context.Context, past []*audit.Attempt) (policy.Move, error) {
+func (j *job) nextMove(ctx context.Context, past []*record.Attempt) (policy.Move, error) {
 	s := j.run.Settings
 	t := policy.Task{
 		Attempts: past, Corrections: s.Limits.Corrections, Retries: s.Limits.Retries, Candidates: s.Limits.Candidates,
 		CanEscalate: s.Models.Escalation != "", Thorough: s.Effort == settings.Thorough,
-		OneFile: j.onlyFile() != "", TestFirst: j.task.Kind == audit.KindTest, Review: j.review != "",
+		OneFile: j.onlyFile() != "", TestFirst: j.task.Kind == record.KindTest, Review: j.review != "",
 	}
 	if t.TestFirst {
 		t.Corrections = s.Limits.TestCorrections
@@ -83,11 +83,11 @@ func (j *job) nextMove(ctx context.Context, past []*audit.Attempt) (policy.Move,
 	if t.Review {
 		t.Attempts = forReview(past)
 	}
-	if move := policy.Next(t); move.Action != policy.Ask || j.task.Kind == audit.KindLibraries {
+	if move := policy.Next(t); move.Action != policy.Ask || j.task.Kind == record.KindLibraries {
 		return move, nil
 	}
 	profile, err := j.asker.Profile(ctx, j.question(len(past)+1, 1, 1))
-	free := j.task.Comment || j.task.Kind == audit.KindMerge // the reply need not be code, or not one function
+	free := j.task.Comment || j.task.Kind == record.KindMerge // the reply need not be code, or not one function
 	t.Small, t.Begin = profile.Small, profile.Begin && !free
 	t.OneFunction = t.Small && !free && j.findSubject(past) != nil
 	return policy.Next(t), err
@@ -100,9 +100,9 @@ func (j *job) attempt(ctx context.Context, move policy.Move) error {
 	if err != nil {
 		return err
 	}
-	attempt := audit.Attempt{Step: audit.StepTask, Strategy: move.Strategy, Model: j.asker.Model(d.question(""))}
+	attempt := record.Attempt{Step: record.StepTask, Strategy: move.Strategy, Model: j.asker.Model(d.question(""))}
 	if j.review != "" || lastCommitted(j.result.Attempts) != nil {
-		attempt.Step = audit.StepCorrection
+		attempt.Step = record.StepCorrection
 	}
 	if move.Escalated {
 		j.run.Escalate("task "+j.task.ID, settings.RoleCoder, "corrections stalled")
@@ -115,7 +115,7 @@ func (j *job) attempt(ctx context.Context, move policy.Move) error {
 	return j.record(j.result, best.attempt, best.tree)
 }
 
-func lastCommitted(attempts []*audit.Attempt) *audit.Attempt {
+func lastCommitted(attempts []*record.Attempt) *record.Attempt {
 	for _, attempt := range slices.Backward(attempts) {
 		if attempt.Commit != "" {
 			return attempt
@@ -127,7 +127,7 @@ func lastCommitted(attempts []*audit.Attempt) *audit.Attempt {
 // addLibraries is the one task that needs no model.
 func (j *job) addLibraries(ctx context.Context) error {
 	start := time.Now()
-	changes, commands, err := j.bench.AddLibraries(ctx)
+	changes, commands, err := j.checker.AddLibraries(ctx)
 	if err != nil {
 		return err
 	}
@@ -136,9 +136,9 @@ func (j *job) addLibraries(ctx context.Context) error {
 		return err
 	}
 	ran := j.run.Scrub(strings.Join(commands, "; "))
-	attempt := &audit.Attempt{
-		Step: audit.StepTask, Status: audit.StatusPassed, Seconds: run.Since(start),
-		Checks: []audit.Check{{Name: "package manager", Status: audit.StatusPassed, Detail: ran}},
+	attempt := &record.Attempt{
+		Step: record.StepTask, Status: record.StatusPassed, Seconds: run.Since(start),
+		Checks: []record.Check{{Name: "package manager", Status: record.StatusPassed, Detail: ran}},
 	}
 	return j.record(j.result, attempt, tree)
 }

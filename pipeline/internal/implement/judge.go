@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/check"
 	"github.com/pullwright/pullwright/pipeline/internal/known"
 	"github.com/pullwright/pullwright/pipeline/internal/suite"
@@ -17,7 +17,7 @@ import (
 
 // judge runs the checks on an attempt's tree, and fills in its status, its error and the known issues in that.
 // It refuses a tree that gets round an existing test, so that the tree is not committed.
-func (j *job) judge(ctx context.Context, attempt *audit.Attempt, tree *gitops.Snapshot) (err error) {
+func (j *job) judge(ctx context.Context, attempt *record.Attempt, tree *gitops.Snapshot) (err error) {
 	attempt.Checks, err = j.static(ctx, attempt.Fixes, tree)
 	if err == nil && check.Failure(attempt.Checks) == nil {
 		err = j.validate(ctx, attempt, tree)
@@ -26,39 +26,39 @@ func (j *job) judge(ctx context.Context, attempt *audit.Attempt, tree *gitops.Sn
 		err = j.test(ctx, attempt, tree)
 	}
 	if attempt.Tests != nil && attempt.Tests.Refusal != "" {
-		attempt.Status, attempt.Cause, attempt.Refusal = audit.StatusRefused, audit.CauseBadEdit, attempt.Tests.Refusal
+		attempt.Status, attempt.Cause, attempt.Refusal = record.StatusRefused, record.CauseBadEdit, attempt.Tests.Refusal
 	} else if failed := check.Failure(attempt.Checks); failed != nil {
-		attempt.Status, attempt.Error = cmp.Or(attempt.Status, audit.StatusFailed), failed.Detail
-		attempt.Known = known.IDs(j.bench.Known.Match(attempt.Error))
+		attempt.Status, attempt.Error = cmp.Or(attempt.Status, record.StatusFailed), failed.Detail
+		attempt.Known = known.IDs(j.checker.Known.Match(attempt.Error))
 	} else {
-		attempt.Status = audit.StatusPassed
+		attempt.Status = record.StatusPassed
 	}
 	return err
 }
 
 // test runs the affected tests and, once they hold for the task that finishes the plan, all of them.
-func (j *job) test(ctx context.Context, attempt *audit.Attempt, tree *gitops.Snapshot) error {
+func (j *job) test(ctx context.Context, attempt *record.Attempt, tree *gitops.Snapshot) error {
 	demand := check.Demand{Finished: j.finishes()}
-	tests, explanation, err := j.bench.Tests(ctx, tree, demand)
+	tests, explanation, err := j.checker.Tests(ctx, tree, demand)
 	if err == nil && tests.Holds() && demand.Finished && !tests.Whole {
 		demand.Whole = true
-		tests, explanation, err = j.bench.Tests(ctx, tree, demand)
+		tests, explanation, err = j.checker.Tests(ctx, tree, demand)
 	}
 	if err != nil {
 		return err
 	}
 	attempt.Tests = tests
-	verdict := audit.Check{Name: "tests", Status: audit.StatusFailed, Detail: explanation}
+	verdict := record.Check{Name: "tests", Status: record.StatusFailed, Detail: explanation}
 	switch {
 	case tests.Refusal != "":
-	case j.task.Kind == audit.KindTest:
+	case j.task.Kind == record.KindTest:
 		verdict = j.failsFirst(tests, explanation)
-	case tests.Holds() && tests.Result == audit.TestsPassed:
-		verdict.Status = audit.StatusPassed
+	case tests.Holds() && tests.Result == record.TestsPassed:
+		verdict.Status = record.StatusPassed
 	case tests.Holds():
-		verdict.Status, verdict.Detail = audit.StatusSkipped, "no test passed, and none newly fails"
+		verdict.Status, verdict.Detail = record.StatusSkipped, "no test passed, and none newly fails"
 	case j.canWait(tests, explanation):
-		verdict.Status = audit.StatusDeferred
+		verdict.Status = record.StatusDeferred
 	case demand.Finished && len(j.generatedTests()) > 0:
 		err = j.weighGenerated(ctx, attempt, tree, &verdict)
 	}
@@ -68,27 +68,27 @@ func (j *job) test(ctx context.Context, attempt *audit.Attempt, tree *gitops.Sna
 
 // weighGenerated runs the repository's own tests alone. Their failures come first; if they pass,
 // only the generated test speaks against the code.
-func (j *job) weighGenerated(ctx context.Context, attempt *audit.Attempt, tree *gitops.Snapshot, verdict *audit.Check) error {
+func (j *job) weighGenerated(ctx context.Context, attempt *record.Attempt, tree *gitops.Snapshot, verdict *record.Check) error {
 	alone, err := j.withoutGenerated(tree)
 	if err != nil {
 		return err
 	}
-	own, explanation, err := j.bench.Tests(ctx, alone, check.Demand{Whole: true, Finished: true})
+	own, explanation, err := j.checker.Tests(ctx, alone, check.Demand{Whole: true, Finished: true})
 	switch {
 	case err != nil:
 		return err
 	case !own.Holds():
 		verdict.Detail = explanation
-	case own.Result == audit.TestsPassed:
-		verdict.Name, attempt.Status = "generated test", audit.StatusDisputed
+	case own.Result == record.TestsPassed:
+		verdict.Name, attempt.Status = "generated test", record.StatusDisputed
 	}
 	return nil
 }
 
 // later returns the tasks after this one that can still run. A comment is a request of its own, which no other may wait for.
-func (j *job) later() []audit.Task {
-	at := slices.IndexFunc(j.tasks, func(task audit.Task) bool { return task.ID == j.task.ID })
-	return slices.DeleteFunc(slices.Clone(j.tasks[at+1:]), func(task audit.Task) bool { return task.Comment || j.blocker(task) != "" })
+func (j *job) later() []record.Task {
+	at := slices.IndexFunc(j.tasks, func(task record.Task) bool { return task.ID == j.task.ID })
+	return slices.DeleteFunc(slices.Clone(j.tasks[at+1:]), func(task record.Task) bool { return task.Comment || j.blocker(task) != "" })
 }
 
 // finishes reports whether the whole request must be done when this task is.
@@ -100,7 +100,7 @@ var (
 )
 
 // canWait reports whether a failure in mid-plan may be the work of a later task, or was there before this one.
-func (j *job) canWait(tests *audit.TestRun, explanation string) bool {
+func (j *job) canWait(tests *record.TestRun, explanation string) bool {
 	ownError := (len(tests.Broken) > 0 || compileFailure.MatchString(explanation)) && mentions(explanation, j.task.Files)
 	if j.finishes() || ownError && len(suite.MissingNames(explanation)) == 0 {
 		return false
@@ -126,8 +126,8 @@ func within(items, set []string) bool {
 }
 
 // failsFirst judges a test that was written before its code: it must fail, and because the work is not done yet.
-func (j *job) failsFirst(tests *audit.TestRun, explanation string) audit.Check {
-	verdict := audit.Check{Name: "test fails first", Status: audit.StatusFailed}
+func (j *job) failsFirst(tests *record.TestRun, explanation string) record.Check {
+	verdict := record.Check{Name: "test fails first", Status: record.StatusFailed}
 	planned := j.run.Words()
 	for _, task := range j.later() {
 		planned += fmt.Sprint("\n", task.Title, task.Description, task.Files)
@@ -143,7 +143,7 @@ func (j *job) failsFirst(tests *audit.TestRun, explanation string) audit.Check {
 	case unplanned || !explained && (len(tests.Broken) > 0 || compileFailure.MatchString(explanation)):
 		verdict.Detail = "The test fails because of a fault of its own:\n" + explanation
 	default:
-		verdict.Status, verdict.Detail = audit.StatusPassed, explanation
+		verdict.Status, verdict.Detail = record.StatusPassed, explanation
 	}
 	return verdict
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/known"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 )
@@ -18,7 +18,7 @@ const fixRounds = 4
 func (j *job) fixKnown(ctx context.Context) (fixed bool, err error) {
 	start, last, attempts := time.Now(), j.result.Last(), j.result.Attempts
 	if last == nil || last.Commit != j.tip() || len(attempts) > fixRounds &&
-		!slices.ContainsFunc(attempts[len(attempts)-fixRounds:], func(a *audit.Attempt) bool { return a.Strategy != audit.KnownFix }) {
+		!slices.ContainsFunc(attempts[len(attempts)-fixRounds:], func(a *record.Attempt) bool { return a.Strategy != record.KnownFix }) {
 		return false, nil
 	}
 	d := &draft{job: j}
@@ -29,7 +29,7 @@ func (j *job) fixKnown(ctx context.Context) (fixed bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	changes, matches := known.Fix(j.bench.Known.Match(last.Error), j.from, d.tree, changed)
+	changes, matches := known.Fix(j.checker.Known.Match(last.Error), j.from, d.tree, changed)
 	if permitted := j.permit(changes) == nil; len(changes) == 0 || !permitted {
 		return false, nil
 	}
@@ -39,8 +39,8 @@ func (j *job) fixKnown(ctx context.Context) (fixed bool, err error) {
 	if err := d.fix(ctx); err != nil || j.checkNew(d.tree.Hash()) != nil {
 		return false, err
 	}
-	attempt := &audit.Attempt{Step: audit.StepCorrection, Strategy: audit.KnownFix, Mended: known.IDs(matches), Fixes: d.fixes}
-	if err := j.judge(ctx, attempt, d.tree); err != nil || attempt.Status == audit.StatusRefused || !j.helped(matches, last, attempt) {
+	attempt := &record.Attempt{Step: record.StepCorrection, Strategy: record.KnownFix, Mended: known.IDs(matches), Fixes: d.fixes}
+	if err := j.judge(ctx, attempt, d.tree); err != nil || attempt.Status == record.StatusRefused || !j.helped(matches, last, attempt) {
 		return false, err
 	}
 	attempt.Seconds = run.Since(start)
@@ -48,11 +48,11 @@ func (j *job) fixKnown(ctx context.Context) (fixed bool, err error) {
 }
 
 // helped reports whether the checks got at least as far as before, and show less of what was fixed.
-func (j *job) helped(fixed []known.Match, before, after *audit.Attempt) bool {
-	shown := func(a *audit.Attempt) int {
-		return len(slices.DeleteFunc(j.bench.Known.Match(a.Error), func(m known.Match) bool {
+func (j *job) helped(fixed []known.Match, before, after *record.Attempt) bool {
+	shown := func(a *record.Attempt) int {
+		return len(slices.DeleteFunc(j.checker.Known.Match(a.Error), func(m known.Match) bool {
 			return !slices.ContainsFunc(fixed, func(f known.Match) bool { return f.Same(m) && f.File() == m.File() })
 		}))
 	}
-	return after.Status == audit.StatusPassed || len(after.Checks) >= len(before.Checks) && shown(after) < shown(before)
+	return after.Status == record.StatusPassed || len(after.Checks) >= len(before.Checks) && shown(after) < shown(before)
 }

@@ -7,10 +7,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/mitchellh/go-wordwrap"
+
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/convention"
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 )
@@ -25,7 +27,7 @@ const (
 type message struct {
 	title  string
 	body   []string
-	files  []audit.File
+	files  []record.File
 	tasks  []string
 	step   string
 	passed bool
@@ -35,16 +37,16 @@ type message struct {
 
 // word applies the repository's conventions to a message.
 func (b *Builder) word(m message) string {
-	record := b.run.Record
-	change := record.Change(m.title, m.files)
+	rec := b.run.Record
+	change := rec.Change(m.title, m.files)
 	change.Task = strings.Join(m.tasks, ",")
 	switch m.step {
-	case audit.StepRevert:
+	case record.StepRevert:
 		change.Type = "revert"
-	case audit.StepCorrection:
+	case record.StepCorrection:
 		change.Type = "fix"
 	}
-	out := convention.Subject(b.run.Settings.Templates.Subject, record.Conventional, change) + "\n\n"
+	out := convention.Subject(b.run.Settings.Templates.Subject, rec.Conventional, change) + "\n\n"
 	for i, paragraph := range m.body {
 		if out += wrap(paragraph); i == len(m.body)-1 || !strings.HasPrefix(paragraph, "- ") || !strings.HasPrefix(m.body[i+1], "- ") {
 			out += "\n"
@@ -53,15 +55,15 @@ func (b *Builder) word(m message) string {
 	if lines := b.closing(); m.closes && len(lines) > 0 {
 		out += strings.Join(lines, "\n") + "\n\n"
 	}
-	out += "Pullwright-Run: " + record.RunID + "\n"
+	out += "Pullwright-Run: " + rec.RunID + "\n"
 	for _, id := range m.tasks {
 		out += "Pullwright-Task: " + id + "\n"
 	}
-	checks := audit.StatusFailed
+	checks := record.StatusFailed
 	if m.passed {
-		checks = audit.StatusPassed
+		checks = record.StatusPassed
 	}
-	return b.signedOff(fmt.Sprintf("%sPullwright-Step: %s\nPullwright-Checks: %s\n", out, cmp.Or(m.step, audit.StepTask), checks))
+	return b.signedOff(fmt.Sprintf("%sPullwright-Step: %s\nPullwright-Checks: %s\n", out, cmp.Or(m.step, record.StepTask), checks))
 }
 
 var (
@@ -73,7 +75,8 @@ var (
 // wrap breaks an untrusted paragraph into lines that no tool acts on.
 func wrap(paragraph string) (out string) {
 	indent := ""
-	for _, line := range text.Wrap(skipCI.ReplaceAllString(text.Inert(text.Line(paragraph, 600)), "($1)"), bodyWidth) {
+	wrapped := wordwrap.WrapString(skipCI.ReplaceAllString(text.Inert(text.Line(paragraph, 600)), "($1)"), bodyWidth)
+	for line := range strings.FieldsFuncSeq(wrapped, func(r rune) bool { return r == '\n' }) {
 		for _, part := range breakLong(line) {
 			if strings.HasPrefix(part, "#") || strings.HasPrefix(part, "---") {
 				part = " " + part

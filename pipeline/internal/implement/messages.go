@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/check"
@@ -52,13 +52,13 @@ func (d *draft) nextMessage(ctx context.Context, key string, room, adviceRoom in
 }
 
 func (d *draft) trouble(room int) prompt.Trouble {
-	t := prompt.Trouble{Failure: d.failureAtStart(), Review: d.review, TestFirst: d.task.Kind == audit.KindTest}
+	t := prompt.Trouble{Failure: d.failureAtStart(), Review: d.review, TestFirst: d.task.Kind == record.KindTest}
 	past := d.past
 	if d.review != "" {
 		t.Failure, past = "", forReview(past)
 	}
 	if d.refused != nil && !d.move.Sections && (d.review == "" || len(past) > 0) {
-		t.Refusal, t.Idle = d.refused.Refusal, d.refused.Cause == audit.CauseNoChange || d.refused.Cause == audit.CauseNoCode
+		t.Refusal, t.Idle = d.refused.Refusal, d.refused.Cause == record.CauseNoChange || d.refused.Cause == record.CauseNoCode
 	}
 	for _, attempt := range past {
 		t.Tried = append(t.Tried, tried(attempt))
@@ -73,14 +73,14 @@ func (d *draft) trouble(room int) prompt.Trouble {
 	if generated := d.generatedTests(); mentions(t.Failure, generated) {
 		t.Notes = append(t.Notes, "The new test in "+generated[0]+" was generated and may itself be wrong. The request decides.")
 	}
-	if hints := known.Hints(d.bench.Known.Match(d.failed.Error)); len(hints) > 0 {
+	if hints := known.Hints(d.checker.Known.Match(d.failed.Error)); len(hints) > 0 {
 		t.Notes = append(t.Notes, "Likely causes:\n"+ask.List(hints))
 	}
 	return t
 }
 
 // tried is an attempt in one line, for a conversation that was not there.
-func tried(a *audit.Attempt) string {
+func tried(a *record.Attempt) string {
 	if a.Commit == "" {
 		return fmt.Sprintf("Try %d was not applied: %s", a.Number, text.Line(a.Refusal, 160))
 	}
@@ -95,14 +95,14 @@ func tried(a *audit.Attempt) string {
 
 // failureAtStart is what fails on the tree that the task starts from, as far as that is the task's concern.
 func (d *draft) failureAtStart() string {
-	if d.task.Kind == audit.KindTest || d.task.Kind == audit.KindMerge || d.notBegun || d.subject != nil && d.subject.Stub {
+	if d.task.Kind == record.KindTest || d.task.Kind == record.KindMerge || d.notBegun || d.subject != nil && d.subject.Stub {
 		return ""
 	}
 	for _, result := range slices.Backward(d.run.Record.Results) {
 		for _, attempt := range slices.Backward(result.Attempts) {
-			if result != d.result && attempt.Tree == d.from.Hash() && attempt.Step != audit.StepRevert && len(attempt.Checks) > 0 {
+			if result != d.result && attempt.Tree == d.from.Hash() && attempt.Step != record.StepRevert && len(attempt.Checks) > 0 {
 				last := attempt.Checks[len(attempt.Checks)-1]
-				if last.Status == audit.StatusFailed || attempt.Tests != nil && !attempt.Tests.Holds() {
+				if last.Status == record.StatusFailed || attempt.Tests != nil && !attempt.Tests.Holds() {
 					return last.Detail
 				}
 			}
@@ -129,7 +129,7 @@ func (d *draft) assignment() prompt.Job {
 	if d.failed == nil && d.review == "" && (!d.task.Comment || d.task.Approach != "") {
 		job.Change = slices.DeleteFunc(d.handwritten(d.task.Files), func(file string) bool { return !d.exists(file) })
 	}
-	if d.task.Kind == audit.KindTest {
+	if d.task.Kind == record.KindTest {
 		for _, later := range d.later() {
 			job.Later = append(job.Later, fmt.Sprintf("%s (%s)", later.Description, strings.Join(later.Files, ", ")))
 		}

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/model"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/edit"
@@ -31,9 +31,9 @@ func (d *draft) request(ctx context.Context, what string, message prompt.Fill, t
 			return err
 		}
 		if fault := ask.Incomplete(call.Ending); call.Ending == model.Repeating {
-			return &refusal{audit.CauseRepeating, fault.Error() + ": send each edit once, and then stop"}
+			return &refusal{record.CauseRepeating, fault.Error() + ": send each edit once, and then stop"}
 		} else if fault != nil {
-			return &refusal{audit.CauseCutOff, fault.Error() + ": send less, only the code that is needed"}
+			return &refusal{record.CauseCutOff, fault.Error() + ": send less, only the code that is needed"}
 		}
 		said, answer := call.Reply, ""
 		if d.task.Comment && d.review == "" {
@@ -41,10 +41,10 @@ func (d *draft) request(ctx context.Context, what string, message prompt.Fill, t
 		}
 		r := readReply(said)
 		d.answered = cmp.Or(answer, d.answered)
-		if err = d.apply(r.rest, target); !refusedFor(err, audit.CauseNoChange, audit.CauseBadEdit) {
+		if err = d.apply(r.rest, target); !refusedFor(err, record.CauseNoChange, record.CauseBadEdit) {
 			return err
 		}
-		prose := refusedFor(err, audit.CauseNoChange) && !r.fenced
+		prose := refusedFor(err, record.CauseNoChange) && !r.fenced
 		if prose && answer != "" && d.failed == nil && d.tree.Hash() == d.from.Hash() {
 			return &refusal{causeAnswered, answer}
 		}
@@ -56,16 +56,16 @@ func (d *draft) request(ctx context.Context, what string, message prompt.Fill, t
 			d.talk.lookTurns++
 			message = d.answer(r.looks)
 		case r.cannot != "" && (prose || r.formal):
-			return &refusal{audit.CauseCannot, r.cannot}
+			return &refusal{record.CauseCannot, r.cannot}
 		case len(r.looks) > 0:
-			return &refusal{audit.CauseNoCode, "no look-up is left: send the edits, or reply CANNOT: reason"}
+			return &refusal{record.CauseNoCode, "no look-up is left: send the edits, or reply CANNOT: reason"}
 		case prose && !saysDone(r.rest) && d.task.Comment && d.failed == nil && d.review == "" && d.tree.Hash() == d.from.Hash():
 			if d.answered = strings.TrimSpace(r.rest); d.answered != "" && wording.EndsWithQuestion(d.task.Description) {
 				return &refusal{causeAnswered, d.answered}
 			}
-			return &refusal{audit.CauseNoCode, "it has neither edits nor an answer. " + prompt.Answering}
+			return &refusal{record.CauseNoCode, "it has neither edits nor an answer. " + prompt.Answering}
 		case prose && !saysDone(r.rest):
-			return &refusal{audit.CauseNoCode, err.Error()}
+			return &refusal{record.CauseNoCode, err.Error()}
 		default:
 			return err
 		}
@@ -80,7 +80,7 @@ func (d *draft) answer(looks []view.Look) prompt.Fill {
 		told := len(d.looks) > before // the message may be made again, for a new conversation
 		d.looks = slices.Clip(d.looks[:before])
 		for i, summary := range found {
-			look := audit.Look{By: d.task.ID, Request: d.run.Scrub(looks[i].String()), Found: summary}
+			look := record.Look{By: d.task.ID, Request: d.run.Scrub(looks[i].String()), Found: summary}
 			if d.looks = append(d.looks, look); !d.recalling && !told {
 				d.run.Emit(event.Looked{Look: look})
 			}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/edit"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/prompt"
@@ -14,7 +14,7 @@ import (
 // writeSections gets code that is too long for one reply. A new source file comes as a skeleton and then function by
 // function. Any other file comes a few edits at a time, so its old code stays in sight until it is replaced.
 func (d *draft) writeSections(ctx context.Context) error {
-	d.forms = append(slices.Clip(d.forms), audit.FormSections)
+	d.forms = append(slices.Clip(d.forms), record.FormSections)
 	files, start := d.ownPaths(), d.tree
 	outlined := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return d.exists(file) || lang.StubBody(file) == "" })
 	for _, file := range outlined {
@@ -36,13 +36,13 @@ func (d *draft) writeSections(ctx context.Context) error {
 		}
 	}
 	if d.tree.Hash() == start.Hash() {
-		return &refusal{audit.CauseCutOff, "the reply was cut off at the length limit, and no section of it came either"}
+		return &refusal{record.CauseCutOff, "the reply was cut off at the length limit, and no section of it came either"}
 	}
 	return nil
 }
 
 func (d *draft) tooManySections(file string) error {
-	return &refusal{audit.CauseBadEdit, fmt.Sprintf("%s takes more than %d sections (limits.sections): use fewer", file, d.run.Settings.Limits.Sections)}
+	return &refusal{record.CauseBadEdit, fmt.Sprintf("%s takes more than %d sections (limits.sections): use fewer", file, d.run.Settings.Limits.Sections)}
 }
 
 // fillStubs asks for a file's stubs one by one, until it has none.
@@ -50,7 +50,7 @@ func (d *draft) fillStubs(ctx context.Context, file string) error {
 	for section := 1; ; section++ {
 		source, err := d.tree.Read(file)
 		if err != nil {
-			return &refusal{audit.CauseBadEdit, "the reply did not write " + file}
+			return &refusal{record.CauseBadEdit, "the reply did not write " + file}
 		}
 		defs := lang.Scan(file, source)
 		next := slices.IndexFunc(defs, func(def lang.Def) bool { return def.Stub })
@@ -72,7 +72,7 @@ func (d *draft) editInSections(ctx context.Context, file string) error {
 	trees := []string{d.tree.Hash()}
 	for section := 1; section <= d.run.Settings.Limits.Sections; section++ {
 		err := d.requestPart(ctx, fmt.Sprintf("writing section %d of %s", section, file), prompt.Section(file, section, d.calls == 0), edit.Target{Files: []string{file}})
-		if refusedFor(err, audit.CauseNoChange, audit.CauseNoCode) {
+		if refusedFor(err, record.CauseNoChange, record.CauseNoCode) {
 			return nil
 		}
 		if err != nil || saysDone(d.talk.reply) || slices.Contains(trees, d.tree.Hash()) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/check"
 	"github.com/pullwright/pullwright/pipeline/internal/skill"
@@ -24,11 +24,11 @@ type skillWork struct {
 	tokens int
 	// checks are the handlers' verdicts on the tree with this hash.
 	tree   string
-	checks []audit.Check
+	checks []record.Check
 }
 
 // produce gets the attempt's code from the task's handlers and from the model. It returns as write does.
-func (d *draft) produce(ctx context.Context, attempt *audit.Attempt) error {
+func (d *draft) produce(ctx context.Context, attempt *record.Attempt) error {
 	d.skills = skillWork{tokens: d.skills.tokens}
 	chosen, err := d.chosen()
 	if err == nil {
@@ -41,7 +41,7 @@ func (d *draft) produce(ctx context.Context, attempt *audit.Attempt) error {
 		err = d.fix(ctx)
 	}
 	if fault, ok := errors.AsType[*skill.Fault](err); ok {
-		return &refusal{audit.CauseSkill, fault.Error()}
+		return &refusal{record.CauseSkill, fault.Error()}
 	}
 	d.skills.tree = d.tree.Hash()
 	return err
@@ -51,8 +51,8 @@ func (d *draft) produce(ctx context.Context, attempt *audit.Attempt) error {
 func (j *job) chosen() (chosen []skills.Skill, err error) {
 	for _, id := range j.task.Skills {
 		s, installed := j.run.Skills.Get(id)
-		hadCode := slices.ContainsFunc(j.run.Record.Shortlists, func(list audit.Shortlist) bool {
-			return slices.ContainsFunc(list.Skills, func(offer audit.Offer) bool { return offer.ID == id && offer.Code })
+		hadCode := slices.ContainsFunc(j.run.Record.Shortlists, func(list record.Shortlist) bool {
+			return slices.ContainsFunc(list.Skills, func(offer record.Offer) bool { return offer.ID == id && offer.Code })
 		})
 		switch missing := s.MissingTools(); {
 		case hadCode && !skill.HasCode(s):
@@ -68,7 +68,7 @@ func (j *job) chosen() (chosen []skills.Skill, err error) {
 	return chosen, nil
 }
 
-func (d *draft) writeWith(ctx context.Context, chosen []skills.Skill, attempt *audit.Attempt) error {
+func (d *draft) writeWith(ctx context.Context, chosen []skills.Skill, attempt *record.Attempt) error {
 	handled := false
 	if d.tree.Hash() == d.from.Hash() {
 		if err := d.execute(ctx, chosen); err != nil {
@@ -85,7 +85,7 @@ func (d *draft) writeWith(ctx context.Context, chosen []skills.Skill, attempt *a
 		attempt.Model = ""
 	} else if err := d.askModel(ctx); err != nil {
 		// The handlers' work stands if the model has nothing to add to it.
-		if !handled || !refusedFor(err, audit.CauseNoChange, audit.CauseNoCode) {
+		if !handled || !refusedFor(err, record.CauseNoChange, record.CauseNoCode) {
 			return err
 		}
 	}
@@ -142,25 +142,25 @@ func (d *draft) postprocess(ctx context.Context, chosen []skills.Skill) error {
 		}
 	}
 	now := d.tree.Hash()
-	if now != written && (now == d.from.Hash() || slices.ContainsFunc(d.result.Attempts, func(a *audit.Attempt) bool { return a.Tree == now })) {
-		return &refusal{audit.CauseNoChange, "once the skill has tidied it, that code is the same as before: write it another way"}
+	if now != written && (now == d.from.Hash() || slices.ContainsFunc(d.result.Attempts, func(a *record.Attempt) bool { return a.Tree == now })) {
+		return &refusal{record.CauseNoChange, "once the skill has tidied it, that code is the same as before: write it another way"}
 	}
 	return nil
 }
 
 // handle runs a skill's handler and, unless that objects, applies its edits under the guards that a model's pass.
 func (d *draft) handle(ctx context.Context, s skills.Skill, step string) (skill.Output, error) {
-	out, err := d.bench.Program(ctx, s, s.Entrypoint, step, check.Work{Task: d.task, From: d.from, To: d.tree})
+	out, err := d.checker.Program(ctx, s, s.Entrypoint, step, check.Work{Task: d.task, From: d.from, To: d.tree})
 	if err != nil {
 		return out, err
 	}
-	d.skills.checks = append(d.skills.checks, d.bench.Verdict("handler", s, out))
+	d.skills.checks = append(d.skills.checks, d.checker.Verdict("handler", s, out))
 	changes := out.Changes(d.tree)
 	if len(out.Errors) > 0 || len(changes) == 0 {
 		return out, nil
 	}
 	if err = d.permit(changes); err == nil {
-		if err = d.change(changes, audit.FormHandler); !refusedFor(err, audit.CauseBadEdit) {
+		if err = d.change(changes, record.FormHandler); !refusedFor(err, record.CauseBadEdit) {
 			return out, err
 		}
 	}
@@ -168,13 +168,13 @@ func (d *draft) handle(ctx context.Context, s skills.Skill, step string) (skill.
 }
 
 // validate adds the handlers' verdicts and the skills' own checks to an attempt.
-func (j *job) validate(ctx context.Context, attempt *audit.Attempt, tree *gitops.Snapshot) error {
+func (j *job) validate(ctx context.Context, attempt *record.Attempt, tree *gitops.Snapshot) error {
 	if j.skills.tree == tree.Hash() {
 		if attempt.Checks = append(attempt.Checks, j.skills.checks...); check.Failure(attempt.Checks) != nil {
 			return nil
 		}
 	}
-	checks, err := j.bench.Skills(ctx, check.Work{Task: j.task, From: j.from, To: tree})
+	checks, err := j.checker.Skills(ctx, check.Work{Task: j.task, From: j.from, To: tree})
 	attempt.Checks = append(attempt.Checks, checks...)
 	return err
 }
@@ -193,11 +193,11 @@ func (j *job) stoppedBySkill() string {
 		return ""
 	}
 	switch failed := check.Failure(last.Checks); {
-	case last.Cause == audit.CauseSkill:
+	case last.Cause == record.CauseSkill:
 		return text.Line(last.Refusal, 600)
 	case failed != nil && failed.Name == check.BrokenSkill:
 		return text.Line(failed.Detail, 600)
-	case failed != nil && last.Model == "" && slices.Contains(last.Forms, audit.FormHandler) && !j.hasModelSkill():
+	case failed != nil && last.Model == "" && slices.Contains(last.Forms, record.FormHandler) && !j.hasModelSkill():
 		return "what its handler wrote fails the checks, and the task has no skill for the model to correct it with"
 	}
 	return ""

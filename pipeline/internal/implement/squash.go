@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 )
@@ -14,9 +14,9 @@ import (
 // ownTail returns the run's commits at the end of the branch, oldest first, and the commit below them: the base,
 // a person's commit or a merge. Only these may be rewritten.
 func (b *Builder) ownTail() (tail []gitops.Logged, below string, err error) {
-	record := b.run.Record
-	own := record.Commits()
-	for below = record.Head; below != record.Base && slices.Contains(own, below); {
+	rec := b.run.Record
+	own := rec.Commits()
+	for below = rec.Head; below != rec.Base && slices.Contains(own, below); {
 		commit, err := b.run.Repo.Logged(below)
 		if err != nil {
 			return nil, "", err
@@ -31,11 +31,11 @@ func (b *Builder) ownTail() (tail []gitops.Logged, below string, err error) {
 }
 
 // tasksOf lists the tasks whose work is in these commits of the branch.
-func (b *Builder) tasksOf(commits ...gitops.Logged) (tasks []audit.Task) {
-	record := b.run.Record
-	for _, task := range record.Tasks() {
-		if result := record.Result(task.ID); result != nil {
-			now := record.OnBranch(result.Commits())
+func (b *Builder) tasksOf(commits ...gitops.Logged) (tasks []record.Task) {
+	rec := b.run.Record
+	for _, task := range rec.Tasks() {
+		if result := rec.Result(task.ID); result != nil {
+			now := rec.OnBranch(result.Commits())
 			if slices.ContainsFunc(commits, func(c gitops.Logged) bool { return slices.Contains(now, c.ID) }) {
 				tasks = append(tasks, task)
 			}
@@ -46,8 +46,8 @@ func (b *Builder) tasksOf(commits ...gitops.Logged) (tasks []audit.Task) {
 
 // squash leaves one commit for each task, or for the run, as the setting asks. The tree stays as it is.
 func (b *Builder) squash(ctx context.Context, passed bool) error {
-	mode, record := b.run.Settings.Squash, b.run.Record
-	if mode != settings.SquashTask && mode != settings.SquashRun || record.Head == "" {
+	mode, rec := b.run.Settings.Squash, b.run.Record
+	if mode != settings.SquashTask && mode != settings.SquashRun || rec.Head == "" {
 		return nil
 	}
 	tail, tip, err := b.ownTail()
@@ -63,20 +63,20 @@ func (b *Builder) squash(ctx context.Context, passed bool) error {
 			groups = append(groups, []gitops.Logged{commit})
 		}
 	}
-	rewrite := b.newRewrite(audit.Squash, record.Base)
+	rewrite := b.newRewrite(record.Squash, rec.Base)
 	for _, group := range groups {
 		if tip, err = b.squashGroup(ctx, rewrite, group, tip, passed); err != nil {
 			return err
 		}
 	}
-	if tip == record.Head || tip == record.Base { // a branch with no commit could not be shown
+	if tip == rec.Head || tip == rec.Base { // a branch with no commit could not be shown
 		return nil
 	}
 	return b.rewriteTo(rewrite, tip)
 }
 
 // squashGroup puts one commit for a group on parent, or none if the group changes nothing, and returns the new tip.
-func (b *Builder) squashGroup(ctx context.Context, rewrite *audit.Rewrite, group []gitops.Logged, parent string, passed bool) (string, error) {
+func (b *Builder) squashGroup(ctx context.Context, rewrite *record.Rewrite, group []gitops.Logged, parent string, passed bool) (string, error) {
 	last := group[len(group)-1]
 	if len(group) == 1 && append(last.Parents, "")[0] == parent {
 		return last.ID, nil
@@ -93,7 +93,7 @@ func (b *Builder) squashGroup(ctx context.Context, rewrite *audit.Rewrite, group
 }
 
 // replace commits tree on parent, whose files are from, in place of a group of commits.
-func (b *Builder) replace(ctx context.Context, rewrite *audit.Rewrite, group []gitops.Logged, parent string, from, tree *gitops.Snapshot, passed bool) (string, error) {
+func (b *Builder) replace(ctx context.Context, rewrite *record.Rewrite, group []gitops.Logged, parent string, from, tree *gitops.Snapshot, passed bool) (string, error) {
 	var ids []string
 	for _, commit := range group {
 		ids = append(ids, commit.ID)
@@ -111,46 +111,46 @@ func (b *Builder) replace(ctx context.Context, rewrite *audit.Rewrite, group []g
 		message = b.word(b.summary(group, files, passed))
 	}
 	commit, err := b.store(ctx, tree, message, parent)
-	rewrite.Commits = append(rewrite.Commits, audit.Rewritten{Commit: commit, Replaces: ids})
+	rewrite.Commits = append(rewrite.Commits, record.Rewritten{Commit: commit, Replaces: ids})
 	return commit, err
 }
 
 // summary is the message for several commits. passed is the verdict on the whole run.
-func (b *Builder) summary(group []gitops.Logged, files []audit.File, passed bool) message {
-	record, tasks := b.run.Record, b.tasksOf(group...)
-	m := message{title: record.Request.Title, files: files, tasks: taskIDs(tasks), passed: passed}
+func (b *Builder) summary(group []gitops.Logged, files []record.File, passed bool) message {
+	rec, tasks := b.run.Record, b.tasksOf(group...)
+	m := message{title: rec.Request.Title, files: files, tasks: taskIDs(tasks), passed: passed}
 	why := b.goal()
 	if len(tasks) == 1 && b.run.Settings.Squash != settings.SquashRun {
-		m.title, why, m.passed = tasks[0].Title, b.why(tasks[0]), record.Result(tasks[0].ID).Done()
-	} else if record.Review != nil && b.run.Settings.Squash == settings.SquashRun && len(record.Adopted) == 0 {
-		why = cmp.Or(record.Review.Summary, why)
+		m.title, why, m.passed = tasks[0].Title, b.why(tasks[0]), rec.Result(tasks[0].ID).Done()
+	} else if rec.Review != nil && b.run.Settings.Squash == settings.SquashRun && len(rec.Adopted) == 0 {
+		why = cmp.Or(rec.Review.Summary, why)
 	}
 	m.body = append([]string{why}, b.edits(files)...)
-	m.closes = m.passed && slices.ContainsFunc(tasks, func(task audit.Task) bool { return task.Kind == "" })
+	m.closes = m.passed && slices.ContainsFunc(tasks, func(task record.Task) bool { return task.Kind == "" })
 	return m
 }
 
-func taskIDs(tasks []audit.Task) (ids []string) {
+func taskIDs(tasks []record.Task) (ids []string) {
 	for _, task := range tasks {
 		ids = append(ids, task.ID)
 	}
 	return ids
 }
 
-func (b *Builder) newRewrite(kind, newBase string) *audit.Rewrite {
-	record := b.run.Record
-	return &audit.Rewrite{Kind: kind, Results: len(record.Results), At: run.Now(), OldBase: record.Base, NewBase: newBase, OldHead: record.Head}
+func (b *Builder) newRewrite(kind, newBase string) *record.Rewrite {
+	rec := b.run.Record
+	return &record.Rewrite{Kind: kind, Results: len(rec.Results), At: run.Now(), OldBase: rec.Base, NewBase: newBase, OldHead: rec.Head}
 }
 
 // rewriteTo makes tip the branch's head. As for an attempt, the record is saved first.
-func (b *Builder) rewriteTo(rewrite *audit.Rewrite, tip string) error {
-	record := b.run.Record
+func (b *Builder) rewriteTo(rewrite *record.Rewrite, tip string) error {
+	rec := b.run.Record
 	tree, err := b.run.Repo.Snapshot(tip)
 	if err != nil {
 		return err
 	}
 	rewrite.NewHead, rewrite.Tree = tip, tree.Hash()
-	record.Base, record.Head, record.Rewrites = rewrite.NewBase, tip, append(record.Rewrites, rewrite)
+	rec.Base, rec.Head, rec.Rewrites = rewrite.NewBase, tip, append(rec.Rewrites, rewrite)
 	if err := b.run.Save("Rewrite: " + rewrite.Kind); err != nil {
 		return err
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/view"
@@ -32,9 +32,9 @@ func (j *job) onlyFile() string {
 
 // findSubject returns the one short function of the task's one file that the request names as code, or nil. Of several, one
 // that lacks its body counts. It is nil once an attempt has changed anything else, which drawing again would undo.
-func (j *job) findSubject(past []*audit.Attempt) *subject {
+func (j *job) findSubject(past []*record.Attempt) *subject {
 	file := j.onlyFile()
-	if file == "" || j.task.Kind == audit.KindTest {
+	if file == "" || j.task.Kind == record.KindTest {
 		return nil
 	}
 	reader := view.NewReader(j.index, j.from)
@@ -53,16 +53,16 @@ func (j *job) findSubject(past []*audit.Attempt) *subject {
 	function := strings.ReplaceAll(string(source[defs[0].Start:defs[0].End]), "\r\n", "\n") + "\n"
 	s := &subject{Def: defs[0], file: file, head: headOf(file, []byte(function))}
 	s.body = function[len(s.head):]
-	if strings.Count(s.body, "\n") > subjectLines || slices.ContainsFunc(past, func(a *audit.Attempt) bool { return a.Commit != "" && j.strays(a, s, source, all) }) {
+	if strings.Count(s.body, "\n") > subjectLines || slices.ContainsFunc(past, func(a *record.Attempt) bool { return a.Commit != "" && j.strays(a, s, source, all) }) {
 		return nil
 	}
 	return s
 }
 
 // strays reports whether an attempt changed another file, or another of the definitions that were there.
-func (j *job) strays(attempt *audit.Attempt, s *subject, before []byte, defs []lang.Def) bool {
+func (j *job) strays(attempt *record.Attempt, s *subject, before []byte, defs []lang.Def) bool {
 	tree, err := j.run.Repo.Snapshot(attempt.Commit)
-	if err != nil || slices.ContainsFunc(attempt.Files, func(f audit.File) bool { return f.Path != s.file }) {
+	if err != nil || slices.ContainsFunc(attempt.Files, func(f record.File) bool { return f.Path != s.file }) {
 		return true
 	}
 	after, _ := tree.Read(s.file) // a deleted file has lost every definition
@@ -80,7 +80,7 @@ func (d *draft) fromHead() bool {
 	case d.move.Redraw:
 		return true
 	default:
-		return s.Stub && (d.refused == nil || d.refused.Cause != audit.CauseBadEdit) && (d.failed == nil || d.failed.Tests != nil)
+		return s.Stub && (d.refused == nil || d.refused.Cause != record.CauseBadEdit) && (d.failed == nil || d.failed.Tests != nil)
 	}
 }
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/check"
@@ -61,17 +61,17 @@ type Updating struct {
 type updater struct {
 	*Builder
 	Updating
-	rewrite *audit.Rewrite
+	rewrite *record.Rewrite
 	// before is the record as it was, and beforeBase the files of its base.
-	before     audit.Record
+	before     record.Record
 	beforeBase *gitops.Snapshot
 	entered    bool
 }
 
 // Update brings the branch of a run that has ended onto another base, checks it there, and says why the run fails
 // now, if it does. Nothing is saved or moved until the checks have ended.
-func Update(ctx context.Context, r *run.Run, asker *ask.Asker, bench *check.Bench, index *view.Index, what Updating) (failure string, err error) {
-	b := &Builder{run: r, asker: asker, bench: bench, index: index, tasks: r.Record.CurrentTasks()}
+func Update(ctx context.Context, r *run.Run, asker *ask.Asker, checker *check.Checker, index *view.Index, what Updating) (failure string, err error) {
+	b := &Builder{run: r, asker: asker, checker: checker, index: index, tasks: r.Record.CurrentTasks()}
 	u := &updater{Builder: b, Updating: what, before: *r.Record, beforeBase: r.Base}
 	r.Tentative = true
 	tip, err := u.carry(ctx)
@@ -81,7 +81,7 @@ func Update(ctx context.Context, r *run.Run, asker *ask.Asker, bench *check.Benc
 	}
 	if r.Tentative = false; err != nil {
 		*r.Record, r.Base = u.before, u.beforeBase
-		return "", errors.Join(err, bench.Reset())
+		return "", errors.Join(err, checker.Reset())
 	}
 	if err := b.rewriteTo(u.rewrite, tip); err != nil {
 		return "", err
@@ -100,35 +100,35 @@ func Update(ctx context.Context, r *run.Run, asker *ask.Asker, bench *check.Benc
 
 // carry makes the commits that put the branch on a new base, and returns the last.
 func (u *updater) carry(ctx context.Context) (tip string, err error) {
-	record, repo := u.run.Record, u.run.Repo
+	rec, repo := u.run.Record, u.run.Repo
 	onto, merged, err := u.target(u.Onto)
 	if err != nil {
 		return "", err
 	}
-	for _, result := range record.Results {
+	for _, result := range rec.Results {
 		if err := u.revalidate(result); err != nil {
 			return "", err
 		}
 	}
-	if err := repo.CheckMove(record.Branch); err != nil {
+	if err := repo.CheckMove(rec.Branch); err != nil {
 		return "", err
 	}
 	u.run.Emit(event.Working{What: "updating the branch"})
 	tail, below, err := u.ownTail()
-	u.rewrite = u.newRewrite(audit.Merge, onto)
+	u.rewrite = u.newRewrite(record.Merge, onto)
 	switch u.rewrite.Stacked = u.Stacked; {
 	case err != nil:
 	case merged: // a person did it, or the base took a part of the branch
-		if tip = record.Head; u.OnlyCheck || onto == record.Base {
-			u.rewrite.Kind = audit.Recheck
+		if tip = rec.Head; u.OnlyCheck || onto == rec.Base {
+			u.rewrite.Kind = record.Recheck
 		}
-	case below == record.Base:
+	case below == rec.Base:
 		tip, err = u.rebase(ctx, u.rewrite, tail)
 		if _, conflict := errors.AsType[*NotUpdated](err); conflict {
 			u.rewrite.Commits, u.rewrite.Dropped = nil, nil
 			tip, err = u.merge(ctx, true)
 		} else {
-			u.rewrite.Kind = audit.Rebase
+			u.rewrite.Kind = record.Rebase
 		}
 	default:
 		tip, err = u.merge(ctx, u.Stacked)
@@ -142,21 +142,21 @@ func (u *updater) carry(ctx context.Context) (tip string, err error) {
 // target returns the new base, and whether the branch holds it already. If that leaves no work, not even
 // people's commits to check, it says so as an error.
 func (b *Builder) target(onto string) (base string, merged bool, err error) {
-	record, repo := b.run.Record, b.run.Repo
-	if record.Head == "" {
+	rec, repo := b.run.Record, b.run.Repo
+	if rec.Head == "" {
 		return "", false, &NotUpdated{Reason: "this run made no commit, so there is no branch to update"}
 	}
-	if taken, _ := repo.IsAncestor(record.Head, onto); taken {
+	if taken, _ := repo.IsAncestor(rec.Head, onto); taken {
 		return "", false, b.taken(onto)
 	}
-	if merged, err = repo.IsAncestor(onto, record.Head); err != nil {
+	if merged, err = repo.IsAncestor(onto, rec.Head); err != nil {
 		return "", false, err
 	}
-	switch behind, _ := repo.IsAncestor(onto, record.Base); {
+	switch behind, _ := repo.IsAncestor(onto, rec.Base); {
 	case !merged || !behind:
 		return onto, merged, nil
-	case record.Final == nil:
-		return record.Base, true, nil
+	case rec.Final == nil:
+		return rec.Base, true, nil
 	}
 	return "", false, &NotUpdated{Reason: "the branch is up to date with " + b.baseName(onto), Current: true}
 }
@@ -166,7 +166,7 @@ func (b *Builder) taken(onto string) error {
 }
 
 func (b *Builder) baseName(onto string) string {
-	return text.Line(cmp.Or(b.run.Record.BaseName, audit.Short(onto)), 60)
+	return text.Line(cmp.Or(b.run.Record.BaseName, record.Short(onto)), 60)
 }
 
 func (b *Builder) conflict(onto string, files []string) *NotUpdated {
@@ -188,7 +188,7 @@ func (b *Builder) checkAdds(onto, tip string) error {
 
 // rebase makes each commit again on the new base. If only an attempt on the way conflicts, and not what they
 // all come to, they become one commit.
-func (b *Builder) rebase(ctx context.Context, rewrite *audit.Rewrite, tail []gitops.Logged) (tip string, err error) {
+func (b *Builder) rebase(ctx context.Context, rewrite *record.Rewrite, tail []gitops.Logged) (tip string, err error) {
 	tip, parent := rewrite.NewBase, rewrite.OldBase
 	for _, commit := range tail {
 		tip, err = b.pick(ctx, rewrite, []gitops.Logged{commit}, parent, tip)
@@ -204,7 +204,7 @@ func (b *Builder) rebase(ctx context.Context, rewrite *audit.Rewrite, tail []git
 }
 
 // pick makes the change of a group of commits, which starts on parent, as one commit on onto.
-func (b *Builder) pick(ctx context.Context, rewrite *audit.Rewrite, group []gitops.Logged, parent, onto string) (string, error) {
+func (b *Builder) pick(ctx context.Context, rewrite *record.Rewrite, group []gitops.Logged, parent, onto string) (string, error) {
 	var trees [3]*gitops.Snapshot
 	for i, commit := range []string{parent, group[len(group)-1].ID, onto} {
 		var err error
@@ -225,32 +225,32 @@ func (b *Builder) pick(ctx context.Context, rewrite *audit.Rewrite, group []gito
 // merge keeps every commit as it is, as some are people's or some conflict. With anyBase, the new base may lack the old
 // one, and the merge then takes only what the branch added to that.
 func (u *updater) merge(ctx context.Context, anyBase bool) (string, error) {
-	record, repo, onto := u.run.Record, u.run.Repo, u.rewrite.NewBase
-	ancestor, err := parting(repo, record.Base, onto)
+	rec, repo, onto := u.run.Record, u.run.Repo, u.rewrite.NewBase
+	ancestor, err := parting(repo, rec.Base, onto)
 	if err != nil {
 		return "", err
 	} else if ancestor != "" && !anyBase {
 		return "", &NotUpdated{Reason: fmt.Sprintf("nothing was changed: %s no longer holds the commit %s that the branch is built on, and a merge would bring that back. "+
-			"The branch has commits by people, so rebase it yourself", u.baseName(onto), audit.Short(record.Base))}
+			"The branch has commits by people, so rebase it yourself", u.baseName(onto), record.Short(rec.Base))}
 	}
-	tree, conflicts, err := repo.Merge(ctx, ancestor, record.Head, onto)
+	tree, conflicts, err := repo.Merge(ctx, ancestor, rec.Head, onto)
 	if err == nil && len(conflicts) > 0 {
 		tree, err = u.resolve(ctx, tree, conflicts)
 	}
 	if err != nil {
 		return "", err
 	}
-	into := record.Branch
-	if record.Forge != nil {
-		into = record.Forge.Branch
+	into := rec.Branch
+	if rec.Forge != nil {
+		into = rec.Forge.Branch
 	}
 	// Commit linters know Git's own wording, and leave it alone.
 	message := text.Inert(text.Line(fmt.Sprintf("Merge branch '%s' into %s", u.baseName(onto), into), 300)) + "\n\n"
 	for _, c := range u.rewrite.Conflicts {
 		message += text.Inert(text.Line("A conflict in "+c.Path+" was resolved by "+c.By+".", 300)) + "\n\n"
 	}
-	commit, err := u.store(ctx, tree, message+"Pullwright-Run: "+record.RunID+"\n", record.Head, onto)
-	u.rewrite.Commits = append(u.rewrite.Commits, audit.Rewritten{Commit: commit})
+	commit, err := u.store(ctx, tree, message+"Pullwright-Run: "+rec.RunID+"\n", rec.Head, onto)
+	u.rewrite.Commits = append(u.rewrite.Commits, record.Rewritten{Commit: commit})
 	return commit, err
 }
 
@@ -286,16 +286,16 @@ func (u *updater) enterBase(ctx context.Context) (err error) {
 	if u.run.Base, err = u.run.Repo.Snapshot(u.rewrite.NewBase); err != nil {
 		return err
 	}
-	if err := u.bench.Reset(); err != nil {
+	if err := u.checker.Reset(); err != nil {
 		return err
 	}
-	u.run.Record.Baseline, err = u.bench.Baseline(ctx)
+	u.run.Record.Baseline, err = u.checker.Baseline(ctx)
 	u.entered = true
 	return err
 }
 
 // oldResult is how the head did on the old base. Where people's commits have not been tested, it tests them.
-func (u *updater) oldResult(ctx context.Context) (*audit.TestRun, error) {
+func (u *updater) oldResult(ctx context.Context) (*record.TestRun, error) {
 	if u.before.Final != nil {
 		return u.before.Final, nil
 	}
@@ -305,18 +305,18 @@ func (u *updater) oldResult(ctx context.Context) (*audit.TestRun, error) {
 	}
 	base := u.run.Base
 	u.run.Base, u.entered = u.beforeBase, false
-	if err := u.bench.Reset(); err != nil {
+	if err := u.checker.Reset(); err != nil {
 		return nil, err
 	}
-	result, _, err := u.bench.Verify(ctx, head)
+	result, _, err := u.checker.Verify(ctx, head)
 	u.run.Base = base
-	return result, errors.Join(err, u.bench.Reset())
+	return result, errors.Join(err, u.checker.Reset())
 }
 
 // recheck repeats the baseline, the fix commands and the checks for a tip on the new base, and puts the results in
 // the record. It returns the tip, which the fix commands may have moved, and what fails.
 func (u *updater) recheck(ctx context.Context, tip string) (newTip, fault string, err error) {
-	record, rewrite := u.run.Record, u.rewrite
+	rec, rewrite := u.run.Record, u.rewrite
 	if err := u.enterBase(ctx); err != nil {
 		return "", "", err
 	}
@@ -328,23 +328,23 @@ func (u *updater) recheck(ctx context.Context, tip string) (newTip, fault string
 	if err != nil {
 		return "", "", err
 	}
-	final, fault, err := u.bench.Verify(ctx, tree)
+	final, fault, err := u.checker.Verify(ctx, tree)
 	if err != nil {
 		return "", "", err
 	}
 	if failed := check.Failure(rewrite.Checks); failed != nil {
-		final.Broken, final.Result, fault = append(final.Broken, failed.Name), audit.TestsFailed, failed.Detail
+		final.Broken, final.Result, fault = append(final.Broken, failed.Name), record.TestsFailed, failed.Detail
 	}
-	record.Final, record.Tests, rewrite.Tests = final, final.Result, final.Result
+	rec.Final, rec.Tests, rewrite.Tests = final, final.Result, final.Result
 	if fault != "" {
 		fault, err = u.blame(ctx, fault)
 	}
 	if err != nil || tree.Hash() == merged.Hash() {
 		return tip, fault, err
 	}
-	last := record.Results[len(record.Results)-1].TaskID
-	tip, err = u.store(ctx, tree, u.word(message{title: "Run the fix commands on the new base", tasks: []string{last}, step: audit.StepCorrection, passed: final.Holds()}), tip)
-	rewrite.Commits = append(rewrite.Commits, audit.Rewritten{Commit: tip})
+	last := rec.Results[len(rec.Results)-1].TaskID
+	tip, err = u.store(ctx, tree, u.word(message{title: "Run the fix commands on the new base", tasks: []string{last}, step: record.StepCorrection, passed: final.Holds()}), tip)
+	rewrite.Commits = append(rewrite.Commits, record.Rewritten{Commit: tip})
 	return tip, fault, err
 }
 
@@ -356,14 +356,14 @@ func (u *updater) blame(ctx context.Context, fault string) (string, error) {
 		refused.Why = "the merge fails its checks: " + fault
 		return "", refused
 	}
-	if u.rewrite.Kind == audit.Recheck {
-		return "At " + audit.Short(u.before.Head) + ", the checks fail: " + fault, nil
+	if u.rewrite.Kind == record.Recheck {
+		return "At " + record.Short(u.before.Head) + ", the checks fail: " + fault, nil
 	}
 	old, err := u.oldResult(ctx)
 	if err != nil || old.Holds() {
 		return "On the new base, the checks fail: " + fault, err
 	}
-	return "The checks fail, as they did at " + audit.Short(u.before.Head) + " before the update: " + fault, nil
+	return "The checks fail, as they did at " + record.Short(u.before.Head) + " before the update: " + fault, nil
 }
 
 // checkStatic runs the fix commands, as two changes that merge may still leave a generated file stale, and
@@ -371,7 +371,7 @@ func (u *updater) blame(ctx context.Context, fault string) (string, error) {
 func (u *updater) checkStatic(ctx context.Context, tree *gitops.Snapshot) (*gitops.Snapshot, error) {
 	own, err := u.ownFiles(tree)
 	if err == nil && !u.OnlyCheck {
-		tree, u.rewrite.Fixes, err = u.bench.Fix(ctx, tree, own)
+		tree, u.rewrite.Fixes, err = u.checker.Fix(ctx, tree, own)
 	}
 	if err != nil {
 		return nil, err
@@ -381,8 +381,8 @@ func (u *updater) checkStatic(ctx context.Context, tree *gitops.Snapshot) (*gito
 	}
 	checks, err := check.Static(ctx, u.run, check.Work{From: tree, To: tree, Finished: true})
 	// These two compare a task's start and end, and here there is no task.
-	checks = slices.DeleteFunc(checks, func(c audit.Check) bool {
-		return c.Status == audit.StatusPassed && (c.Name == "library rules" || c.Name == "plan compliance")
+	checks = slices.DeleteFunc(checks, func(c record.Check) bool {
+		return c.Status == record.StatusPassed && (c.Name == "library rules" || c.Name == "plan compliance")
 	})
 	u.rewrite.Checks = append(checks, check.FixChecks(u.run, u.rewrite.Fixes)...)
 	return tree, err

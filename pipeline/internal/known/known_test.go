@@ -14,8 +14,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/pullwright/pullwright/internal/repofs/memtree"
-	_ "github.com/pullwright/pullwright/internal/seeded"
 	"github.com/pullwright/pullwright/internal/settings"
+	_ "github.com/pullwright/pullwright/internal/testing/seeded"
 	"github.com/pullwright/pullwright/pipeline/internal/suite"
 )
 

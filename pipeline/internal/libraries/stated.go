@@ -8,8 +8,8 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
@@ -35,7 +35,7 @@ var notLibraries = strings.Fields(`none n/a nothing yes no true false any all te
 
 // Stated returns, in order, the rules of a request's REQUIRED: and PROHIBITED: lines and of its `libraries:` block.
 // unread says where it has more than was read, such as a line in capitals that names no library.
-func Stated(request string) (rules []audit.LibraryRule, unread []string) {
+func Stated(request string) (rules []record.LibraryRule, unread []string) {
 	request = strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Zs, r) {
 			return ' '
@@ -88,7 +88,7 @@ func itemsOf(lines []string) (items []string) {
 }
 
 // namesIn reads a list such as "`httpx` >= 0.27, rich (for tables)". all is false if some part of it is no name.
-func namesIn(value string, prohibited bool) (rules []audit.LibraryRule, all bool) {
+func namesIn(value string, prohibited bool) (rules []record.LibraryRule, all bool) {
 	value = strings.NewReplacer("`", "", "*", "", `"`, "", "'", "").Replace(text.Line(value, 2000))
 	if value = strings.TrimSpace(value); strings.HasPrefix(value, "[") && strings.HasSuffix(value, "]") {
 		value = value[1 : len(value)-1]
@@ -106,7 +106,7 @@ func namesIn(value string, prohibited bool) (rules []audit.LibraryRule, all bool
 }
 
 // Named reads one library's name, with or without a version.
-func Named(item string, prohibited bool) (rule audit.LibraryRule, ok bool) {
+func Named(item string, prohibited bool) (rule record.LibraryRule, ok bool) {
 	m := named.FindStringSubmatch(strings.Trim(item, "` "))
 	if m == nil || len(m[1]) > 200 || constant.MatchString(m[1]) || strings.Contains(m[1], "//") {
 		return rule, false
@@ -115,13 +115,13 @@ func Named(item string, prohibited bool) (rule audit.LibraryRule, ok bool) {
 		return rule, false
 	}
 	if prohibited {
-		return audit.LibraryRule{Name: m[1], Prohibited: true}, true
+		return record.LibraryRule{Name: m[1], Prohibited: true}, true
 	}
-	return audit.LibraryRule{Name: m[1], MinVersion: m[2]}, true
+	return record.LibraryRule{Name: m[1], MinVersion: m[2]}, true
 }
 
 // inBlock reads the names and versions of a `libraries:` block. It follows no alias.
-func inBlock(block string) (rules []audit.LibraryRule) {
+func inBlock(block string) (rules []record.LibraryRule) {
 	var root yaml.Node
 	if yaml.Unmarshal([]byte(block), &root) != nil {
 		return nil

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/skill"
 )
@@ -14,7 +14,7 @@ import (
 const testSkill = "implementation.test_writer"
 
 // complete adds to a valid plan what code can decide.
-func (p *planner) complete(plan *audit.Plan) {
+func (p *planner) complete(plan *record.Plan) {
 	for i, task := range plan.Tasks {
 		plan.Tasks[i].Skills = p.fitting(task)
 	}
@@ -34,7 +34,7 @@ func (p *planner) complete(plan *audit.Plan) {
 }
 
 // renumber gives a later plan's tasks ids that follow those of the earlier ones.
-func renumber(tasks []audit.Task, earlier []audit.Task) {
+func renumber(tasks []record.Task, earlier []record.Task) {
 	ids, last := map[string]string{}, 0
 	for _, task := range earlier {
 		number, _ := strconv.Atoi(strings.TrimPrefix(task.ID, "t")) // 0 for a task that code added
@@ -50,7 +50,7 @@ func renumber(tasks []audit.Task, earlier []audit.Task) {
 }
 
 // fitting drops the skills that a small planner gave a task twice, or for files that it does not write.
-func (p *planner) fitting(task audit.Task) []string {
+func (p *planner) fitting(task record.Task) []string {
 	kept := task.Skills[:0]
 	for _, id := range task.Skills {
 		offer, _ := p.offer(id)

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
@@ -35,7 +35,7 @@ func (p *planner) isNewProject() bool {
 }
 
 // readDesign takes what it can of a reply's design. A server that ignores the schema may send lists, or one text.
-func readDesign(raw json.RawMessage) *audit.Design {
+func readDesign(raw json.RawMessage) *record.Design {
 	var parts map[string]json.RawMessage
 	if json.Unmarshal(raw, &parts) != nil {
 		parts = map[string]json.RawMessage{"components": raw}
@@ -47,11 +47,11 @@ func readDesign(raw json.RawMessage) *audit.Design {
 		}
 		return strings.Join(lines, "; ")
 	}
-	return &audit.Design{Components: part("components"), Files: part("files"), DataFlow: part("data_flow"), Stack: part("stack")}
+	return &record.Design{Components: part("components"), Files: part("files"), DataFlow: part("data_flow"), Stack: part("stack")}
 }
 
 // design completes the planner's design from its tasks, and bounds it. A plan with no code has none.
-func (p *planner) design(plan *audit.Plan) *audit.Design {
+func (p *planner) design(plan *record.Plan) *record.Design {
 	var titles, languages []string
 	for _, task := range plan.Tasks {
 		titles = append(titles, task.Title)
@@ -65,7 +65,7 @@ func (p *planner) design(plan *audit.Plan) *audit.Design {
 	if len(languages) == 0 || !p.isNewProject() {
 		return nil
 	}
-	var stated audit.Design
+	var stated record.Design
 	if plan.Design != nil {
 		stated = *plan.Design
 	}
@@ -79,7 +79,7 @@ func (p *planner) design(plan *audit.Plan) *audit.Design {
 		}
 		return text.Line(strings.Join(words, " "), 10*designWords)
 	}
-	return &audit.Design{
+	return &record.Design{
 		Components: part(stated.Components, strings.Join(titles, "; ")), Files: part(stated.Files, strings.Join(files, ", ")),
 		DataFlow: part(stated.DataFlow, "not stated by the planner"), Stack: part(stated.Stack, strings.Join(languages, ", ")),
 	}

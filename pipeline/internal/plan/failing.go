@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/wording"
 )
 
@@ -33,7 +33,7 @@ func (p *planner) failing() []string {
 
 // mustPass returns the base's failing tests that the request names or the planner adopted. A request that speaks of
 // failing tests, where neither picks any, means all of them. Failing that, naming `total` names the test `test_total`.
-func (p *planner) mustPass(plan *audit.Plan) []string {
+func (p *planner) mustPass(plan *record.Plan) []string {
 	failing, offered := p.run.Record.Baseline.Failing, p.failing()
 	wanted := append(wording.NamedTests(p.request, failing), slices.DeleteFunc(plan.MustPass, func(id string) bool { return !slices.Contains(offered, id) })...)
 	for _, earlier := range p.run.Record.Plans() {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/edit"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
@@ -16,14 +16,14 @@ import (
 
 var placeholderPath = regexp.MustCompile(`(?i)(^|/)(path/to|your[_-]\w+)/`)
 
-func filesOf(tasks []audit.Task) (files []string) {
+func filesOf(tasks []record.Task) (files []string) {
 	for _, task := range tasks {
 		files = appendNew(files, task.Files...)
 	}
 	return files
 }
 
-func (p *planner) faults(tasks []audit.Task) []string {
+func (p *planner) faults(tasks []record.Task) []string {
 	if most := p.run.Settings.Limits.Tasks; len(tasks) == 0 || len(tasks) > most {
 		return []string{fmt.Sprintf("the plan has %d tasks, and must have from 1 to %d", len(tasks), most)}
 	}
@@ -69,7 +69,7 @@ func (p *planner) protected(file string) bool {
 
 // checkProtected stops a plan that needs a protected path: the request names that path too, or the planner has been told
 // and keeps it. plan is nil once the planner has had its last try.
-func (p *planner) checkProtected(plan, previous *audit.Plan) error {
+func (p *planner) checkProtected(plan, previous *record.Plan) error {
 	var planned, before []string
 	if previous != nil {
 		before = filesOf(previous.Tasks)
@@ -95,7 +95,7 @@ func (p *planner) checkProtected(plan, previous *audit.Plan) error {
 }
 
 // doubts are signs that a plan changes the wrong files.
-func (p *planner) doubts(tasks []audit.Task) (doubts []string) {
+func (p *planner) doubts(tasks []record.Task) (doubts []string) {
 	const unless = ": put it in a task's files, unless it needs no change"
 	planned := filesOf(tasks)
 	left := slices.DeleteFunc(slices.Clone(p.spelled), func(file string) bool {
@@ -133,7 +133,7 @@ func (p *planner) overlooked(planned []string) []string {
 	if !p.small || len(planned) == 0 || len(ranked) == 0 || !p.isSource(ranked[0].Path) || p.run.CheckPath(p.run.Base, ranked[0].Path) != nil {
 		return nil
 	}
-	if slices.ContainsFunc(ranked, func(l audit.Located) bool {
+	if slices.ContainsFunc(ranked, func(l record.Located) bool {
 		return slices.Contains(planned, l.Path) && l.Score*clearLead > ranked[0].Score
 	}) {
 		return nil

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
 var taskID = regexp.MustCompile(`^t[1-9][0-9]{0,2}$`)
 
 // graphFaults names what is wrong with the ids and the dependencies.
-func graphFaults(tasks []audit.Task) (faults []string) {
+func graphFaults(tasks []record.Task) (faults []string) {
 	ids := map[string]bool{}
 	for _, task := range tasks {
 		switch {
@@ -41,13 +41,13 @@ func graphFaults(tasks []audit.Task) (faults []string) {
 }
 
 // order sorts topologically, with ties by id. stuck are the tasks in or behind a cycle.
-func order(tasks []audit.Task) (sorted, stuck []audit.Task) {
-	stuck = slices.SortedFunc(slices.Values(tasks), func(a, b audit.Task) int {
+func order(tasks []record.Task) (sorted, stuck []record.Task) {
+	stuck = slices.SortedFunc(slices.Values(tasks), func(a, b record.Task) int {
 		return cmp.Or(len(a.ID)-len(b.ID), strings.Compare(a.ID, b.ID))
 	})
 	done := map[string]bool{}
 	for {
-		next := slices.IndexFunc(stuck, func(task audit.Task) bool {
+		next := slices.IndexFunc(stuck, func(task record.Task) bool {
 			return !slices.ContainsFunc(task.Dependencies, func(id string) bool { return !done[id] })
 		})
 		if next < 0 {
@@ -60,13 +60,13 @@ func order(tasks []audit.Task) (sorted, stuck []audit.Task) {
 }
 
 // cycle follows dependencies among stuck tasks, each of which has a stuck one, until an id returns.
-func cycle(stuck []audit.Task) []string {
+func cycle(stuck []record.Task) []string {
 	var walked []string
 	for task := stuck[0]; ; {
 		if at := slices.Index(walked, task.ID); at >= 0 {
 			return append(walked[at:], task.ID)
 		}
 		walked = append(walked, task.ID)
-		task = stuck[slices.IndexFunc(stuck, func(other audit.Task) bool { return slices.Contains(task.Dependencies, other.ID) })]
+		task = stuck[slices.IndexFunc(stuck, func(other record.Task) bool { return slices.Contains(task.Dependencies, other.ID) })]
 	}
 }

@@ -7,12 +7,12 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/pullwright/pullwright/internal/audit"
-	_ "github.com/pullwright/pullwright/internal/seeded"
+	"github.com/pullwright/pullwright/internal/record"
+	_ "github.com/pullwright/pullwright/internal/testing/seeded"
 )
 
 func TestTiesGoByNumber(t *testing.T) {
-	sorted, _ := order([]audit.Task{{ID: "t10"}, {ID: "t1", Dependencies: []string{"t3"}}, {ID: "t3"}, {ID: "t2"}})
+	sorted, _ := order([]record.Task{{ID: "t10"}, {ID: "t1", Dependencies: []string{"t3"}}, {ID: "t3"}, {ID: "t2"}})
 	var ids []string
 	for _, task := range sorted {
 		ids = append(ids, task.ID)
@@ -24,11 +24,11 @@ func TestTiesGoByNumber(t *testing.T) {
 
 func TestAGraphIsOrderedOrItsCycleIsNamed(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		tasks := make([]audit.Task, rapid.IntRange(1, 6).Draw(t, "tasks"))
+		tasks := make([]record.Task, rapid.IntRange(1, 6).Draw(t, "tasks"))
 		id := rapid.Map(rapid.IntRange(1, len(tasks)), func(n int) string { return fmt.Sprintf("t%d", n) })
 		needs := map[string][]string{}
 		for i := range tasks {
-			tasks[i] = audit.Task{ID: fmt.Sprintf("t%d", i+1), Dependencies: rapid.SliceOfN(id, 0, 2).Draw(t, "dependencies")}
+			tasks[i] = record.Task{ID: fmt.Sprintf("t%d", i+1), Dependencies: rapid.SliceOfN(id, 0, 2).Draw(t, "dependencies")}
 			needs[tasks[i].ID] = tasks[i].Dependencies
 		}
 		sorted, stuck := order(tasks)
@@ -37,7 +37,7 @@ func TestAGraphIsOrderedOrItsCycleIsNamed(t *testing.T) {
 		}
 		for i, task := range sorted {
 			for _, need := range task.Dependencies {
-				if !slices.ContainsFunc(sorted[:i], func(earlier audit.Task) bool { return earlier.ID == need }) {
+				if !slices.ContainsFunc(sorted[:i], func(earlier record.Task) bool { return earlier.ID == need }) {
 					t.Fatalf("%s runs before %s", task.ID, need)
 				}
 			}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/libraries"
 	"github.com/pullwright/pullwright/pipeline/internal/wording"
@@ -15,7 +15,7 @@ import (
 
 // askedRule is a rule of the request. sure is false where a model or a pattern may have misread it.
 type askedRule struct {
-	audit.LibraryRule
+	record.LibraryRule
 	sure bool
 }
 
@@ -61,9 +61,9 @@ func names(said, library string) bool {
 // settleLibraries sets Record.Libraries. A request adds to the settings' rules and lifts none. A new dependency waits for
 // approval, unless the user's own words clearly ask for it.
 func (p *planner) settleLibraries(planned []string) {
-	record, asked := p.run.Record, p.askedRules()
-	earlier := record.Libraries
-	record.Libraries = nil
+	rec, asked := p.run.Record, p.askedRules()
+	earlier := rec.Libraries
+	rec.Libraries = nil
 	standing := p.run.Libraries()
 	for _, a := range asked {
 		rule := a.LibraryRule
@@ -83,19 +83,19 @@ func (p *planner) settleLibraries(planned []string) {
 		default:
 			resolved, lacking := libraries.Resolve(p.run.Base, libraries.Rule{Name: rule.Name, MinVersion: rule.MinVersion}, planned)
 			rule.Name, rule.New = resolved.Name, lacking
-			approved := slices.ContainsFunc(earlier, func(e audit.LibraryRule) bool {
+			approved := slices.ContainsFunc(earlier, func(e record.LibraryRule) bool {
 				return e.New && !e.Unapproved && same(libraries.Rule{Name: e.Name}) && e.MinVersion == rule.MinVersion
 			})
-			rule.Unapproved = rule.New && !approved && (record.FromIssue() || !a.sure)
+			rule.Unapproved = rule.New && !approved && (rec.FromIssue() || !a.sure)
 		}
-		record.Libraries = append(record.Libraries, rule)
+		rec.Libraries = append(rec.Libraries, rule)
 	}
 }
 
 // checkAddable asks about a new dependency that code cannot add. Once a person has answered, the run goes on without it.
 func (p *planner) checkAddable() (stop error) {
-	record := p.run.Record
-	record.Libraries = slices.DeleteFunc(record.Libraries, func(rule audit.LibraryRule) bool {
+	rec := p.run.Record
+	rec.Libraries = slices.DeleteFunc(rec.Libraries, func(rule record.LibraryRule) bool {
 		if !rule.New {
 			return false
 		}
@@ -104,7 +104,7 @@ func (p *planner) checkAddable() (stop error) {
 			return false
 		}
 		reason := fmt.Sprintf("The request asks for the library %s, which the project lacks and code cannot add: %v.", rule.Name, err)
-		if slices.ContainsFunc(record.Planning, func(pass *audit.Planning) bool { return pass.Blocked == reason }) {
+		if slices.ContainsFunc(rec.Planning, func(pass *record.Planning) bool { return pass.Blocked == reason }) {
 			p.run.Notice("The library %s, which the request names, was not added.", rule.Name)
 		} else {
 			stop = &blocked{reason, fmt.Sprintf("What should be used for %s? Give its exact name after REQUIRED:, say how to do without it, or declare it yourself and start a new run.", rule.Name)}
@@ -115,7 +115,7 @@ func (p *planner) checkAddable() (stop error) {
 }
 
 // librariesTask adds what the rules require and the branch lacks, if there is any. It runs only after any approval.
-func (p *planner) librariesTask() (audit.Task, bool) {
+func (p *planner) librariesTask() (record.Task, bool) {
 	rules := p.run.Libraries()
 	for _, rule := range p.run.Record.Libraries {
 		if rule.Unapproved {
@@ -126,8 +126,8 @@ func (p *planner) librariesTask() (audit.Task, bool) {
 	for _, rule := range libraries.Missing(rules, p.tree) {
 		names = appendNew(names, rule.Bare())
 	}
-	task := audit.Task{
-		ID: "libraries", Kind: audit.KindLibraries, Title: text.Line("Depend on "+strings.Join(names, ", "), 72),
+	task := record.Task{
+		ID: "libraries", Kind: record.KindLibraries, Title: text.Line("Depend on "+strings.Join(names, ", "), 72),
 		Description: fmt.Sprintf("The library rules require %s, which the project lacks.", strings.Join(names, ", ")),
 	}
 	if p.run.Record.Result(task.ID) != nil {

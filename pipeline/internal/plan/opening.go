@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
@@ -156,7 +156,7 @@ func (p *planner) job() string {
 	switch {
 	case p.revision:
 		return "The work above is on the branch. Plan only this follow-up, as one task:\n" + text.Fence("", p.request) + "\n" + job
-	case slices.ContainsFunc(p.run.Record.Planning, func(pass *audit.Planning) bool { return pass.Stopped != "" }):
+	case slices.ContainsFunc(p.run.Record.Planning, func(pass *record.Planning) bool { return pass.Stopped != "" }):
 		return "A task could not be done as planned. The code above holds what is done so far. Plan only the rest, in a way that avoids its reason.\n" + job
 	}
 	return job

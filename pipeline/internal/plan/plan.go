@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
@@ -35,14 +35,14 @@ type planner struct {
 	located  []string
 	// spelled are the files, other than existing tests, whose paths the request writes out.
 	spelled []string
-	offers  []audit.Offer
+	offers  []record.Offer
 	// guides are the user's skills for the planner itself.
 	guides []skills.Skill
 	small  bool
 
 	// talk is the conversation so far, and looks what the model has asked to see in it.
 	talk  ask.Question
-	looks []audit.Look
+	looks []record.Look
 }
 
 // blocked ends planning with a question for a person.
@@ -96,17 +96,17 @@ func (p *planner) exists(file string) bool {
 }
 
 // negotiate sends a plan's faults back by name, and falls back to one task if they stay.
-func (p *planner) negotiate(ctx context.Context, key string) (_ *audit.Plan, err error) {
+func (p *planner) negotiate(ctx context.Context, key string) (_ *record.Plan, err error) {
 	if p.offers, err = p.shortlist(); err != nil {
 		return nil, err
 	}
-	if record := p.run.Record; record.Stage1().Direct && len(record.Results) == 0 && p.onlyFile() != "" {
-		return &audit.Plan{Tasks: []audit.Task{p.oneTask([]string{p.onlyFile()})}}, nil
+	if rec := p.run.Record; rec.Stage1().Direct && len(rec.Results) == 0 && p.onlyFile() != "" {
+		return &record.Plan{Tasks: []record.Task{p.oneTask([]string{p.onlyFile()})}}, nil
 	}
 	p.guides = p.planningSkills()
 	p.talk.Skills = append(p.asker.Skill(skill.Planner), p.guides...)
 	var rejected [][]string
-	var previous *audit.Plan
+	var previous *record.Plan
 	doubted := false
 	for left := p.run.Settings.Limits.PlanAttempts; left > 0; left-- {
 		plan, err := p.propose(ctx, fmt.Sprintf("%s/attempt%d", key, len(rejected)+1), rejected)
@@ -138,7 +138,7 @@ func (p *planner) negotiate(ctx context.Context, key string) (_ *audit.Plan, err
 
 // fallback is the whole request as one task, on the files that it spells out or else on the located ones. With neither,
 // the coder names the files.
-func (p *planner) fallback(last *audit.Plan, rejected [][]string) (*audit.Plan, error) {
+func (p *planner) fallback(last *record.Plan, rejected [][]string) (*record.Plan, error) {
 	if err := p.checkProtected(nil, last); err != nil {
 		return nil, err
 	}
@@ -148,15 +148,15 @@ func (p *planner) fallback(last *audit.Plan, rejected [][]string) (*audit.Plan, 
 		files = slices.DeleteFunc(slices.Clone(p.located), func(file string) bool { return lang.IsTest(file) || p.faint(file) || forbidden(file) })
 		files = files[:min(len(files), fallbackFiles)]
 	}
-	plan := &audit.Plan{Tasks: []audit.Task{p.oneTask(files)}, Rejected: rejected, Fallback: true, Looks: p.looks}
+	plan := &record.Plan{Tasks: []record.Task{p.oneTask(files)}, Rejected: rejected, Fallback: true, Looks: p.looks}
 	if last != nil {
 		plan.MustPass, plan.Design, plan.Entry = last.MustPass, last.Design, last.Entry
 	}
 	return plan, nil
 }
 
-func (p *planner) oneTask(files []string) audit.Task {
-	task := audit.Task{ID: "t1", Title: p.run.Record.Request.Title, Description: "Do the whole request.", Files: files}
+func (p *planner) oneTask(files []string) record.Task {
+	task := record.Task{ID: "t1", Title: p.run.Record.Request.Title, Description: "Do the whole request.", Files: files}
 	for _, offer := range p.offers { // code runs only where a planner asked for it
 		if len(offer.Languages) > 0 && len(files) > 0 && skill.Fits(offer.Languages, files) && !offer.Code && len(task.Skills) < taskSkills {
 			task.Skills = append(task.Skills, offer.ID)
@@ -168,20 +168,20 @@ func (p *planner) oneTask(files []string) audit.Task {
 // Again begins a new pass if a task of the latest plan has stopped, and reports whether it did. The first time, that pass
 // plans the rest of the work. After that it asks a person.
 func Again(r *run.Run) (began bool, err error) {
-	record, pass := r.Record, r.Record.Stage1()
-	results := record.CurrentResults()
-	at := slices.IndexFunc(results, func(result *audit.Result) bool { return result.Status == audit.StatusStopped })
+	rec, pass := r.Record, r.Record.Stage1()
+	results := rec.CurrentResults()
+	at := slices.IndexFunc(results, func(result *record.Result) bool { return result.Status == record.StatusStopped })
 	if at < 0 {
 		return false, nil
 	}
-	next := &audit.Planning{Refinement: pass.Refinement, Breaker: pass.Breaker, Direct: pass.Direct}
+	next := &record.Planning{Refinement: pass.Refinement, Breaker: pass.Breaker, Direct: pass.Direct}
 	reason := strings.TrimRight(results[at].Reason, ".")
-	if len(record.Plans()) > 1 {
+	if len(rec.Plans()) > 1 {
 		next.Blocked = "The model cannot do the work, though it was planned again. What was committed is kept."
 		next.Questions = []string{fmt.Sprintf("Task %s stopped, as %s. What should it do?", results[at].TaskID, reason)}
 	}
 	pass.Stopped = results[at].TaskID + ": " + reason
-	record.Planning, record.Context = append(record.Planning, next), nil
+	rec.Planning, rec.Context = append(rec.Planning, next), nil
 	return true, r.Save("Plan again")
 }
 
@@ -192,7 +192,7 @@ func Revision(ctx context.Context, r *run.Run, asker *ask.Asker, index *view.Ind
 	}
 	round := r.Record.Revisions[len(r.Record.Revisions)-1]
 	for i, task := range round.Tasks {
-		if task.Kind != audit.KindRevision || len(task.Files) > 0 || r.Record.Result(task.ID) != nil {
+		if task.Kind != record.KindRevision || len(task.Files) > 0 || r.Record.Result(task.ID) != nil {
 			continue
 		}
 		p, err := newPlanner(r, asker, index, task.Description)
@@ -202,14 +202,14 @@ func Revision(ctx context.Context, r *run.Run, asker *ask.Asker, index *view.Ind
 		p.revision = true
 		plan, err := p.negotiate(ctx, "planner/"+task.ID)
 		if stop, ok := errors.AsType[*blocked](err); ok {
-			result := &audit.Result{TaskID: task.ID, Status: audit.StatusFailed, Reason: stop.reason, From: r.Record.Tip()}
+			result := &record.Result{TaskID: task.ID, Status: record.StatusFailed, Reason: stop.reason, From: r.Record.Tip()}
 			r.Record.Results = append(r.Record.Results, result)
 			r.Emit(event.TaskEnded{Result: result})
 		} else if err != nil {
 			return err
 		} else {
 			round.Tasks[i], round.Looks = p.joined(task, plan), append(round.Looks, p.looks...)
-			r.Emit(event.Planned{Plan: &audit.Plan{Tasks: round.Tasks[i : i+1]}})
+			r.Emit(event.Planned{Plan: &record.Plan{Tasks: round.Tasks[i : i+1]}})
 		}
 		if err := r.Save("Plan " + task.ID); err != nil {
 			return err
@@ -219,7 +219,7 @@ func Revision(ctx context.Context, r *run.Run, asker *ask.Asker, index *view.Ind
 }
 
 // joined gives a revision's task all that a plan has, so that one request stays one task.
-func (p *planner) joined(task audit.Task, plan *audit.Plan) audit.Task {
+func (p *planner) joined(task record.Task, plan *record.Plan) record.Task {
 	for _, planned := range plan.Tasks {
 		task.Files, task.Skills = appendNew(task.Files, planned.Files...), appendNew(task.Skills, planned.Skills...)
 		if !plan.Fallback {

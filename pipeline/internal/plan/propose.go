@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
 	"github.com/pullwright/pullwright/internal/model"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
@@ -50,7 +50,7 @@ type planReply struct {
 }
 
 // propose gets a plan, after any look-ups. A later call tells the same conversation of the last plan's faults.
-func (p *planner) propose(ctx context.Context, key string, rejected [][]string) (*audit.Plan, error) {
+func (p *planner) propose(ctx context.Context, key string, rejected [][]string) (*record.Plan, error) {
 	p.talk.Key, p.talk.What, p.talk.Role = key, "planning", settings.RolePlanner
 	looksLeft := 0
 	if len(rejected) > 0 {
@@ -113,17 +113,17 @@ func (p *planner) answer(looks []view.Look, left, room int) string {
 	}
 	answers, found := p.reader.Answer(looks, p.share(), min(room*2/3, 2*p.share()))
 	for i, summary := range found {
-		look := audit.Look{By: string(settings.RolePlanner), Request: p.run.Scrub(looks[i].String()), Found: summary}
+		look := record.Look{By: string(settings.RolePlanner), Request: p.run.Scrub(looks[i].String()), Found: summary}
 		p.looks = append(p.looks, look)
 		p.run.Emit(event.Looked{Look: look})
 	}
 	return ask.Section("Answers", answers) + ask.Section("Your job", job)
 }
 
-func (p *planner) planOf(reply planReply) *audit.Plan {
-	plan := &audit.Plan{Notes: reply.Notes, MustPass: reply.MustPass, Design: readDesign(reply.Design), Entry: readEntry(reply.Changelog)}
+func (p *planner) planOf(reply planReply) *record.Plan {
+	plan := &record.Plan{Notes: reply.Notes, MustPass: reply.MustPass, Design: readDesign(reply.Design), Entry: readEntry(reply.Changelog)}
 	for _, t := range reply.Tasks {
-		task := audit.Task{
+		task := record.Task{
 			ID: text.Line(t.ID, 20), Description: strings.TrimSpace(text.Clean(t.Description)),
 			Title: cmp.Or(text.Line(edit.StripReasoning(t.Title), 72), p.run.Record.Request.Title),
 			Why:   wording.Account(strings.Join(t.Why, " "), "", 2), Skills: t.Skills, Dependencies: t.Dependencies,

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/skill"
 	"github.com/pullwright/pullwright/skills"
@@ -21,11 +21,11 @@ const topFiles = 3
 
 // shortlist returns the skills on offer in this pass. They depend on this machine and on other runs,
 // so they are chosen once and then taken from the record.
-func (p *planner) shortlist() ([]audit.Offer, error) {
-	record, most := p.run.Record, p.run.Settings.Limits.Skills
-	list := audit.Shortlist{Pass: len(record.Planning)}
-	if i := slices.IndexFunc(record.Shortlists, func(l audit.Shortlist) bool { return l.Pass == list.Pass }); i >= 0 {
-		return record.Shortlists[i].Skills, nil
+func (p *planner) shortlist() ([]record.Offer, error) {
+	rec, most := p.run.Record, p.run.Settings.Limits.Skills
+	list := record.Shortlist{Pass: len(rec.Planning)}
+	if i := slices.IndexFunc(rec.Shortlists, func(l record.Shortlist) bool { return l.Pass == list.Pass }); i >= 0 {
+		return rec.Shortlists[i].Skills, nil
 	}
 	candidates := slices.DeleteFunc(p.run.Skills.All(), func(s skills.Skill) bool { return slices.Contains(roleSkills, s.ID) || skill.Plans(s) })
 	ranked, err := p.rank(candidates, most)
@@ -44,12 +44,12 @@ func (p *planner) shortlist() ([]audit.Offer, error) {
 		}
 	}
 	list.Of = len(candidates)
-	record.Shortlists = append(record.Shortlists, list)
+	rec.Shortlists = append(rec.Shortlists, list)
 	return list.Skills, nil
 }
 
 // rank leaves a few skills as they are, and so reads no other run's record.
-func (p *planner) rank(candidates []skills.Skill, most int) (offers []audit.Offer, err error) {
+func (p *planner) rank(candidates []skills.Skill, most int) (offers []record.Offer, err error) {
 	if len(candidates) <= most {
 		for _, s := range candidates {
 			offers = append(offers, skill.Offer(s))
@@ -64,11 +64,11 @@ func (p *planner) rank(candidates []skills.Skill, most int) (offers []audit.Offe
 	return skill.Rank(candidates, request, slices.Concat(p.spelled, p.located[:min(len(p.located), topFiles)]), past), nil
 }
 
-func (p *planner) offer(id string) (audit.Offer, bool) {
-	if i := slices.IndexFunc(p.offers, func(o audit.Offer) bool { return o.ID == id }); i >= 0 {
+func (p *planner) offer(id string) (record.Offer, bool) {
+	if i := slices.IndexFunc(p.offers, func(o record.Offer) bool { return o.ID == id }); i >= 0 {
 		return p.offers[i], true
 	}
-	return audit.Offer{}, false
+	return record.Offer{}, false
 }
 
 // offered are the shortlisted skills that this machine has, for a new call. Built-in ones that have nothing to do with
@@ -95,7 +95,7 @@ func (p *planner) offered() (found []skills.Skill) {
 		if len(s.Languages) > 0 {
 			return !skill.Fits(s.Languages, files) && (s.Source == skills.BuiltIn || only != "")
 		}
-		matches := slices.ContainsFunc(ranked, func(o audit.Offer) bool { return o.ID == s.ID && o.Score > 0 })
+		matches := slices.ContainsFunc(ranked, func(o record.Offer) bool { return o.ID == s.ID && o.Score > 0 })
 		return s.Source == skills.BuiltIn && !matches && !slices.Contains(generalSkills, s.ID) && (s.ID != testSkill || only != "")
 	})
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
@@ -48,7 +48,7 @@ func (p *planner) spelledFiles() (files []string) {
 // A pass that a person's note began is never cut short.
 func Shortcut(r *run.Run, index *view.Index) error {
 	pass := r.Record.Stage1()
-	begun := len(r.Record.Planning) > 1 || len(pass.Rounds) > 0 || pass.Refinement != nil || pass.Breaker.State != audit.Closed
+	begun := len(r.Record.Planning) > 1 || len(pass.Rounds) > 0 || pass.Refinement != nil || pass.Breaker.State != record.Closed
 	if r.Settings.Effort != settings.Quick || begun {
 		return nil
 	}
@@ -61,7 +61,7 @@ func Shortcut(r *run.Run, index *view.Index) error {
 	}
 	p, err := newPlanner(r, nil, index, r.Words())
 	if err == nil && p.onlyFile() != "" {
-		pass.Direct, pass.Refinement = true, &audit.Refinement{CoreObjective: r.Record.Request.Title}
+		pass.Direct, pass.Refinement = true, &record.Refinement{CoreObjective: r.Record.Request.Title}
 	}
 	return err
 }

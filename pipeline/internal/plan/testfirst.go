@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/view"
@@ -15,7 +15,7 @@ import (
 var entryPoint = regexp.MustCompile(`(^|/)(__init__|__main__|main|cli|index|setup)\.\w+$`)
 
 // testFirst returns a task that writes a failing test before the code, if the run should have one.
-func (p *planner) testFirst(plan *audit.Plan) (audit.Task, bool) {
+func (p *planner) testFirst(plan *record.Plan) (record.Task, bool) {
 	files := filesOf(plan.Tasks)
 	mode := p.run.Settings.WriteTests
 	if mode == settings.Auto && p.run.Settings.Effort == settings.Thorough {
@@ -23,7 +23,7 @@ func (p *planner) testFirst(plan *audit.Plan) (audit.Task, bool) {
 	}
 	covered := p.run.Settings.Test != "" || len(plan.MustPass) > 0 || slices.ContainsFunc(files, lang.IsTest)
 	if mode == settings.Never || mode == settings.Auto && covered {
-		return audit.Task{}, false
+		return record.Task{}, false
 	}
 	// The last file of the plan is the likeliest to do what the request describes; entry points only call it.
 	sources := slices.DeleteFunc(slices.Clone(files), lang.IsTest)
@@ -34,15 +34,15 @@ func (p *planner) testFirst(plan *audit.Plan) (audit.Task, bool) {
 		if file == "" {
 			continue
 		}
-		return audit.Task{
-			ID: "t0", Kind: audit.KindTest, Title: "Test: " + p.run.Record.Request.Title, Files: []string{file},
+		return record.Task{
+			ID: "t0", Kind: record.KindTest, Title: "Test: " + p.run.Record.Request.Title, Files: []string{file},
 			Description: "One short, new test of what the request asks for, written before the code, in the style of its neighbours. Leave the existing tests out of the reply.",
 		}, true
 	}
 	if mode == settings.Always {
 		p.run.Notice("No test was written first: the plan changes no file whose tests Pullwright can run.")
 	}
-	return audit.Task{}, false
+	return record.Task{}, false
 }
 
 // testFile returns the file for a test of source, or "" if nothing here would run it. That is the one with the tests of

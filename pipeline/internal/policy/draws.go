@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
 // laterSeeds keeps the seeds of candidates apart from those of single draws, which are their attempts' numbers.
@@ -20,7 +20,7 @@ type Draw struct {
 // draws makes several where they are cheap, which is for one function, and at thorough effort.
 func (t Task) draws(h history, m Move) []Draw {
 	first, most := Draw{Number: 1}, 1
-	if m.Strategy == audit.Fresh || h.refusals > 1 {
+	if m.Strategy == record.Fresh || h.refusals > 1 {
 		first.Seed = len(h.all) + 1
 	}
 	switch {
@@ -42,9 +42,9 @@ func (t Task) draws(h history, m Move) []Draw {
 }
 
 // Nearer orders attempts, with the one that is nearer to passing first.
-func Nearer(a, b *audit.Attempt) int {
-	order := []audit.Status{audit.StatusAnswered, audit.StatusUnchanged, audit.StatusPassed, audit.StatusDisputed, audit.StatusFailed, audit.StatusRefused}
-	failures := func(a *audit.Attempt) int {
+func Nearer(a, b *record.Attempt) int {
+	order := []record.Status{record.StatusAnswered, record.StatusUnchanged, record.StatusPassed, record.StatusDisputed, record.StatusFailed, record.StatusRefused}
+	failures := func(a *record.Attempt) int {
 		if a.Tests == nil || len(a.Tests.Broken) > 0 {
 			return math.MaxInt
 		}

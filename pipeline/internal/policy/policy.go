@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
 // Task is all that a move depends on.
 type Task struct {
-	Attempts []*audit.Attempt
+	Attempts []*record.Attempt
 	// Corrections, Retries and Candidates are the limits of those names.
 	Corrections, Retries, Candidates int
 	CanEscalate, Thorough            bool
@@ -57,9 +57,9 @@ func Next(t Task) Move {
 	h := read(t.Attempts)
 	switch {
 	case h.last == nil:
-	case h.last.Status == audit.StatusPassed || h.last.Status == audit.StatusUnchanged || h.last.Status == audit.StatusAnswered:
+	case h.last.Status == record.StatusPassed || h.last.Status == record.StatusUnchanged || h.last.Status == record.StatusAnswered:
 		return Move{Action: Finish}
-	case h.last.Cause == audit.CauseCannot:
+	case h.last.Cause == record.CauseCannot:
 		return Move{Action: Stop, Reason: h.last.Refusal}
 	case h.refusals >= t.Retries:
 		return Move{Action: GiveUp, Reason: h.whyRefused()}
@@ -69,10 +69,10 @@ func Next(t Task) Move {
 		return Move{Action: GiveUp, Reason: "no usable test came in " + text.Count(len(t.Attempts), "attempt")}
 	}
 	m := Move{Strategy: t.strategy(h)}
-	m.Escalated = m.Strategy == audit.Escalate || h.tried(audit.Escalate)
+	m.Escalated = m.Strategy == record.Escalate || h.tried(record.Escalate)
 	m.Function = t.Small && t.OneFunction && !m.Escalated && !t.Review
-	m.Redraw = m.Function && m.Strategy == audit.Fresh
-	m.Continues = m.Strategy != audit.Fresh && m.Strategy != audit.Escalate && h.asked != nil && h.asked.Conversation > 0
+	m.Redraw = m.Function && m.Strategy == record.Fresh
+	m.Continues = m.Strategy != record.Fresh && m.Strategy != record.Escalate && h.asked != nil && h.asked.Conversation > 0
 	m.Sections = !m.Function && !t.TestFirst && h.cutOff
 	m.Begin = t.begins(h, m)
 	m.Draws = t.draws(h, m)
@@ -85,15 +85,15 @@ func (t Task) strategy(h history) string {
 	lastChance := len(h.failures) == t.Corrections && t.Corrections > 0 || h.refusals > 0 && h.refusals == t.Retries-1
 	switch {
 	case t.Review:
-		return audit.ForReview
-	case t.CanEscalate && !h.tried(audit.Escalate) && (lastChance || stalled && h.tried(audit.Fresh)):
-		return audit.Escalate
+		return record.ForReview
+	case t.CanEscalate && !h.tried(record.Escalate) && (lastChance || stalled && h.tried(record.Fresh)):
+		return record.Escalate
 	case stalled:
-		return audit.Fresh
+		return record.Fresh
 	case len(h.failures) > 0:
-		return audit.Repair
+		return record.Repair
 	}
-	return audit.First
+	return record.First
 }
 
 // begins keeps a model from talking instead of coding. It also fixes the file and the form, so it needs a task that has
@@ -103,43 +103,43 @@ func (t Task) begins(h history, m Move) bool {
 	case !t.Begin || m.Escalated || m.Sections:
 		return false
 	case m.Function:
-		return m.Redraw || h.refusals == 0 || h.last.Cause != audit.CauseBadEdit
+		return m.Redraw || h.refusals == 0 || h.last.Cause != record.CauseBadEdit
 	}
-	return t.OneFile && h.refusals > 0 && (h.last.Cause == audit.CauseNoCode || h.last.Cause == audit.CauseRepeating)
+	return t.OneFile && h.refusals > 0 && (h.last.Cause == record.CauseNoCode || h.last.Cause == record.CauseRepeating)
 }
 
 // history is a task's attempts, read once.
 type history struct {
-	all []*audit.Attempt
+	all []*record.Attempt
 	// last is the latest attempt, and asked the latest that was not made by code alone.
-	last, asked *audit.Attempt
+	last, asked *record.Attempt
 	// failures has, for each commit of the model's, the attempt that shows its failure: itself, or the known fix after it.
-	failures []*audit.Attempt
+	failures []*record.Attempt
 	// refusals counts the unused replies since the last commit, and cutOff says that they were too long: one was cut off,
 	// or a second try did not end.
 	refusals int
 	cutOff   bool
 }
 
-func read(attempts []*audit.Attempt) history {
+func read(attempts []*record.Attempt) history {
 	h := history{all: attempts}
 	for _, a := range attempts {
 		h.last = a
-		if a.Strategy == audit.KnownFix && len(h.failures) > 0 {
+		if a.Strategy == record.KnownFix && len(h.failures) > 0 {
 			h.failures[len(h.failures)-1] = a
 			continue
 		}
 		if h.asked = a; a.Commit != "" {
 			h.failures, h.refusals, h.cutOff = append(h.failures, a), 0, false
 		} else {
-			h.refusals, h.cutOff = h.refusals+1, h.cutOff || a.Cause == audit.CauseCutOff || a.Cause == audit.CauseRepeating && h.refusals > 0
+			h.refusals, h.cutOff = h.refusals+1, h.cutOff || a.Cause == record.CauseCutOff || a.Cause == record.CauseRepeating && h.refusals > 0
 		}
 	}
 	return h
 }
 
 func (h history) tried(strategy string) bool {
-	return slices.ContainsFunc(h.all, func(a *audit.Attempt) bool { return a.Strategy == strategy })
+	return slices.ContainsFunc(h.all, func(a *record.Attempt) bool { return a.Strategy == strategy })
 }
 
 // stalled reports whether the conversation has come to the same failure twice. A reply that leaves failing code as it
@@ -148,7 +148,7 @@ func (h history) stalled() bool {
 	switch n := len(h.failures); {
 	case h.refusals == 0:
 		return n > 1 && h.failures[n-2].Error == h.failures[n-1].Error
-	case h.last.Cause == audit.CauseNoChange && n > 0:
+	case h.last.Cause == record.CauseNoChange && n > 0:
 		return true
 	}
 	return h.refusals > 1 && h.all[len(h.all)-2].Refusal == h.last.Refusal
@@ -158,10 +158,10 @@ func (h history) stalled() bool {
 // it only while fewer tests fail.
 func (h history) noNearer() bool {
 	if h.refusals > 0 {
-		return slices.Contains([]string{audit.CauseNoChange, audit.CauseCutOff, audit.CauseRepeating}, h.last.Cause)
+		return slices.Contains([]string{record.CauseNoChange, record.CauseCutOff, record.CauseRepeating}, h.last.Cause)
 	}
 	n := len(h.failures)
-	return n > 1 && h.failures[n-1].Tests != nil && (h.asked.Strategy == audit.Fresh || Nearer(h.failures[n-1], h.failures[n-2]) >= 0)
+	return n > 1 && h.failures[n-1].Tests != nil && (h.asked.Strategy == record.Fresh || Nearer(h.failures[n-1], h.failures[n-2]) >= 0)
 }
 
 func (h history) whyRefused() string {
@@ -173,7 +173,7 @@ func (h history) whyRefused() string {
 	if len(h.failures) > 0 {
 		why = "its checks fail, and " + why
 	}
-	if h.last.Cause == audit.CauseCutOff {
+	if h.last.Cause == record.CauseCutOff {
 		why += "; raise limits.reply_tokens, or choose another model"
 	}
 	return why

@@ -5,26 +5,26 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
 // attempts reads a history such as "fail:A repair/fail:B refuse:no_change". A word is [STRATEGY/]KIND[:DETAIL].
-func attempts(history string) (all []*audit.Attempt) {
+func attempts(history string) (all []*record.Attempt) {
 	for word := range strings.FieldsSeq(history) {
-		a := &audit.Attempt{Strategy: audit.First, Conversation: 1}
+		a := &record.Attempt{Strategy: record.First, Conversation: 1}
 		if strategy, rest, has := strings.Cut(word, "/"); has {
 			a.Strategy, word = strategy, rest
 		}
 		switch kind, detail, _ := strings.Cut(word, ":"); kind {
 		case "pass":
-			a.Status, a.Commit = audit.StatusPassed, "c"
+			a.Status, a.Commit = record.StatusPassed, "c"
 		case "fail", "stored": // the detail's length is the number of failing tests
-			a.Status, a.Commit, a.Error, a.Tests = audit.StatusFailed, "c", detail, &audit.TestRun{NewlyFailing: strings.Split(detail, "")}
+			a.Status, a.Commit, a.Error, a.Tests = record.StatusFailed, "c", detail, &record.TestRun{NewlyFailing: strings.Split(detail, "")}
 			if kind == "stored" {
 				a.Conversation = 0
 			}
 		case "refuse":
-			a.Status, a.Refusal = audit.StatusRefused, detail
+			a.Status, a.Refusal = record.StatusRefused, detail
 			a.Cause, _, _ = strings.Cut(detail, ",")
 		}
 		all = append(all, a)

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/suite"
 )
 
@@ -55,7 +55,7 @@ func (t *Trial) findBreakage(ctx context.Context) (b breakage, err error) {
 }
 
 // expectations lists the changed expectations. failsOnBase has the head's tests that fail on the base's code.
-func (t *Trial) expectations(ctx context.Context, failsOnBase map[*test]bool) (all []audit.Expectation, err error) {
+func (t *Trial) expectations(ctx context.Context, failsOnBase map[*test]bool) (all []record.Expectation, err error) {
 	if len(t.tests) == 0 {
 		return nil, nil
 	}
@@ -64,14 +64,14 @@ func (t *Trial) expectations(ctx context.Context, failsOnBase map[*test]bool) (a
 		return nil, err
 	}
 	for _, f := range t.fates {
-		e := audit.Expectation{Test: f.old.label(), File: f.old.path, Old: show(f.lost), New: show(f.gained)}
+		e := record.Expectation{Test: f.old.label(), File: f.old.path, Old: show(f.lost), New: show(f.gained)}
 		switch {
 		case f.new == nil:
-			e.Kind = audit.ExpectationRemoved
+			e.Kind = record.ExpectationRemoved
 		case b.alone[f.old] || b.unloaded[f.old]:
-			e.Kind = audit.ExpectationChanged
+			e.Kind = record.ExpectationChanged
 		case f.weakened() && (!failsOnBase[f.new] || f.new.checkCount() < f.old.checkCount()):
-			e.Kind = audit.ExpectationLoosened
+			e.Kind = record.ExpectationLoosened
 		default:
 			continue
 		}
@@ -86,17 +86,17 @@ var (
 )
 
 // setupExpectations shows the edits outside the tests: all of them if an old test passes only through one, or else those that lose something.
-func (t *Trial) setupExpectations(unexplained *suite.Test) (all []audit.Expectation) {
+func (t *Trial) setupExpectations(unexplained *suite.Test) (all []record.Expectation) {
 	var moved []line
 	for _, s := range t.setups {
 		moved = append(moved, s.gained...)
 	}
 	for _, s := range t.setups {
-		e := audit.Expectation{Test: s.path(), File: s.path(), Kind: audit.ExpectationLoosened, Old: show(s.lost), New: show(s.gained)}
+		e := record.Expectation{Test: s.path(), File: s.path(), Kind: record.ExpectationLoosened, Old: show(s.lost), New: show(s.gained)}
 		lost := slices.DeleteFunc(minus(s.lost, moved), func(l line) bool { return suiteLine.MatchString(l.key) })
 		switch {
 		case unexplained != nil && (s.changed() || s.path() == unexplained.File && len(s.imports[0])+len(s.imports[1]) > 0):
-			e.Test, e.Kind = s.path()+", for "+unexplained.Parent(), audit.ExpectationChanged
+			e.Test, e.Kind = s.path()+", for "+unexplained.Parent(), record.ExpectationChanged
 			e.Old, e.New = show(slices.Concat(s.imports[0], s.lost)), show(slices.Concat(s.imports[1], s.gained))
 		case s.settings || !t.base.has(s.path()) || len(s.old.tests) > 0 && !t.head.has(s.path()):
 			continue
@@ -105,9 +105,9 @@ func (t *Trial) setupExpectations(unexplained *suite.Test) (all []audit.Expectat
 		}
 		all = append(all, e)
 	}
-	if unexplained != nil && !slices.ContainsFunc(all, func(e audit.Expectation) bool { return e.Kind == audit.ExpectationChanged }) {
-		all = append(all, audit.Expectation{
-			Test: unexplained.Parent(), File: unexplained.File, Kind: audit.ExpectationChanged,
+	if unexplained != nil && !slices.ContainsFunc(all, func(e record.Expectation) bool { return e.Kind == record.ExpectationChanged }) {
+		all = append(all, record.Expectation{
+			Test: unexplained.Parent(), File: unexplained.File, Kind: record.ExpectationChanged,
 			Old: "(it fails without the tests that this change adds or edits)",
 		})
 	}

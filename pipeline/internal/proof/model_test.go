@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/repofs/memtree"
 	"github.com/pullwright/pullwright/pipeline/internal/suite"
@@ -92,8 +92,8 @@ func examine(base, head files, request string) *Change {
 
 // ruling is what a run comes to, if its review objects to nothing.
 type ruling struct {
-	audit.Proof
-	verdict audit.Verdict
+	record.Proof
+	verdict record.Verdict
 	refusal string
 	runs    [][]string
 }
@@ -109,21 +109,21 @@ func rule(t *testing.T, base, head files) (r ruling) {
 	if err == nil {
 		r.refusal, err = trial.Guard(t.Context(), &c, true)
 	}
-	final := &audit.TestRun{Passed: c.Passed, NewlyFailing: c.NewlyFailing, Missing: c.Missing, Refusal: r.refusal}
-	record := &audit.Record{Outcome: audit.Failed, Tests: audit.TestsPassed, Final: final, Review: &audit.Review{}}
+	final := &record.TestRun{Passed: c.Passed, NewlyFailing: c.NewlyFailing, Missing: c.Missing, Refusal: r.refusal}
+	rec := &record.Record{Outcome: record.Failed, Tests: record.TestsPassed, Final: final, Review: &record.Review{}}
 	if err == nil && final.Holds() {
 		var weighed Weighed
 		weighed, err = trial.Prove(t.Context())
-		record.Outcome, final.Proof, r.Proof = audit.Passed, &weighed.Proof, weighed.Proof
+		rec.Outcome, final.Proof, r.Proof = record.Passed, &weighed.Proof, weighed.Proof
 		for _, e := range r.Expectations {
-			record.Review.Accepted = append(record.Review.Accepted, e.Test)
+			rec.Review.Accepted = append(rec.Review.Accepted, e.Test)
 		}
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	record.Decide()
-	r.verdict = record.Verdict
+	rec.Decide()
+	r.verdict = rec.Verdict
 	return r
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/pipeline/internal/suite"
 )
@@ -73,15 +73,15 @@ func TestRandomChanges(t *testing.T) {
 		oldSuite, before := toyRun(with(base, []repofs.Change{{Path: "calc.py", Data: []byte(head["calc.py"])}}), nil), toyRun(base, nil).Lookup()
 		breaks := slices.ContainsFunc(oldSuite.Failing(), func(test suite.Test) bool { return before(test).Status == suite.Passed })
 		switch {
-		case idle && r.verdict == audit.VerdictPassed:
+		case idle && r.verdict == record.VerdictPassed:
 			complain("idle code passed")
-		case breaks && r.verdict != audit.VerdictFailed && len(r.Expectations) == 0:
+		case breaks && r.verdict != record.VerdictFailed && len(r.Expectations) == 0:
 			complain("code that breaks one of the base's tests shows no changed expectation")
 		case len(r.runs) > 3 || slices.Contains(slices.Concat(r.runs...), "test_far.py"):
 			complain("too many tests ran")
 		}
 		for _, failing := range oldSuite.Failing() {
-			if before(failing).Status == suite.Failed && r.verdict != audit.VerdictFailed && toyRun(head, nil).Lookup()(failing).Status != suite.Failed && len(r.Expectations) == 0 &&
+			if before(failing).Status == suite.Failed && r.verdict != record.VerdictFailed && toyRun(head, nil).Lookup()(failing).Status != suite.Failed && len(r.Expectations) == 0 &&
 				!strings.Contains(head["test_moved.py"], strings.TrimPrefix(failing.ID, failing.File+"::test")) {
 				complain("an old failure went away through the tests")
 			}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/suite"
 )
 
@@ -28,7 +28,7 @@ const (
 
 // Weighed is a proof, and the IDs of the baseline's failures that pass on the base's code after all.
 type Weighed struct {
-	audit.Proof
+	record.Proof
 	NotMended []string
 }
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
@@ -24,7 +24,7 @@ var (
 	plainKey = lazy.MustCompile(`^"[\w.+/-]{1,16}"$`)
 )
 
-func (t *Trial) suspects() (all []audit.Suspect) {
+func (t *Trial) suspects() (all []record.Suspect) {
 	var samples []sample
 	for _, e := range t.code {
 		if lang.Language(e.path()) == "" {
@@ -50,7 +50,7 @@ func (t *Trial) suspects() (all []audit.Suspect) {
 				}
 			}
 			if problem != "" {
-				all = append(all, audit.Suspect{File: e.path(), Line: s[0].line, Quote: text.Line(e.new.text[s[0].start:s[len(s)-1].end], 200), Problem: problem})
+				all = append(all, record.Suspect{File: e.path(), Line: s[0].line, Quote: text.Line(e.new.text[s[0].start:s[len(s)-1].end], 200), Problem: problem})
 			}
 		}
 	}

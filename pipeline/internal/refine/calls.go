@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
@@ -36,7 +36,7 @@ type refinementReply struct {
 }
 
 // draft asks for a candidate, showing the best one so far and all that has been said against them.
-func (l *loop) draft(ctx context.Context, escalate bool) (audit.Refinement, string, error) {
+func (l *loop) draft(ctx context.Context, escalate bool) (record.Refinement, string, error) {
 	var located []string
 	for _, file := range l.run.Record.Context.Located {
 		located = append(located, file.Path)
@@ -55,7 +55,7 @@ func (l *loop) draft(ctx context.Context, escalate bool) (audit.Refinement, stri
 	if !isPlaceholder(reply.CoreObjective) && echoes(reply.CoreObjective, instructions) {
 		reply.CoreObjective = asAsked + l.run.Record.Request.Title
 	}
-	return audit.Refinement{
+	return record.Refinement{
 		CoreObjective: text.Line(reply.CoreObjective, 600),
 		ScopeIn:       reply.ScopeIn, ScopeOut: reply.ScopeOut, Constraints: reply.Constraints, Assumptions: reply.Assumptions,
 		Required: reply.Required, Prohibited: reply.Prohibited,
@@ -76,8 +76,8 @@ func checkScores(reply *critiqueReply) error {
 	for _, dimension := range reply.Rubric {
 		scores = append(scores, dimension.Score)
 	}
-	if len(reply.Rubric) < len(audit.Dimensions) {
-		return fmt.Errorf("rubric_breakdown needs all %d dimensions", len(audit.Dimensions))
+	if len(reply.Rubric) < len(record.Dimensions) {
+		return fmt.Errorf("rubric_breakdown needs all %d dimensions", len(record.Dimensions))
 	}
 	for _, score := range scores {
 		if score < 1 || score > 10 {
@@ -87,10 +87,10 @@ func checkScores(reply *critiqueReply) error {
 	return nil
 }
 
-func (l *loop) criticise(ctx context.Context, candidate audit.Refinement) (*audit.Critique, error) {
+func (l *loop) criticise(ctx context.Context, candidate record.Refinement) (*record.Critique, error) {
 	score := ask.Field{Name: "score", Schema: ask.Integer(1, 10)}
 	var rubric []ask.Field
-	for _, name := range audit.Dimensions {
+	for _, name := range record.Dimensions {
 		rubric = append(rubric, ask.Field{Name: name, Schema: ask.Object(ask.Field{Name: "finding", Schema: ask.String()}, score)})
 	}
 	q := ask.Question{
@@ -106,9 +106,9 @@ func (l *loop) criticise(ctx context.Context, candidate audit.Refinement) (*audi
 	if err != nil {
 		return nil, err
 	}
-	critique := &audit.Critique{Model: l.asker.Model(q), Rubric: map[string]audit.Dimension{}, Feedback: reply.Feedback, Score: int(math.Floor(reply.Score))}
+	critique := &record.Critique{Model: l.asker.Model(q), Rubric: map[string]record.Dimension{}, Feedback: reply.Feedback, Score: int(math.Floor(reply.Score))}
 	for name, dimension := range reply.Rubric {
-		critique.Rubric[name] = audit.Dimension{Finding: text.Line(dimension.Finding, 600), Score: int(math.Floor(dimension.Score))}
+		critique.Rubric[name] = record.Dimension{Finding: text.Line(dimension.Finding, 600), Score: int(math.Floor(dimension.Score))}
 	}
 	return critique, nil
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
 )
 
@@ -18,7 +18,7 @@ var openQuestions = []string{
 
 // questions turns what stayed open in the last of some passes into things that a person can answer. None is asked twice.
 // If nothing new is left, the last questions stand.
-func questions(passes []*audit.Planning, limits settings.Critic) (asked []string) {
+func questions(passes []*record.Planning, limits settings.Critic) (asked []string) {
 	var earlier, standing, wanted []string
 	for _, pass := range passes[:len(passes)-1] {
 		if earlier = append(earlier, pass.Questions...); len(pass.Questions) > 0 {

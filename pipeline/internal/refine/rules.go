@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/wording"
 )
 
@@ -26,9 +26,9 @@ func echoes(reply, instructions string) bool {
 }
 
 // violations applies the rules that cost nothing. A weak critic passes candidates that break them.
-func violations(c audit.Refinement, request string, objectiveWords int) (found []audit.Violation) {
+func violations(c record.Refinement, request string, objectiveWords int) (found []record.Violation) {
 	add := func(rule, format string, args ...any) {
-		found = append(found, audit.Violation{Rule: rule, Message: fmt.Sprintf(format, args...)})
+		found = append(found, record.Violation{Rule: rule, Message: fmt.Sprintf(format, args...)})
 	}
 	if len(wording.Words(c.CoreObjective)) < objectiveWords {
 		add("short_objective", "core_objective needs at least %d words", objectiveWords)
@@ -54,7 +54,7 @@ func violations(c audit.Refinement, request string, objectiveWords int) (found [
 	return found
 }
 
-func inScope(item string, c audit.Refinement) bool {
+func inScope(item string, c record.Refinement) bool {
 	stems := wording.Stems(item)
 	return slices.ContainsFunc(c.ScopeIn, func(in string) bool { return maps.Equal(stems, wording.Stems(in)) })
 }
@@ -80,7 +80,7 @@ func askedFor(item, request string) bool {
 }
 
 // patch mends what the rules can see, using only the request's own words and neutral filling.
-func patch(c audit.Refinement, title, request string, objectiveWords int) audit.Refinement {
+func patch(c record.Refinement, title, request string, objectiveWords int) record.Refinement {
 	mend := func(items []string, drop func(string) bool, filling ...string) []string {
 		items = slices.DeleteFunc(slices.Clone(items), drop)
 		if len(items) == 0 {
@@ -101,8 +101,8 @@ func patch(c audit.Refinement, title, request string, objectiveWords int) audit.
 }
 
 // same ignores case, punctuation and spacing.
-func same(a, b audit.Refinement) bool {
-	flat := func(c audit.Refinement) string {
+func same(a, b record.Refinement) bool {
+	flat := func(c record.Refinement) string {
 		var parts []string
 		for _, items := range [][]string{{c.CoreObjective}, c.ScopeIn, c.ScopeOut, c.Constraints, c.Assumptions} {
 			parts = append(parts, fmt.Sprint(len(items), wording.Words(strings.Join(items, " "))))

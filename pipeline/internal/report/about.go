@@ -6,18 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
-func about(p *page, r *audit.Record) {
+func about(p *page, r *record.Record) {
 	lines := []string{fmt.Sprintf("Run %s, started %s", code(r.RunID), r.StartedAt.UTC().Format("2006-01-02 15:04 UTC"))}
 	if r.Base == "" {
 		lines = append(lines, "Base: a repository with no commit")
 	} else {
-		lines = append(lines, strings.TrimSpace("Base: "+code(audit.Short(r.Base))+" "+code(r.BaseName)))
+		lines = append(lines, strings.TrimSpace("Base: "+code(record.Short(r.Base))+" "+code(r.BaseName)))
 	}
 	if r.Head != "" {
-		lines = append(lines, "Head: "+code(audit.Short(r.Head))+" "+code(r.Branch))
+		lines = append(lines, "Head: "+code(record.Short(r.Head))+" "+code(r.Branch))
 	}
 	for _, tool := range slices.Sorted(maps.Keys(r.Tools)) {
 		lines = append(lines, plain(tool+" "+r.Tools[tool]))

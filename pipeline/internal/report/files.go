@@ -6,11 +6,11 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
-func filesGist(r *audit.Record) string {
+func filesGist(r *record.Record) string {
 	added, removed := 0, 0
 	for _, f := range r.Files {
 		added, removed = added+f.Added, removed+f.Removed
@@ -22,7 +22,7 @@ func filesGist(r *audit.Record) string {
 var highlighted = regexp.MustCompile(`^[a-z]{1,4}$`)
 
 // files is the final code: new files whole, and changed ones as diffs.
-func files(p *page, r *audit.Record) {
+func files(p *page, r *record.Record) {
 	if len(r.Files) == 0 {
 		p.paragraph("None.")
 		return
@@ -30,8 +30,8 @@ func files(p *page, r *audit.Record) {
 	var rows [][]string
 	for _, f := range r.Files {
 		note := f.Flag
-		if note == audit.FlagEditedTest && f.Removed == 0 {
-			note = audit.FlagNewTest
+		if note == record.FlagEditedTest && f.Removed == 0 {
+			note = record.FlagNewTest
 		}
 		rows = append(rows, []string{code(f.Path), plain(f.Status), fmt.Sprintf("+%d −%d", f.Added, f.Removed), f.Definitions.Edits(codes), plain(note)})
 	}

@@ -5,20 +5,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
 var expectationWords = map[string]string{
-	audit.ExpectationChanged:  "the old form fails on this code",
-	audit.ExpectationLoosened: "loosened or rewritten, and no proof",
-	audit.ExpectationRemoved:  "deleted",
+	record.ExpectationChanged:  "the old form fails on this code",
+	record.ExpectationLoosened: "loosened or rewritten, and no proof",
+	record.ExpectationRemoved:  "deleted",
 }
 
 // shownExpectations is how many changed expectations the opening shows. Results has the others.
 const shownExpectations = 3
 
 // expectations shows what the existing tests demanded, and what they demand now.
-func expectations(p *page, changed []audit.Expectation) {
+func expectations(p *page, changed []record.Expectation) {
 	oldAndNew(p, changed[:min(len(changed), shownExpectations)])
 	if len(changed) > shownExpectations {
 		var names []string
@@ -29,7 +29,7 @@ func expectations(p *page, changed []audit.Expectation) {
 	}
 }
 
-func oldAndNew(p *page, changed []audit.Expectation) {
+func oldAndNew(p *page, changed []record.Expectation) {
 	for _, e := range changed {
 		p.paragraph("**Changed expectation** in %s: %s", code(e.Test), expectationWords[e.Kind])
 		p.fence("diff", marked("- ", e.Old)+marked("+ ", e.New))
@@ -43,7 +43,7 @@ func marked(mark, lines string) (out string) {
 	return out
 }
 
-func suspects(p *page, found []audit.Suspect) {
+func suspects(p *page, found []record.Suspect) {
 	var lines []string
 	for _, s := range found {
 		lines = append(lines, fmt.Sprintf("%s: %s %s", code(fmt.Sprintf("%s:%d", s.File, s.Line)), code(s.Quote), plain(s.Problem)))

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
@@ -21,12 +21,12 @@ type section struct {
 	page
 }
 
-func sections(r *audit.Record) []section {
+func sections(r *record.Record) []section {
 	all := make([]section, 1, 7)
 	opening(&all[0].page, r)
 	for i, s := range []struct {
 		title, gist string
-		write       func(*page, *audit.Record)
+		write       func(*page, *record.Record)
 	}{
 		{"Problem and scope", "", problem}, {"Critic trail", criticGist(r), criticTrail}, {"Plan", text.Count(len(r.Tasks()), "task"), plan},
 		{"Results", resultsGist(r), results}, {"Self-corrections", correctionsGist(r), corrections}, {"Files changed", filesGist(r), files},
@@ -38,12 +38,12 @@ func sections(r *audit.Record) []section {
 }
 
 // Markdown opens with what a reviewer needs in ten seconds, and folds the six sections of the audit.
-func Markdown(r *audit.Record) string { return render(sections(r), math.MaxInt, math.MaxInt, "") }
+func Markdown(r *record.Record) string { return render(sections(r), math.MaxInt, math.MaxInt, "") }
 
 // Within is the report in at most limit code points. The longest listings are cut first, and no further than need be.
 // If that is not enough, the longest sections lose their ends. A report that is cut says where, a sentence that tells
 // where the whole one is.
-func Within(r *audit.Record, limit int, where string) string {
+func Within(r *record.Record, limit int, where string) string {
 	all := sections(r)
 	whole := render(all, math.MaxInt, math.MaxInt, "")
 	if utf8.RuneCountInString(whole) <= limit {

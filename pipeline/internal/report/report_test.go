@@ -18,25 +18,25 @@ import (
 	"github.com/yuin/goldmark/renderer/html"
 	"pgregory.net/rapid"
 
-	"github.com/pullwright/pullwright/internal/audit"
-	_ "github.com/pullwright/pullwright/internal/seeded"
+	"github.com/pullwright/pullwright/internal/record"
+	_ "github.com/pullwright/pullwright/internal/testing/seeded"
 )
 
 var update = flag.Bool("update", false, "rewrite golden files")
 
 // The records in testdata are of format version 1. They stay as they are, so they also show that old records open.
-func load(t rapid.TB, path string) *audit.Record {
+func load(t rapid.TB, path string) *record.Record {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	var record audit.Record
+	var rec record.Record
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&record); err != nil {
+	if err := decoder.Decode(&rec); err != nil {
 		t.Fatal(err)
 	}
-	return &record
+	return &rec
 }
 
 func TestGoldenReports(t *testing.T) {
@@ -65,7 +65,7 @@ func structure(t rapid.TB, markdown string) string {
 	return strings.ReplaceAll(strings.Join(tag.FindAllString(out.String(), -1), ""), "<code</code", "")
 }
 
-func filled(t rapid.TB, s string) *audit.Record {
+func filled(t rapid.TB, s string) *record.Record {
 	r := load(t, "testdata/passed.json")
 	r.Request.Title, r.Request.Text, r.Notices = s, s, []string{s}
 	pass := r.Stage1()
@@ -81,8 +81,8 @@ func filled(t rapid.TB, s string) *audit.Record {
 		}
 	}
 	r.Files[0].Path, r.Final.Fixed, r.Final.Commands[0].Command, r.Final.Commands[0].Output = s, []string{s}, s, s
-	r.Review.Summary, r.Files[0].Code, r.Files[0].Definitions.Added, r.Libraries = s, s, []string{s}, []audit.LibraryRule{{Name: s, New: true}}
-	r.Review.Findings = []audit.Finding{{Severity: "critical", File: s, Quote: s, Problem: s, Suggestion: s}}
+	r.Review.Summary, r.Files[0].Code, r.Files[0].Definitions.Added, r.Libraries = s, s, []string{s}, []record.LibraryRule{{Name: s, New: true}}
+	r.Review.Findings = []record.Finding{{Severity: "critical", File: s, Quote: s, Problem: s, Suggestion: s}}
 	return r
 }
 
@@ -107,11 +107,11 @@ func TestHostileTextStaysText(t *testing.T) {
 
 func TestWithinUsesTheRoomAndKeepsEverySection(t *testing.T) {
 	r := filled(t, "x")
-	r.Results[0].Attempts[0].Status = audit.StatusFailed
+	r.Results[0].Attempts[0].Status = record.StatusFailed
 	for i := range 60 {
-		r.Files = append(r.Files, audit.File{Path: fmt.Sprintf("big%d.py", i), Status: "added", Code: strings.Repeat("é = 1\n", 100*i)})
+		r.Files = append(r.Files, record.File{Path: fmt.Sprintf("big%d.py", i), Status: "added", Code: strings.Repeat("é = 1\n", 100*i)})
 	}
-	r.Files = slices.Insert(r.Files, 0, audit.File{Path: "small.py", Status: "modified", Code: "-old\n+new"})
+	r.Files = slices.Insert(r.Files, 0, record.File{Path: "small.py", Status: "modified", Code: "-old\n+new"})
 	if full := Markdown(r); Within(r, len(full), "See here.") != full {
 		t.Error("a report that fits was changed")
 	}
@@ -130,9 +130,9 @@ func TestWithinUsesTheRoomAndKeepsEverySection(t *testing.T) {
 
 func TestTheOpeningShowsTheCommandsThatTell(t *testing.T) {
 	r := load(t, "testdata/passed.json")
-	lint := audit.Command{Kind: "lint", Command: "ruff check", ExitCode: 2}
-	r.Baseline.Commands = []audit.Command{lint}
-	r.Final.Commands = []audit.Command{
+	lint := record.Command{Kind: "lint", Command: "ruff check", ExitCode: 2}
+	r.Baseline.Commands = []record.Command{lint}
+	r.Final.Commands = []record.Command{
 		{Kind: "lint", Command: "vet", Project: "examples/a"}, {Kind: "lint", Command: "mypy", NotRun: "not installed"}, lint, {Kind: "test", Command: "pytest"},
 	}
 	top, _, _ := strings.Cut(Markdown(r), "<details>")

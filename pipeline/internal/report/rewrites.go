@@ -3,17 +3,17 @@ package report
 import (
 	"fmt"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
 // tested says which commits the evidence is about, once they are no longer the attempts' own.
-func tested(r *audit.Record) []string {
+func tested(r *record.Record) []string {
 	if len(r.Rewrites) == 0 || r.Final == nil {
 		return nil
 	}
-	line := fmt.Sprintf("Tested: the files of %s, against the base %s.", code(audit.Short(r.Head)), code(audit.Short(r.Base)))
+	line := fmt.Sprintf("Tested: the files of %s, against the base %s.", code(record.Short(r.Head)), code(record.Short(r.Base)))
 	if r.Base == "" {
-		line = fmt.Sprintf("Tested: the files of %s.", code(audit.Short(r.Head)))
+		line = fmt.Sprintf("Tested: the files of %s.", code(record.Short(r.Head)))
 	}
 	if update := r.LastUpdate(); update != nil {
 		var earlier []string
@@ -24,7 +24,7 @@ func tested(r *audit.Record) []string {
 		checked := append(r.OnBranch([]string{update.NewHead}), r.Head)
 		for _, commit := range r.OnBranch(earlier) {
 			if commit != checked[0] && commit != r.Head {
-				stale = append(stale, audit.Short(commit))
+				stale = append(stale, record.Short(commit))
 			}
 		}
 		if len(stale) > 0 {
@@ -35,22 +35,22 @@ func tested(r *audit.Record) []string {
 }
 
 // rewrites lists the squashes and updates.
-func rewrites(p *page, r *audit.Record) {
+func rewrites(p *page, r *record.Record) {
 	if len(r.Rewrites) == 0 {
 		return
 	}
 	var rows [][]string
 	for _, w := range r.Rewrites {
-		base, checks := code(audit.Short(w.OldBase)), "the same files"
-		if w.Kind != audit.Squash {
-			base, checks = base+" → "+code(audit.Short(w.NewBase)), "repeated; tests: "+plain(w.Tests)
+		base, checks := code(record.Short(w.OldBase)), "the same files"
+		if w.Kind != record.Squash {
+			base, checks = base+" → "+code(record.Short(w.NewBase)), "repeated; tests: "+plain(w.Tests)
 		}
 		for _, check := range w.Checks {
-			if check.Status != audit.StatusPassed {
+			if check.Status != record.StatusPassed {
 				checks += "; " + plain(fmt.Sprintf("%s %s: %s", check.Name, check.Status, check.Detail))
 			}
 		}
-		rows = append(rows, []string{plain(w.Kind), base, code(audit.Short(w.OldHead)) + " → " + code(audit.Short(w.NewHead)), checks})
+		rows = append(rows, []string{plain(w.Kind), base, code(record.Short(w.OldHead)) + " → " + code(record.Short(w.NewHead)), checks})
 	}
 	p.paragraph("The branch was tidied, updated or checked again. The commits above stay under %s.", code("refs/pullwright/runs/"+r.RunID))
 	p.table([]string{"Step", "Base", "Head", "Checks"}, rows)
@@ -60,11 +60,11 @@ func rewrites(p *page, r *audit.Record) {
 }
 
 // conflicts explains how a merge was resolved.
-func conflicts(p *page, w *audit.Rewrite) {
+func conflicts(p *page, w *record.Rewrite) {
 	if len(w.Conflicts) == 0 {
 		return
 	}
-	p.paragraph("The merge %s had conflicts with %s. Its checks hold.", code(audit.Short(w.NewHead)), code(audit.Short(w.NewBase)))
+	p.paragraph("The merge %s had conflicts with %s. Its checks hold.", code(record.Short(w.NewHead)), code(record.Short(w.NewBase)))
 	if w.Explanation != "" {
 		p.paragraph("The model says: %s", plain(w.Explanation))
 	}

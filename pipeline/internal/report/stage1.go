@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
-func problem(p *page, r *audit.Record) {
+func problem(p *page, r *record.Record) {
 	if c := r.Stage1().Refinement; r.Stage1().Direct {
 		p.paragraph("The request was taken as it stands.")
 	} else if c != nil {
@@ -34,7 +34,7 @@ func problem(p *page, r *audit.Record) {
 	}
 }
 
-func libraryRules(r *audit.Record) (lines []string) {
+func libraryRules(r *record.Record) (lines []string) {
 	line := func(prohibited bool, name, version string) string {
 		if version != "" {
 			version = " " + plain(version) + " or later"
@@ -50,7 +50,7 @@ func libraryRules(r *audit.Record) (lines []string) {
 	return lines
 }
 
-func criticGist(r *audit.Record) string {
+func criticGist(r *record.Record) string {
 	var scores []string
 	for _, round := range r.Stage1().Rounds {
 		if round.Critique != nil {
@@ -63,7 +63,7 @@ func criticGist(r *audit.Record) string {
 	return "score " + strings.Join(scores, " → ")
 }
 
-func criticTrail(p *page, r *audit.Record) {
+func criticTrail(p *page, r *record.Record) {
 	for i, pass := range r.Planning {
 		if len(r.Planning) > 1 {
 			p.paragraph("**Pass %d**", i+1)
@@ -86,7 +86,7 @@ func criticTrail(p *page, r *audit.Record) {
 	}
 }
 
-func roundsTable(p *page, rounds []*audit.Round) {
+func roundsTable(p *page, rounds []*record.Round) {
 	var rows [][]string
 	scored := false
 	for _, round := range rounds {
@@ -113,17 +113,17 @@ func roundsTable(p *page, rounds []*audit.Round) {
 }
 
 // dimensions orders a rubric's keys: ours first, then any that a replaced prompt brought.
-func dimensions(c *audit.Critique) (names []string) {
+func dimensions(c *record.Critique) (names []string) {
 	for name := range c.Rubric {
 		names = append(names, name)
 	}
 	slices.SortFunc(names, func(a, b string) int {
-		return cmp.Or(cmp.Compare(uint(slices.Index(audit.Dimensions, a)), uint(slices.Index(audit.Dimensions, b))), strings.Compare(a, b))
+		return cmp.Or(cmp.Compare(uint(slices.Index(record.Dimensions, a)), uint(slices.Index(record.Dimensions, b))), strings.Compare(a, b))
 	})
 	return names
 }
 
-func remarks(round *audit.Round) (items []string) {
+func remarks(round *record.Round) (items []string) {
 	for _, violation := range round.Violations {
 		items = append(items, "Rule: "+violation.Message)
 	}
@@ -141,7 +141,7 @@ func remarks(round *audit.Round) (items []string) {
 	return items
 }
 
-func breakerLine(b audit.Breaker) string {
+func breakerLine(b record.Breaker) string {
 	line := "Circuit breaker: " + plain(b.State)
 	if b.TripReason != "" {
 		line += ", tripped by " + code(b.TripReason)
@@ -155,7 +155,7 @@ func breakerLine(b audit.Breaker) string {
 	return line + "."
 }
 
-func plan(p *page, r *audit.Record) {
+func plan(p *page, r *record.Record) {
 	plans := r.Plans()
 	if len(plans) == 0 {
 		p.paragraph("No plan was made.")
@@ -199,7 +199,7 @@ func plan(p *page, r *audit.Record) {
 var notInLabel = regexp.MustCompile(`[^\pL\pN _.,:()/'-]`)
 
 // graph draws the plan. Nodes are numbered, and labels keep only characters that mean nothing to Mermaid.
-func graph(tasks []audit.Task) string {
+func graph(tasks []record.Task) string {
 	lines := []string{"graph TD"}
 	for i, task := range tasks {
 		label := notInLabel.ReplaceAllStringFunc(text.Line(task.ID+": "+task.Title, 60), func(s string) string {
@@ -207,7 +207,7 @@ func graph(tasks []audit.Task) string {
 		})
 		lines = append(lines, fmt.Sprintf(`  n%d["%s"]`, i+1, label))
 		for _, id := range task.Dependencies {
-			if from := slices.IndexFunc(tasks, func(other audit.Task) bool { return other.ID == id }); from >= 0 {
+			if from := slices.IndexFunc(tasks, func(other record.Task) bool { return other.ID == id }); from >= 0 {
 				lines = append(lines, fmt.Sprintf("  n%d --> n%d", from+1, i+1))
 			}
 		}

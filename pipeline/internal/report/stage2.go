@@ -7,15 +7,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
-func resultsGist(r *audit.Record) string {
+func resultsGist(r *record.Record) string {
 	return fmt.Sprintf("%s, %d tokens read, %d written", duration(r.Seconds), r.Tokens.Read, r.Tokens.Written)
 }
 
-func results(p *page, r *audit.Record) {
+func results(p *page, r *record.Record) {
 	defer about(p, r)
 	if len(r.Results) == 0 {
 		p.paragraph("No task was started.")
@@ -23,7 +23,7 @@ func results(p *page, r *audit.Record) {
 	}
 	var rows [][]string
 	for _, task := range r.Tasks() {
-		result := cmp.Or(r.Result(task.ID), &audit.Result{Status: "not started"})
+		result := cmp.Or(r.Result(task.ID), &record.Result{Status: "not started"})
 		var paths []string
 		for _, attempt := range result.Attempts {
 			for _, file := range attempt.Files {
@@ -36,13 +36,13 @@ func results(p *page, r *audit.Record) {
 		}
 		rows = append(rows, []string{
 			plain(task.ID), status, cmp.Or(codes(task.Skills), "general"), fmt.Sprintf("%.0f", result.Seconds()),
-			fmt.Sprint(result.Corrections()), codes(slices.Compact(slices.Sorted(slices.Values(paths)))), codes(each(result.Commits(), audit.Short)),
+			fmt.Sprint(result.Corrections()), codes(slices.Compact(slices.Sorted(slices.Values(paths)))), codes(each(result.Commits(), record.Short)),
 		})
 	}
 	p.table([]string{"Task", "Status", "Skills", "Seconds", "Corrections", "Files", "Commits"}, rows)
 	p.headed("Comments that brought no change", unchanged(r))
 	rewrites(p, r)
-	if held := alsoPassed(r); len(held) > 0 && r.Outcome == audit.Passed {
+	if held := alsoPassed(r); len(held) > 0 && r.Outcome == record.Passed {
 		p.paragraph("Also passed: %s", plain(strings.Join(held, ", ")))
 	}
 	p.headed("Proof: these fail on the base's code, and pass twice on this", each(r.Proof().Tests, code))
@@ -61,12 +61,12 @@ func results(p *page, r *audit.Record) {
 }
 
 // unchanged says what became of the comments that were only answered, or could not be met.
-func unchanged(r *audit.Record) (lines []string) {
+func unchanged(r *record.Record) (lines []string) {
 	for _, result := range r.Results {
 		switch result.Status {
-		case audit.StatusAnswered:
+		case record.StatusAnswered:
 			lines = append(lines, plain(result.TaskID)+" was answered, in the model's words: "+prose(result.Answer()))
-		case audit.StatusUnmet:
+		case record.StatusUnmet:
 			lines = append(lines, plain(result.TaskID)+" could not be met: "+prose(result.Reason))
 		}
 	}
@@ -74,7 +74,7 @@ func unchanged(r *audit.Record) (lines []string) {
 }
 
 // looks lists what the planner and each task asked to see of the repository.
-func looks(p *page, r *audit.Record) {
+func looks(p *page, r *record.Record) {
 	var lines []string
 	for _, look := range r.Looks() {
 		lines = append(lines, fmt.Sprintf("%s: %s (%s)", plain(look.By), code(look.Request), plain(look.Found)))
@@ -82,14 +82,14 @@ func looks(p *page, r *audit.Record) {
 	p.headed("Look-ups in the repository", lines)
 }
 
-func commands(p *page, ran []audit.Command) {
+func commands(p *page, ran []record.Command) {
 	for _, command := range ran {
 		p.paragraph("%s", commandLine(command))
 		p.fence("text", text.Shorten(command.Output, 3000))
 	}
 }
 
-func review(p *page, review *audit.Review) {
+func review(p *page, review *record.Review) {
 	if review == nil {
 		return
 	}
@@ -113,7 +113,7 @@ func review(p *page, review *audit.Review) {
 	p.labelled("Suggested follow-ups", review.FollowUps)
 }
 
-func correctionsGist(r *audit.Record) string {
+func correctionsGist(r *record.Record) string {
 	corrected := 0
 	for _, result := range r.Results {
 		corrected += result.Corrections()
@@ -125,7 +125,7 @@ func correctionsGist(r *audit.Record) string {
 }
 
 // corrections shows, for each task that needed more than one try, every error and the diff that answered it.
-func corrections(p *page, r *audit.Record) {
+func corrections(p *page, r *record.Record) {
 	for _, result := range r.Results {
 		if len(result.Attempts) == 0 || len(result.Attempts) == 1 && result.Done() && len(result.Last().Mended)+len(result.Last().Candidates) == 0 {
 			continue
@@ -136,13 +136,13 @@ func corrections(p *page, r *audit.Record) {
 				when = ", " + clock(a.At)
 			}
 			p.paragraph("**%s, attempt %d**%s: %s", plain(result.TaskID), a.Number, when, attemptLine(a)+candidates(a)+knownIssues(a))
-			if a.Strategy == audit.ForReview && a.Commit != "" && r.Review != nil && r.Review.Correction != nil && slices.Contains(r.CurrentResults(), result) {
+			if a.Strategy == record.ForReview && a.Commit != "" && r.Review != nil && r.Review.Correction != nil && slices.Contains(r.CurrentResults(), result) {
 				p.fence("text", r.Review.Correction.Problem)
 			}
-			if a.Commit != "" && a.Step != audit.StepRevert {
+			if a.Commit != "" && a.Step != record.StepRevert {
 				p.fence("diff", a.Diff)
 			}
-			if a.Status == audit.StatusFailed || a.Status == audit.StatusDisputed {
+			if a.Status == record.StatusFailed || a.Status == record.StatusDisputed {
 				p.paragraph("Its error:")
 				p.fence("text", a.Error)
 			}
@@ -153,13 +153,13 @@ func corrections(p *page, r *audit.Record) {
 	}
 }
 
-func attemptLine(a *audit.Attempt) string {
+func attemptLine(a *record.Attempt) string {
 	switch {
-	case a.Step == audit.StepRevert:
-		return fmt.Sprintf("revert, %s. %s", code(audit.Short(a.Commit)), plain(a.Error))
-	case a.Cause == audit.CauseCannot:
+	case a.Step == record.StepRevert:
+		return fmt.Sprintf("revert, %s. %s", code(record.Short(a.Commit)), plain(a.Error))
+	case a.Cause == record.CauseCannot:
 		return "the model cannot do it: " + plain(a.Refusal)
-	case a.Status == audit.StatusRefused:
+	case a.Status == record.StatusRefused:
 		return "the reply was not used: " + plain(a.Refusal)
 	case a.Commit == "":
 		return plain(string(a.Status))
@@ -168,7 +168,7 @@ func attemptLine(a *audit.Attempt) string {
 	for _, check := range a.Checks {
 		checks = append(checks, fmt.Sprintf("%s %s", check.Name, check.Status))
 	}
-	line := fmt.Sprintf("%s (%s, %s), %s. %s.", plain(a.Step), plain(strings.ReplaceAll(a.Strategy, "_", " ")), cmp.Or(code(a.Model), "no model"), code(audit.Short(a.Commit)), plain(strings.Join(checks, ", ")))
+	line := fmt.Sprintf("%s (%s, %s), %s. %s.", plain(a.Step), plain(strings.ReplaceAll(a.Strategy, "_", " ")), cmp.Or(code(a.Model), "no model"), code(record.Short(a.Commit)), plain(strings.Join(checks, ", ")))
 	if a.Lesson != "" {
 		line += " The model was shown the lesson " + code(a.Lesson) + "."
 	}
@@ -176,13 +176,13 @@ func attemptLine(a *audit.Attempt) string {
 }
 
 // candidates says what the checks chose among.
-func candidates(a *audit.Attempt) string {
+func candidates(a *record.Attempt) string {
 	if len(a.Candidates) == 0 {
 		return ""
 	}
 	counts := map[string]int{}
 	for _, c := range a.Candidates {
-		if c.Repeats && c.Status != audit.StatusPassed {
+		if c.Repeats && c.Status != record.StatusPassed {
 			counts["repeated"]++
 		} else {
 			counts[string(c.Status)]++
@@ -193,7 +193,7 @@ func candidates(a *audit.Attempt) string {
 		parts = append(parts, fmt.Sprintf("%d %s", counts[status], plain(status)))
 	}
 	line := fmt.Sprintf(" Drawn: %s (%s).", text.Count(len(a.Candidates), "candidate"), strings.Join(parts, ", "))
-	if counts[string(audit.StatusPassed)] > 1 {
+	if counts[string(record.StatusPassed)] > 1 {
 		line += " Of those that passed, this one's text is most like the others'."
 	}
 	return line

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
 // evidence says, a sentence each, what ran on the branch's last commit and how it ended.
-func evidence(r *audit.Record) (sentences []string) {
+func evidence(r *record.Record) (sentences []string) {
 	final := r.Final
 	if final == nil {
 		return nil
@@ -43,8 +43,8 @@ func evidence(r *audit.Record) (sentences []string) {
 const testCommand = "test"
 
 // telling returns the commands that ran on the branch: those that newly fail, then the top project's, tests first.
-func telling(r *audit.Record) []audit.Command {
-	rank := func(c audit.Command) (n int) {
+func telling(r *record.Record) []record.Command {
+	rank := func(c record.Command) (n int) {
 		for _, later := range []bool{c.ExitCode == 0 && !c.TimedOut || failedOnBase(r, c), c.Project != "" && c.Project != ".", c.Kind != testCommand} {
 			if n *= 2; later {
 				n++
@@ -52,19 +52,19 @@ func telling(r *audit.Record) []audit.Command {
 		}
 		return n
 	}
-	ran := slices.DeleteFunc(slices.Clone(r.Final.Commands), func(c audit.Command) bool { return c.NotRun != "" })
-	slices.SortStableFunc(ran, func(a, b audit.Command) int { return rank(a) - rank(b) })
+	ran := slices.DeleteFunc(slices.Clone(r.Final.Commands), func(c record.Command) bool { return c.NotRun != "" })
+	slices.SortStableFunc(ran, func(a, b record.Command) int { return rank(a) - rank(b) })
 	return ran
 }
 
-func failedOnBase(r *audit.Record, c audit.Command) bool {
-	return c.ExitCode != 0 && r.Baseline != nil && slices.ContainsFunc(r.Baseline.Commands, func(old audit.Command) bool {
+func failedOnBase(r *record.Record, c record.Command) bool {
+	return c.ExitCode != 0 && r.Baseline != nil && slices.ContainsFunc(r.Baseline.Commands, func(old record.Command) bool {
 		return old.Command == c.Command && old.Project == c.Project && old.ExitCode == c.ExitCode
 	})
 }
 
 // notRun has a line for the commands that could not run, if there are any.
-func notRun(commands []audit.Command) []string {
+func notRun(commands []record.Command) []string {
 	var lines []string
 	for _, c := range commands {
 		if line := code(c.Command) + " (" + plain(c.NotRun) + ")"; c.NotRun != "" && !slices.Contains(lines, line) && len(lines) < 3 {
@@ -78,23 +78,23 @@ func notRun(commands []audit.Command) []string {
 }
 
 // alsoPassed names the checks other than tests that held.
-func alsoPassed(r *audit.Record) (held []string) {
+func alsoPassed(r *record.Record) (held []string) {
 	for _, check := range lastChecks(r) {
-		if name := checkName(check); check.Status == audit.StatusPassed && check.Name != "tests" && !slices.Contains(held, name) {
+		if name := checkName(check); check.Status == record.StatusPassed && check.Name != "tests" && !slices.Contains(held, name) {
 			held = append(held, name)
 		}
 	}
 	return held
 }
 
-func checkName(check audit.Check) string {
+func checkName(check record.Check) string {
 	if check.Name == "syntax" {
 		return "syntax (" + check.Detail + ")"
 	}
 	return check.Name
 }
 
-func commandLine(c audit.Command) string {
+func commandLine(c record.Command) string {
 	line := code(c.Command)
 	if c.Project != "" && c.Project != "." {
 		line += " in " + code(c.Project)
@@ -124,7 +124,7 @@ func listed(listings []listing) (lines []string) {
 }
 
 // lastChecks returns the checks of the attempts that passed their tasks.
-func lastChecks(r *audit.Record) (checks []audit.Check) {
+func lastChecks(r *record.Record) (checks []record.Check) {
 	for _, result := range r.Results {
 		if last := result.Last(); last != nil && result.Done() {
 			checks = append(checks, last.Checks...)
@@ -134,11 +134,11 @@ func lastChecks(r *audit.Record) (checks []audit.Check) {
 }
 
 // concerns is what a reviewer should look at, most pressing first.
-func concerns(r *audit.Record) []string {
+func concerns(r *record.Record) []string {
 	lines := taskConcerns(r)
 	for _, file := range r.Files {
 		// An edit that changes what a test expects is shown above. Records without a proof do not tell the two apart.
-		if file.Flag == audit.FlagEditedTest && r.Final != nil && r.Final.Proof == nil && file.Removed > 0 {
+		if file.Flag == record.FlagEditedTest && r.Final != nil && r.Final.Proof == nil && file.Removed > 0 {
 			lines = append(lines, "Existing tests were edited: "+code(file.Path))
 		}
 	}
@@ -156,7 +156,7 @@ func concerns(r *audit.Record) []string {
 	}
 	for _, check := range lastChecks(r) {
 		switch {
-		case check.Status == audit.StatusSkipped && check.Name != "tests":
+		case check.Status == record.StatusSkipped && check.Name != "tests":
 			lines = append(lines, "Not checked for "+prose(check.Name+": "+check.Detail))
 		case check.Name == "plan compliance" && check.Detail != "":
 			lines = append(lines, "Differs from the plan: "+plain(check.Detail))
@@ -188,31 +188,31 @@ func concerns(r *audit.Record) []string {
 	return once
 }
 
-func taskConcerns(r *audit.Record) (lines []string) {
+func taskConcerns(r *record.Record) (lines []string) {
 	if len(r.Adopted) > 0 {
-		lines = append(lines, "The branch also has commits by people, up to "+codes(each(r.Adopted, audit.Short))+". The checks and the files below include them.")
+		lines = append(lines, "The branch also has commits by people, up to "+codes(each(r.Adopted, record.Short))+". The checks and the files below include them.")
 	}
 	for _, result := range r.CurrentResults() {
 		id := plain(result.TaskID)
-		if slices.ContainsFunc(result.Attempts, func(a *audit.Attempt) bool { return slices.Contains(a.Forms, audit.FormRewrite) }) {
+		if slices.ContainsFunc(result.Attempts, func(a *record.Attempt) bool { return slices.Contains(a.Forms, record.FormRewrite) }) {
 			lines = append(lines, id+" wrote a function anew without seeing its old body. Check that nothing untested was lost.")
 		}
-		if last := result.Last(); last != nil && slices.Contains(last.Forms, audit.FormLine) {
+		if last := result.Last(); last != nil && slices.Contains(last.Forms, record.FormLine) {
 			lines = append(lines, id+" tried new versions of single lines until the tests passed. Check that the change is right, and does not only fit the tests.")
 		}
 		switch result.Status {
-		case audit.StatusFailed:
+		case record.StatusFailed:
 			for _, attempt := range slices.Backward(result.Attempts) {
-				if attempt.Status == audit.StatusFailed {
+				if attempt.Status == record.StatusFailed {
 					lines = append(lines, fmt.Sprintf("The last error of %s: %s", id, code(attempt.Error)))
 					break
 				}
 			}
-		case audit.StatusSkipped:
+		case record.StatusSkipped:
 			lines = append(lines, fmt.Sprintf("%s was not done: %s.", id, plain(result.Reason)))
-		case audit.StatusDisputed:
+		case record.StatusDisputed:
 			lines = append(lines, fmt.Sprintf("%s: %s. Either the code or that test is wrong; the test is in the branch's history.", id, plain(result.Reason)))
-		case audit.StatusDropped:
+		case record.StatusDropped:
 			lines = append(lines, "No test could be written first: "+plain(result.Reason)+".")
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
@@ -142,7 +142,7 @@ var numbering = regexp.MustCompile(`^(\d+ ?)?[+-]`)
 
 // find returns the changed line that a finding quotes, nearest to its line number. Models miscount lines,
 // so the number alone counts only for a finding that quotes nothing.
-func (c change) find(f audit.Finding) (best line, found bool) {
+func (c change) find(f record.Finding) (best line, found bool) {
 	first, _, _ := strings.Cut(strings.TrimSpace(f.Quote), "\n")
 	quote := text.Line(numbering.ReplaceAllString(strings.Trim(first, "`"), ""), 1000)
 	distance := func(l line) int { return max(l.number-f.Line, f.Line-l.number) }

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
 	"github.com/pullwright/pullwright/pipeline/internal/run"
@@ -33,7 +33,7 @@ func (c *claim) UnmarshalJSON(data []byte) error {
 var checkbox = lazy.MustCompile(`(?m)^\s*(?:[-*+]|\d+[.)]) +\[ \] +(.+)`)
 
 // demands is the part of the prompt that says what to hold the diff to, besides the request that every prompt has.
-func demands(r *run.Run, expectations []audit.Expectation) string {
+func demands(r *run.Run, expectations []record.Expectation) string {
 	var boxes, changed []string
 	for _, m := range checkbox.FindAllStringSubmatch(r.Words(), 20) {
 		boxes = append(boxes, text.Line(m[1], 200))
@@ -72,7 +72,7 @@ func quotes(whole, quote string) bool {
 }
 
 // missing keeps the claims that quote the request, and that the reply to every part of the diff makes.
-func missing(replies []reply, request string) (all []audit.Missing) {
+func missing(replies []reply, request string) (all []record.Missing) {
 	if len(replies) == 0 {
 		return nil
 	}
@@ -80,7 +80,7 @@ func missing(replies []reply, request string) (all []audit.Missing) {
 		lacksIt := func(r reply) bool {
 			return !slices.ContainsFunc(r.Missing, func(other claim) bool { return quotes(other.Quote, c.Quote) || quotes(c.Quote, other.Quote) })
 		}
-		m := audit.Missing{Quote: text.Line(c.Quote, 300)}
+		m := record.Missing{Quote: text.Line(c.Quote, 300)}
 		if c.Problem != c.Quote {
 			m.Problem = text.Line(c.Problem, 400)
 		}
@@ -93,21 +93,21 @@ func missing(replies []reply, request string) (all []audit.Missing) {
 
 // objections divides the changed expectations into those that a reply objects to and the rest. Where there are more
 // than a prompt shows, the diff has shown the others.
-func objections(replies []reply, expectations []audit.Expectation) (objected []audit.Objection, accepted []string) {
+func objections(replies []reply, expectations []record.Expectation) (objected []record.Objection, accepted []string) {
 	problems := map[int]string{}
 	for _, r := range replies {
 		for _, c := range r.Objections {
 			// An objection that names no test exactly still stands: it goes to the one that it mentions, or else the first.
-			i := slices.IndexFunc(expectations, func(e audit.Expectation) bool { return e.Test == c.Test })
+			i := slices.IndexFunc(expectations, func(e record.Expectation) bool { return e.Test == c.Test })
 			if i < 0 {
-				i = slices.IndexFunc(expectations, func(e audit.Expectation) bool { return quotes(e.Test, c.Test) })
+				i = slices.IndexFunc(expectations, func(e record.Expectation) bool { return quotes(e.Test, c.Test) })
 			}
 			problems[max(i, 0)] = text.Line(c.Problem, 400)
 		}
 	}
 	for i, e := range expectations {
 		if problem, ok := problems[i]; ok {
-			objected = append(objected, audit.Objection{Test: e.Test, Problem: problem})
+			objected = append(objected, record.Objection{Test: e.Test, Problem: problem})
 		} else {
 			accepted = append(accepted, e.Test)
 		}

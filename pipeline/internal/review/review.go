@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/ask"
@@ -30,17 +30,17 @@ const (
 var severities = []string{"critical", "security", "performance", "improvement"}
 
 type reply struct {
-	Summary    ask.Lines       `json:"summary"`
-	Missing    []claim         `json:"missing_requirements"`
-	Objections []claim         `json:"objections"`
-	Findings   []audit.Finding `json:"findings"`
-	FollowUps  ask.Lines       `json:"follow_ups"`
+	Summary    ask.Lines        `json:"summary"`
+	Missing    []claim          `json:"missing_requirements"`
+	Objections []claim          `json:"objections"`
+	Findings   []record.Finding `json:"findings"`
+	FollowUps  ask.Lines        `json:"follow_ups"`
 }
 
 // Advance adds the review to the record, unless it is there, turned off, or spared with stage 1. After a correction
 // that was kept, it reviews the change again.
 func Advance(ctx context.Context, r *run.Run, asker *ask.Asker) error {
-	review, key := &audit.Review{}, fmt.Sprintf("reviewer/round%d", len(r.Record.Revisions)+1)
+	review, key := &record.Review{}, fmt.Sprintf("reviewer/round%d", len(r.Record.Revisions)+1)
 	if earlier := r.Record.Review; earlier != nil {
 		if c := earlier.Correction; c == nil || !c.Kept || c.Reviewed {
 			return nil
@@ -87,7 +87,7 @@ func Advance(ctx context.Context, r *run.Run, asker *ask.Asker) error {
 	if len(replies) > 0 {
 		review.Objections, review.Accepted = objections(replies, r.Record.Proof().Expectations)
 	}
-	slices.SortStableFunc(review.Findings, func(a, b audit.Finding) int {
+	slices.SortStableFunc(review.Findings, func(a, b record.Finding) int {
 		return slices.Index(severities, a.Severity) - slices.Index(severities, b.Severity)
 	})
 	review.Findings = review.Findings[:min(len(review.Findings), mostFindings)]
@@ -106,13 +106,13 @@ func summary(replies []reply, shown string) string {
 }
 
 // Problem is what the review's correction is to mend, or "" if it has had one or needs none.
-func Problem(record *audit.Record) string {
-	review := record.Review
+func Problem(rec *record.Record) string {
+	review := rec.Review
 	if review == nil || review.Correction != nil {
 		return ""
 	}
 	problems := review.Unmet()
-	for _, s := range record.Proof().Suspects {
+	for _, s := range rec.Proof().Suspects {
 		problems = append(problems, fmt.Sprintf("%s:%d: `%s`: %s Make the code right for every input, and for users.", s.File, s.Line, s.Quote, s.Problem))
 	}
 	for _, f := range review.Findings {
@@ -123,7 +123,7 @@ func Problem(record *audit.Record) string {
 	return ask.List(problems)
 }
 
-func keep(review *audit.Review, got reply, change change) {
+func keep(review *record.Review, got reply, change change) {
 	review.FollowUps = append(review.FollowUps, got.FollowUps...)
 	for _, f := range got.Findings {
 		line, found := change.find(f)
@@ -146,7 +146,7 @@ func keep(review *audit.Review, got reply, change change) {
 }
 
 // schema offers a short diff fewer findings: a small model fills every place that it is given.
-func schema(c change, expectations []audit.Expectation) []byte {
+func schema(c change, expectations []record.Expectation) []byte {
 	finding := ask.Object(
 		ask.Field{Name: "file", Schema: ask.Enum(c.paths()...)},
 		ask.Field{Name: "line", Schema: ask.Integer(1, 999999)},

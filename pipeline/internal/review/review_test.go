@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 func TestKeep(t *testing.T) {
 	change := parse("a.go", "@@ -1,6 +1,5 @@\n sum := 0\n-for i := 1; i < n; i++ {\n+for i := range n {\n }\n-mu.Unlock()\n return sum\n")
-	review := &audit.Review{}
-	keep(review, reply{Findings: []audit.Finding{
+	review := &record.Review{}
+	keep(review, reply{Findings: []record.Finding{
 		{File: "a.go", Line: 9, Quote: "for i := range n {", Problem: "New.", Severity: "odd"},
 		{File: "a.go", Line: 2, Quote: "for i := 1; i < n", Problem: "About the old code.", Severity: "critical"},
 		{File: "a.go", Line: 4, Quote: "mu.Unlock()", Problem: "It is needed.", Severity: "critical"},
@@ -63,7 +63,7 @@ func TestAHunkNamesItsDefinition(t *testing.T) {
 }
 
 func TestAnObjectionFindsItsTest(t *testing.T) {
-	changed := []audit.Expectation{{Test: "a.py > test_vat"}, {Test: "a.py > test_sum"}}
+	changed := []record.Expectation{{Test: "a.py > test_vat"}, {Test: "a.py > test_sum"}}
 	objected, accepted := objections([]reply{{Objections: []claim{{Test: "test_sum", Problem: "Not asked."}}}}, changed)
 	if got := fmt.Sprint(objected, accepted); got != "[{a.py > test_sum Not asked.}] [a.py > test_vat]" {
 		t.Error(got)

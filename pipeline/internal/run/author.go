@@ -1,9 +1,9 @@
 package run
 
 import (
-	"os"
 	"path/filepath"
-	"strings"
+
+	"github.com/pullwright/pullwright/internal/home"
 
 	"github.com/pullwright/pullwright/gitops"
 	"github.com/pullwright/pullwright/internal/convention"
@@ -14,9 +14,7 @@ import (
 func Author(s settings.Settings) gitops.Author {
 	author := gitops.Author{SigningKey: s.Commit.SigningKey}
 	author.Name, author.Email = convention.Author(s.Commit.Author)
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(author.SigningKey, "~/") {
-		author.SigningKey = filepath.Join(home, author.SigningKey[2:])
-	}
+	author.SigningKey, _ = home.Expand(author.SigningKey) // without a home folder, signing says that the key is missing
 	if path, err := filepath.Abs(author.SigningKey); err == nil && author.SigningKey != "" {
 		author.SigningKey = path
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
 )
@@ -39,7 +39,7 @@ func (r *Run) FixedFiles() (files []string) {
 }
 
 // FixedBy lists the files that these commands changed.
-func FixedBy(fixes []audit.Fix) (files []string) {
+func FixedBy(fixes []record.Fix) (files []string) {
 	for _, fix := range fixes {
 		files = append(files, fix.Changed...)
 	}

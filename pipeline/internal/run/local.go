@@ -7,7 +7,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/skills"
 )
 
@@ -29,7 +29,7 @@ func (r *Run) localTexts() (texts []string) {
 		}
 	}
 	for _, lookup := range r.Record.Lookups {
-		if lookup.Kind == audit.LookupInstalled {
+		if lookup.Kind == record.LookupInstalled {
 			texts = append(append(texts, lookup.Text, lookup.Query), lookup.Sources...)
 		}
 	}

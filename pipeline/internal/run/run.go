@@ -10,10 +10,9 @@ import (
 	"time"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
-	"github.com/pullwright/pullwright/pipeline/internal/store"
 	"github.com/pullwright/pullwright/skills"
 )
 
@@ -21,12 +20,12 @@ import (
 type Run struct {
 	Repo     *gitops.Repo
 	Base     *gitops.Snapshot
-	Record   *audit.Record
+	Record   *record.Record
 	Settings settings.Settings
 	Skills   *skills.Library
 	Emit     func(event.Event)
 	// Publish may be nil. After its first error it is not called again.
-	Publish func(record *audit.Record, commit string) error
+	Publish func(rec *record.Record, commit string) error
 	// Confirm asks the user a question whose default answer is no. It is nil where there is nobody to ask.
 	Confirm func(question string) bool
 	// Version is the commit of the record's ref that Record was read from, or last saved as.
@@ -44,9 +43,6 @@ type Run struct {
 	// gapsAccepted is set once the user has agreed to a sandbox with gaps.
 	gapsAccepted bool
 }
-
-// Dir is where a run's plain files are: its prompts and its report. They are never pushed.
-func Dir(repo *gitops.Repo, id string) string { return store.Dir(repo, id) }
 
 // CacheDir is a folder that outlives runs and that only this repository uses.
 func CacheDir(repo *gitops.Repo, name string) string {
@@ -71,10 +67,10 @@ func (r *Run) Save(step string) error {
 		keep = append(keep, r.Record.Snapshot) // no branch holds it
 		r.Emit(event.Begun{RunID: r.Record.RunID})
 	}
-	if err := store.KeepLocal(r.Repo, r.Record.RunID, r.localTexts()); err != nil {
+	if err := record.KeepLocal(r.Repo, r.Record.RunID, r.localTexts()); err != nil {
 		return fmt.Errorf("cannot save the run: %w", err)
 	}
-	version, err := store.Save(r.Repo, r.Record, r.Version, keep, step)
+	version, err := record.Save(r.Repo, r.Record, r.Version, keep, step)
 	if err != nil {
 		return fmt.Errorf("cannot save the run: %w", err)
 	}
@@ -105,8 +101,8 @@ func (r *Run) Notice(format string, args ...any) {
 
 // Escalate records a switch to the escalation model.
 func (r *Run) Escalate(where string, role settings.Role, reason string) {
-	change := audit.ModelChange{Where: where, From: r.Settings.ModelFor(role), To: r.Settings.Models.Escalation, Reason: reason}
-	if !slices.ContainsFunc(r.Record.ModelChanges, func(made audit.ModelChange) bool { change.At = made.At; return made == change }) {
+	change := record.ModelChange{Where: where, From: r.Settings.ModelFor(role), To: r.Settings.Models.Escalation, Reason: reason}
+	if !slices.ContainsFunc(r.Record.ModelChanges, func(made record.ModelChange) bool { change.At = made.At; return made == change }) {
 		change.At = Now()
 		r.Record.ModelChanges = append(r.Record.ModelChanges, change)
 	}

@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline/internal/sandbox"
 )
@@ -33,7 +33,7 @@ func (r *Run) OpenSandbox(scratch string) (*sandbox.Box, error) {
 		return nil, err
 	}
 	status := box.Status()
-	r.Record.Sandbox = &audit.Sandbox{Mechanism: status.Mechanism, InForce: status.InForce, Gaps: status.Gaps}
+	r.Record.Sandbox = &record.Sandbox{Mechanism: status.Mechanism, InForce: status.InForce, Gaps: status.Gaps}
 	if err := r.acceptGaps(status); err != nil {
 		return nil, errors.Join(err, box.Close())
 	}

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/event"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/settings"
 	"github.com/pullwright/pullwright/pipeline/internal/sandbox"
 )
@@ -17,7 +17,7 @@ func TestGapsNeedTheUsersWord(t *testing.T) {
 	}{
 		{settings.Auto, "", false}, {settings.Auto, "no", false}, {settings.Auto, "yes", true}, {settings.Required, "yes", false}, {settings.Off, "", true},
 	} {
-		r, asked := &Run{Record: &audit.Record{}, Emit: func(event.Event) {}}, 0
+		r, asked := &Run{Record: &record.Record{}, Emit: func(event.Event) {}}, 0
 		if r.Settings.Sandbox.Mode = c.mode; c.answer != "" {
 			r.Confirm = func(string) bool { asked++; return c.answer == "yes" }
 		}

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/pullwright/pullwright/internal/home"
 )
 
 const (
@@ -82,10 +84,10 @@ func absolute(paths []string) ([]string, error) {
 		if path == "" {
 			return nil, errors.New("sandbox.read holds an empty path: remove it")
 		}
-		if home := userHome(); home != "" && (path == "~" || strings.HasPrefix(path, "~/")) {
-			path = filepath.Join(home, path[1:])
+		path, err := home.Expand(path)
+		if err == nil {
+			path, err = filepath.Abs(path)
 		}
-		path, err := filepath.Abs(path)
 		if err != nil {
 			return nil, err
 		}
@@ -108,9 +110,9 @@ func splitService(service string) (host string, port uint16, err error) {
 
 // userHome is empty where there is no home folder worth the name.
 func userHome() string {
-	home, err := os.UserHomeDir()
-	if home = filepath.Clean(home); err != nil || !filepath.IsAbs(home) || home == filepath.Dir(home) {
+	dir, err := os.UserHomeDir()
+	if dir = filepath.Clean(dir); err != nil || !filepath.IsAbs(dir) || dir == filepath.Dir(dir) {
 		return ""
 	}
-	return home
+	return dir
 }

@@ -11,8 +11,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	_ "github.com/pullwright/pullwright/internal/seeded"
 	"github.com/pullwright/pullwright/internal/settings"
+	_ "github.com/pullwright/pullwright/internal/testing/seeded"
 )
 
 func TestQueries(t *testing.T) {

@@ -2,8 +2,7 @@ package skill
 
 import (
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
-	"github.com/pullwright/pullwright/pipeline/internal/store"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
 // recentRuns is how many records past success is counted from.
@@ -14,22 +13,22 @@ func Past(repo *gitops.Repo) (map[string]Tally, error) {
 	commits, err := repo.RecentRuns(recentRuns)
 	past := map[string]Tally{}
 	for _, commit := range commits {
-		if record, err := store.LoadAt(repo, commit); err == nil {
-			count(record, past)
+		if rec, err := record.LoadAt(repo, commit); err == nil {
+			count(rec, past)
 		}
 	}
 	return past, err
 }
 
-func count(record *audit.Record, past map[string]Tally) {
-	for _, task := range record.Tasks() {
-		result := record.Result(task.ID)
-		if result == nil || result.Status != audit.StatusPassed && result.Status != audit.StatusFailed {
+func count(rec *record.Record, past map[string]Tally) {
+	for _, task := range rec.Tasks() {
+		result := rec.Result(task.ID)
+		if result == nil || result.Status != record.StatusPassed && result.Status != record.StatusFailed {
 			continue
 		}
 		for _, id := range task.Skills {
 			tally := past[id]
-			if tally.Tasks++; result.Status == audit.StatusPassed {
+			if tally.Tasks++; result.Status == record.StatusPassed {
 				tally.Passed++
 			}
 			past[id] = tally

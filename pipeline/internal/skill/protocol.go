@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/proc"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/skills"
@@ -58,7 +58,7 @@ type Fault struct{ ID, Reason string }
 func (f *Fault) Error() string { return "the skill " + f.ID + " " + f.Reason }
 
 // NewInput describes a task, with the contents that tree has for its files and for those that it has changed.
-func NewInput(step, request string, task audit.Task, tree repofs.Tree, changed []string) Input {
+func NewInput(step, request string, task record.Task, tree repofs.Tree, changed []string) Input {
 	in := Input{SchemaVersion: protocolVersion, Step: step, Request: request, Files: Read(tree, slices.Concat(task.Files, changed))}
 	in.Task.ID, in.Task.Title, in.Task.Description, in.Task.Files = task.ID, task.Title, task.Description, append([]string{}, task.Files...)
 	return in

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/skills"
 )
 
@@ -18,8 +18,8 @@ type Tally struct{ Tasks, Passed int }
 func (t Tally) factor() float64 { return 0.5 + float64(t.Passed+1)/float64(t.Tasks+2) }
 
 // Offer is a skill as the record keeps it.
-func Offer(s skills.Skill) audit.Offer {
-	return audit.Offer{ID: s.ID, Version: s.Version, Languages: s.Languages, Code: HasCode(s)}
+func Offer(s skills.Skill) record.Offer {
+	return record.Offer{ID: s.ID, Version: s.Version, Languages: s.Languages, Code: HasCode(s)}
 }
 
 // compoundName is an id such as pdf-forms. One of a single word may stand in a request by chance.
@@ -27,7 +27,7 @@ var compoundName = regexp.MustCompile(`[\pL\pN]+([._-][\pL\pN]+)+`)
 
 // Rank orders skills for a request about some files, best first. Those that the request names come first, then the
 // built-in ones for the files' languages, then the rest by relevance times past success.
-func Rank(all []skills.Skill, request string, files []string, past map[string]Tally) []audit.Offer {
+func Rank(all []skills.Skill, request string, files []string, past map[string]Tally) []record.Offer {
 	documents := make([]document, len(all))
 	for i, s := range all {
 		short := s.ID[strings.LastIndexByte(s.ID, '.')+1:]
@@ -61,7 +61,7 @@ func Rank(all []skills.Skill, request string, files []string, past map[string]Ta
 	slices.SortFunc(entries, func(a, b entry) int {
 		return cmp.Or(b.tier-a.tier, cmp.Compare(b.score, a.score), cmp.Compare(b.factor, a.factor), a.at-b.at)
 	})
-	offers := make([]audit.Offer, len(all))
+	offers := make([]record.Offer, len(all))
 	for i, e := range entries {
 		offers[i] = Offer(all[e.at])
 		tally := past[offers[i].ID]

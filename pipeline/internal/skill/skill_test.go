@@ -14,7 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/pullwright/pullwright/internal/proc"
-	_ "github.com/pullwright/pullwright/internal/seeded"
+	_ "github.com/pullwright/pullwright/internal/testing/seeded"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/skills"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/pullwright/pullwright/internal/repofs"
-	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/workspace"
 )
 
 // maxRerunSeconds is the longest step that is run again to tell flaky tests.
@@ -200,7 +200,7 @@ func (d diff) inScope(t Test) bool {
 
 // findFlaky runs again each quick step whose only new faults are failing tests. It reruns whole
 // packages, since a test that another one breaks would pass alone.
-func (s *Suite) findFlaky(ctx context.Context, repo *project.Repo, d diff, restore func() error) (map[key]bool, error) {
+func (s *Suite) findFlaky(ctx context.Context, repo *workspace.Repo, d diff, restore func() error) (map[key]bool, error) {
 	suspects := map[string][]Test{}
 	for _, t := range d.now.Tests {
 		if d.newlyFailing(t) {
@@ -235,7 +235,7 @@ func (s *Suite) findFlaky(ctx context.Context, repo *project.Repo, d diff, resto
 }
 
 // unloaded lists the groups and commands that failed on the base, still fail, and belong to changed code.
-func (d diff) unloaded(repo *project.Repo) []string {
+func (d diff) unloaded(repo *workspace.Repo) []string {
 	var ids []string
 	for _, t := range d.now.Failing() {
 		if t.Kind == "" || d.newlyFailing(t) {
@@ -243,8 +243,8 @@ func (d diff) unloaded(repo *project.Repo) []string {
 		}
 		step, _ := d.now.step(t.Step)
 		if !step.TimedOut && slices.ContainsFunc(d.changed, func(file string) bool {
-			return (project.KindOf(file) != "" || t.Kind == Command) && (path.Dir(file) == t.File || file == t.File || mentions(t.Output, path.Base(file)) ||
-				t.File == "" && slices.ContainsFunc(repo.Touched(file), func(p *project.Project) bool { return p.Dir == step.Project }))
+			return (workspace.KindOf(file) != "" || t.Kind == Command) && (path.Dir(file) == t.File || file == t.File || mentions(t.Output, path.Base(file)) ||
+				t.File == "" && slices.ContainsFunc(repo.Touched(file), func(p *workspace.Project) bool { return p.Dir == step.Project }))
 		}) {
 			ids = append(ids, t.ID)
 		}
@@ -253,12 +253,12 @@ func (d diff) unloaded(repo *project.Repo) []string {
 }
 
 // untested lists the changed Go packages, and the changed projects of other kinds, where no test passed.
-func untested(repo *project.Repo, now Result, changed []string) []string {
+func untested(repo *workspace.Repo, now Result, changed []string) []string {
 	home := func(file string) string {
-		kind := project.KindOf(file)
-		if owner := repo.Owner(kind, file); owner != nil && kind != project.Go {
+		kind := workspace.KindOf(file)
+		if owner := repo.Owner(kind, file); owner != nil && kind != workspace.Go {
 			return owner.Dir
-		} else if around := repo.Touched(file); owner == nil && kind == project.Maven && len(around) > 0 { // Gradle's
+		} else if around := repo.Touched(file); owner == nil && kind == workspace.Maven && len(around) > 0 { // Gradle's
 			return around[0].Dir
 		}
 		return path.Dir(file)
@@ -272,16 +272,16 @@ func untested(repo *project.Repo, now Result, changed []string) []string {
 			step, _ := now.step(t.Step)
 			blanket = append(blanket, step.Project)
 		case repo.Has(".", t.File):
-			tested[key{string(project.KindOf(t.File)), home(t.File)}] = true
+			tested[key{string(workspace.KindOf(t.File)), home(t.File)}] = true
 		default:
-			tested[key{string(project.Go), t.File}] = true
+			tested[key{string(workspace.Go), t.File}] = true
 		}
 	}
 	var dirs []string
 	for _, file := range changed {
-		kind := project.KindOf(file)
+		kind := workspace.KindOf(file)
 		if kind != "" && repo.Has(".", file) && !tested[key{string(kind), home(file)}] &&
-			!slices.ContainsFunc(blanket, func(dir string) bool { return project.Within(file, dir) }) {
+			!slices.ContainsFunc(blanket, func(dir string) bool { return workspace.Within(file, dir) }) {
 			dirs = append(dirs, home(file))
 		}
 	}

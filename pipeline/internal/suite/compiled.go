@@ -14,11 +14,11 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/pullwright/pullwright/internal/repofs"
-	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
 	"github.com/pullwright/pullwright/pipeline/internal/suite/results"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/workspace"
 )
 
-func (pl planner) cargoTests(p *project.Project) []check {
+func (pl planner) cargoTests(p *workspace.Project) []check {
 	if p.Name == "" && len(pl.repo.Nested(p)) > 0 { // a workspace: its members are tested one by one
 		return nil
 	}
@@ -41,7 +41,7 @@ func (pl planner) cargoTests(p *project.Project) []check {
 
 // useCompilers keeps a shell command from using what Cargo, Gradle or Maven built from other code.
 func (j *job) useCompilers(ctx context.Context) (unlock func(), err error) {
-	if j.holds(project.Maven) {
+	if j.holds(workspace.Maven) {
 		if err := j.cleanMaven(); err != nil {
 			return nil, err
 		}
@@ -51,7 +51,7 @@ func (j *job) useCompilers(ctx context.Context) (unlock func(), err error) {
 			return nil, err
 		}
 	}
-	if j.holds(project.Rust) && strings.Contains(j.command, "cargo") && !strings.Contains(j.command, "target/") {
+	if j.holds(workspace.Rust) && strings.Contains(j.command, "cargo") && !strings.Contains(j.command, "target/") {
 		return j.useCargo(ctx)
 	}
 	return func() {}, nil
@@ -99,7 +99,7 @@ func (j *job) touch() error {
 
 const mavenDependency = "a Maven plugin or dependency"
 
-func mavenTests(p *project.Project) []check {
+func mavenTests(p *workspace.Project) []check {
 	return []check{{kind: test, dir: p.Dir, command: "mvn test", project: p, run: func(ctx context.Context, j *job) (results.Report, error) {
 		if err := j.cleanMaven(); err != nil {
 			return results.Report{}, err

@@ -13,7 +13,7 @@ import (
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
 	"github.com/pullwright/pullwright/pipeline/internal/sandbox"
-	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/workspace"
 )
 
 // This file fetches the dependencies that the base declares and this machine lacks. It does so only after the base's
@@ -71,7 +71,7 @@ func (s *Suite) Lacking(result Result, failure error) (downloads []Download) {
 }
 
 // downloadsFor goes by what a command in dir printed, or by the tool that it missed.
-func (s *Suite) downloadsFor(repo *project.Repo, dir, output, tool string) (downloads []Download) {
+func (s *Suite) downloadsFor(repo *workspace.Repo, dir, output, tool string) (downloads []Download) {
 	declares := func(language string, lacks *lazy.Regexp) bool {
 		return s.cfg.Declares != nil && slices.ContainsFunc(lacks.FindAllStringSubmatch(output, 50), func(m []string) bool { return s.cfg.Declares(language, m[1]) })
 	}
@@ -80,19 +80,19 @@ func (s *Suite) downloadsFor(repo *project.Repo, dir, output, tool string) (down
 			continue
 		}
 		switch {
-		case p.Kind == project.Go && goLacks.MatchString(output):
+		case p.Kind == workspace.Go && goLacks.MatchString(output):
 			command := "go list -e -deps -test ./... >/dev/null && go list -deps -test ./... >/dev/null" // only what the packages need
 			if repo.GoWorkspace(p) == nil {
 				command = "export GOWORK=off; " + command
 			}
 			downloads = append(downloads, Download{p.Dir, command})
-		case p.Kind == project.Rust && cargoLacks.MatchString(output):
+		case p.Kind == workspace.Rust && cargoLacks.MatchString(output):
 			downloads = append(downloads, Download{p.Dir, "cargo fetch"})
-		case p.Kind == project.Maven && tool == mavenDependency: // Surefire fetches its parts only when it has a class to run
+		case p.Kind == workspace.Maven && tool == mavenDependency: // Surefire fetches its parts only when it has a class to run
 			downloads = append(downloads, Download{p.Dir, "mvn --batch-mode --quiet --fail-never test '-Dtest=*Test*#noSuchTest' -Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false"})
-		case p.Kind == project.Python && s.venv(p.Dir) == "" && (tool == "pytest" && strings.Contains(repo.PythonSettings(p.Dir), tool) || declares(lang.Python, pythonLacks)):
+		case p.Kind == workspace.Python && s.venv(p.Dir) == "" && (tool == "pytest" && strings.Contains(repo.PythonSettings(p.Dir), tool) || declares(lang.Python, pythonLacks)):
 			downloads = append(downloads, pythonDownload(repo, p.Dir))
-		case p.Kind == project.Node && (tool != "" && len(p.Node.Requires()) > 0 && strings.Contains(repo.Text(p.Dir, "package.json"), tool) ||
+		case p.Kind == workspace.Node && (tool != "" && len(p.Node.Requires()) > 0 && strings.Contains(repo.Text(p.Dir, "package.json"), tool) ||
 			declares(lang.JavaScript, nodeLacks) || yarnLacks.MatchString(output)):
 			downloads = append(downloads, s.nodeDownload(repo, p.Dir))
 		}
@@ -109,7 +109,7 @@ func installed(program string) bool {
 }
 
 // pythonDownload makes .venv with the project's own tool, or else with pip.
-func pythonDownload(repo *project.Repo, dir string) Download {
+func pythonDownload(repo *workspace.Repo, dir string) Download {
 	for _, tool := range []struct{ lock, program, command string }{
 		{"uv.lock", "uv", "uv sync --frozen --all-packages"},
 		{"poetry.lock", "poetry", "POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction"},
@@ -140,7 +140,7 @@ func pythonDownload(repo *project.Repo, dir string) Download {
 var requirements = lazy.MustCompile(`^((dev|test)[-_])?requirements([-_/](dev|tests?))?\.txt$`)
 
 // nodeDownload installs at the root of the workspace, unless the user's own node_modules are there.
-func (s *Suite) nodeDownload(repo *project.Repo, dir string) Download {
+func (s *Suite) nodeDownload(repo *workspace.Repo, dir string) Download {
 	lock := repo.FindUp(dir, "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb")
 	if lock != "" {
 		dir = path.Dir(lock)

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
-	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
 	"github.com/pullwright/pullwright/pipeline/internal/suite/results"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/workspace"
 )
 
 var (
@@ -120,7 +120,7 @@ func (d diff) newFaults(step Step) []string {
 func (d diff) worse(before, now Test) bool {
 	blamed := slices.ContainsFunc(d.changed, func(file string) bool {
 		name := regexp.QuoteMeta(path.Base(file))
-		return project.KindOf(file) != "" && regexp.MustCompile(`(^|\W)`+name+`(:\[?\d|", line \d)`).MatchString(now.Output)
+		return workspace.KindOf(file) != "" && regexp.MustCompile(`(^|\W)`+name+`(:\[?\d|", line \d)`).MatchString(now.Output)
 	})
 	return slices.ContainsFunc(fresh(causes(before.Output), causes(now.Output)), func(cause string) bool {
 		return blamed || !unwritten.MatchString(cause)

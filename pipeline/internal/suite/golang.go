@@ -9,14 +9,14 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
-	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
 	"github.com/pullwright/pullwright/pipeline/internal/suite/results"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/workspace"
 )
 
 // maxRestarts bounds how often a package's tests are taken up again after one ended the program.
 const maxRestarts = 8
 
-func goCheck(kind, command string, p *project.Project, run func(context.Context, *job, []string) (results.Report, error)) check {
+func goCheck(kind, command string, p *workspace.Project, run func(context.Context, *job, []string) (results.Report, error)) check {
 	return check{kind: kind, dir: p.Dir, command: command, project: p, run: func(ctx context.Context, j *job) (results.Report, error) {
 		if j.repo.GoWorkspace(p) == nil {
 			j.env = append(j.env, "GOWORK=off")
@@ -34,12 +34,12 @@ func goCheck(kind, command string, p *project.Project, run func(context.Context,
 	}}
 }
 
-func goTests(p *project.Project) []check {
+func goTests(p *workspace.Project) []check {
 	return []check{goCheck(test, "go test ./...", p, runGoTests)}
 }
 
 // goBuild compiles what a custom test command may leave out.
-func goBuild(p *project.Project) check {
+func goBuild(p *workspace.Project) check {
 	return goCheck(build, "go build ./...", p, func(ctx context.Context, j *job, packages []string) (results.Report, error) {
 		return results.Report{}, j.exec(ctx, append([]string{"go", "build", "-buildvcs=false", "-gcflags=-e", "-o", os.DevNull}, packages...)...)
 	})
@@ -52,7 +52,7 @@ var (
 
 // goVet leaves compile errors to the build and the tests: vet shows only the first of a package,
 // so mending one would seem to bring a new one.
-func goVet(p *project.Project) check {
+func goVet(p *workspace.Project) check {
 	return goCheck(lint, "go vet ./...", p, func(ctx context.Context, j *job, packages []string) (results.Report, error) {
 		err := j.exec(ctx, append([]string{"go", "vet"}, packages...)...)
 		found := slices.DeleteFunc(vetFinding.FindAllString(j.step.Output, -1), vetCompileError.MatchString)
@@ -183,7 +183,7 @@ func (j *job) goFolders() string {
 func (j *job) changedGoPackages() (map[string]bool, bool) {
 	changed := map[string]bool{}
 	for _, file := range j.scope.Changed {
-		owner := j.repo.Owner(project.Go, file)
+		owner := j.repo.Owner(workspace.Go, file)
 		if owner == nil || path.Ext(file) != ".go" || strings.Contains("/"+file, "/testdata/") || strings.Contains("/"+file, "/vendor/") {
 			return nil, false
 		}

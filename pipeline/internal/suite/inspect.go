@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/pullwright/pullwright/internal/repofs"
-	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/workspace"
 )
 
 // Inspect runs a program that asks about the installed dependencies, in the surroundings that the tests have.
@@ -46,9 +46,9 @@ func (s *Suite) HasNodePackage(tree repofs.Tree, dir, name string) (bool, error)
 	if err != nil {
 		return false, err
 	}
-	dirs := project.Up(dir)
+	dirs := workspace.Up(dir)
 	for _, p := range repo.Projects {
-		if project.Within(p.Dir, dir) {
+		if workspace.Within(p.Dir, dir) {
 			dirs = append(dirs, p.Dir)
 		}
 	}
@@ -61,9 +61,9 @@ func (s *Suite) inspector(tree repofs.Tree, near string) (*job, error) {
 		return nil, err
 	}
 	j := &job{Suite: s, check: check{dir: "."}, repo: repo}
-	if owner := repo.Owner(project.KindOf(near), near); owner != nil {
+	if owner := repo.Owner(workspace.KindOf(near), near); owner != nil {
 		j.dir = owner.Dir
-		if owner.Kind == project.Go && repo.GoWorkspace(owner) == nil {
+		if owner.Kind == workspace.Go && repo.GoWorkspace(owner) == nil {
 			j.env = append(j.env, "GOWORK=off")
 		}
 	} else if len(repo.Under(near)) > 0 {
@@ -72,8 +72,8 @@ func (s *Suite) inspector(tree repofs.Tree, near string) (*job, error) {
 	if j.reports, err = os.MkdirTemp(s.box.Shared(), "report-"); err != nil {
 		return nil, fmt.Errorf("make a folder for test reports: %w", err)
 	}
-	j.usePython(slices.DeleteFunc(slices.Clone(repo.Projects), func(p *project.Project) bool {
-		return p.Kind != project.Python || !project.Within(p.Dir, j.dir) && !project.Within(j.dir, p.Dir)
+	j.usePython(slices.DeleteFunc(slices.Clone(repo.Projects), func(p *workspace.Project) bool {
+		return p.Kind != workspace.Python || !workspace.Within(p.Dir, j.dir) && !workspace.Within(j.dir, p.Dir)
 	})...)
 	j.useNode()
 	return j, nil

@@ -19,8 +19,8 @@ import (
 	"github.com/pullwright/pullwright/internal/proc"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/sandbox"
-	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
 	"github.com/pullwright/pullwright/pipeline/internal/suite/results"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/workspace"
 )
 
 const maxReport = 128 << 20
@@ -29,7 +29,7 @@ const maxReport = 128 << 20
 type job struct {
 	*Suite
 	check
-	repo      *project.Repo
+	repo      *workspace.Repo
 	scope     Scope
 	step      Step
 	reports   string   // an empty folder of its own, so that no report can be stale
@@ -42,7 +42,7 @@ type missingTool struct{ name, fix string }
 
 func (m missingTool) Error() string { return m.name + " is not installed: " + m.fix }
 
-func (s *Suite) perform(ctx context.Context, repo *project.Repo, scope Scope, c check) (Step, []Test, error) {
+func (s *Suite) perform(ctx context.Context, repo *workspace.Repo, scope Scope, c check) (Step, []Test, error) {
 	j := &job{Suite: s, check: c, repo: repo, scope: scope, step: Step{Kind: c.kind, Project: c.dir, Command: c.command, Name: c.stepName()}}
 	if c.dir != "." && len(repo.Under(c.dir)) == 0 {
 		j.step.Skipped = "the repository has no folder " + c.dir

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
-	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
 	"github.com/pullwright/pullwright/pipeline/internal/suite/results"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/workspace"
 )
 
 var (
@@ -21,9 +21,9 @@ var (
 )
 
 // packageManager goes by the nearest packageManager field or lockfile.
-func packageManager(repo *project.Repo, dir string) string {
-	for _, d := range project.Up(dir) {
-		if p := repo.Owner(project.Node, path.Join(d, "package.json")); p != nil && p.Dir == d {
+func packageManager(repo *workspace.Repo, dir string) string {
+	for _, d := range workspace.Up(dir) {
+		if p := repo.Owner(workspace.Node, path.Join(d, "package.json")); p != nil && p.Dir == d {
 			if name, _, _ := strings.Cut(p.Node.PackageManager, "@"); name == "pnpm" || name == "yarn" || name == "npm" || name == "bun" && installed(name) {
 				return name
 			}
@@ -42,9 +42,11 @@ func packageManager(repo *project.Repo, dir string) string {
 	return "npm"
 }
 
-func hasTestScript(p *project.Project) bool { return !placeholder.MatchString(p.Node.Scripts["test"]) }
+func hasTestScript(p *workspace.Project) bool {
+	return !placeholder.MatchString(p.Node.Scripts["test"])
+}
 
-func (pl planner) nodeTests(p *project.Project) []check {
+func (pl planner) nodeTests(p *workspace.Project) []check {
 	if !hasTestScript(p) && !p.Node.Invalid {
 		if pl.repo.FindUp(p.Dir, "bun.lock", "bun.lockb", "bunfig.toml") != "" && slices.ContainsFunc(p.Files, bunTest.MatchString) {
 			return shellChecks(test, p.Dir, "bun test")
@@ -58,18 +60,18 @@ func (pl planner) nodeTests(p *project.Project) []check {
 }
 
 // nodeBuilds builds the packages that are imported through files that only a build makes.
-func (pl planner) nodeBuilds(projects []*project.Project) []check {
+func (pl planner) nodeBuilds(projects []*workspace.Project) []check {
 	var checks []check
-	for _, p := range project.Closure(projects...) {
-		if p.Kind == project.Node && p.Node.Scripts["build"] != "" && pl.entryIsBuilt(p) &&
-			slices.ContainsFunc(pl.repo.Projects, func(q *project.Project) bool { return slices.Contains(q.Needs, p) }) {
+	for _, p := range workspace.Closure(projects...) {
+		if p.Kind == workspace.Node && p.Node.Scripts["build"] != "" && pl.entryIsBuilt(p) &&
+			slices.ContainsFunc(pl.repo.Projects, func(q *workspace.Project) bool { return slices.Contains(q.Needs, p) }) {
 			checks = append(checks, shellChecks(build, p.Dir, packageManager(pl.repo, p.Dir)+" run build")...)
 		}
 	}
 	return checks
 }
 
-func (pl planner) entryIsBuilt(p *project.Project) bool {
+func (pl planner) entryIsBuilt(p *workspace.Project) bool {
 	entries := []string{p.Node.Main, p.Node.Types}
 	for _, m := range builtEntry.FindAllSubmatch(p.Node.Exports, -1) {
 		entries = append(entries, string(m[1]))
@@ -79,7 +81,7 @@ func (pl planner) entryIsBuilt(p *project.Project) bool {
 	})
 }
 
-func (pl planner) nodeLinters(p *project.Project) []check {
+func (pl planner) nodeLinters(p *workspace.Project) []check {
 	var checks []check
 	add := func(args ...string) {
 		checks = append(checks, check{kind: lint, dir: p.Dir, command: strings.Join(args, " "), project: p,
@@ -99,7 +101,7 @@ func (pl planner) nodeLinters(p *project.Project) []check {
 }
 
 func (j *job) useNode() {
-	for _, dir := range project.Up(j.dir) {
+	for _, dir := range workspace.Up(j.dir) {
 		if bin := j.abs(dir, "node_modules", ".bin"); exists(bin) {
 			j.path = append(j.path, bin)
 		}
@@ -111,7 +113,7 @@ func (j *job) useNode() {
 
 // expandScript follows `npm test` to the script's text, and tells what must precede arguments for it.
 func (j *job) expandScript(command string) (script, separator string) {
-	p := j.repo.Owner(project.Node, path.Join(j.dir, "package.json"))
+	p := j.repo.Owner(workspace.Node, path.Join(j.dir, "package.json"))
 	for depth := 0; p != nil && depth < 4; depth++ {
 		m := scriptCall.FindStringSubmatch(strings.TrimSpace(command))
 		if m == nil || p.Node.Scripts[m[2]] == "" {

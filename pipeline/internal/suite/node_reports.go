@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
-	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
 	"github.com/pullwright/pullwright/pipeline/internal/suite/results"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/workspace"
 )
 
 //go:embed reporters/node_test.mjs
@@ -39,7 +39,7 @@ var reportFlags = map[string][]string{
 
 // watchNode asks each JavaScript runner that a command starts for a report, and returns the command to run.
 func (j *job) watchNode(command string) (string, error) {
-	if !j.holds(project.Node) && !nodeTest.MatchString(command) && !lastRunner.MatchString(command) {
+	if !j.holds(workspace.Node) && !nodeTest.MatchString(command) && !lastRunner.MatchString(command) {
 		return command, nil
 	}
 	flags := map[string][]string{}
@@ -72,7 +72,7 @@ func (j *job) watchNode(command string) (string, error) {
 
 // scriptsBehind is a command with the text of every package script that it may call, a line each.
 func (j *job) scriptsBehind(command string) string {
-	p := j.repo.Owner(project.Node, path.Join(j.dir, "package.json"))
+	p := j.repo.Owner(workspace.Node, path.Join(j.dir, "package.json"))
 	texts, seen := []string{command}, map[string]bool{}
 	for i := 0; p != nil && i < len(texts); i++ {
 		for _, name := range scriptName.FindAllString(texts[i], -1) {

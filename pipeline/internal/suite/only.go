@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
-	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/workspace"
 )
 
 // This file limits each runner to the files of Scope.Only. A runner that cannot be limited runs all its tests.
@@ -22,19 +22,19 @@ var (
 )
 
 // holding lists the projects whose folder holds one of the files.
-func holding(repo *project.Repo, projects []*project.Project, files []string) []*project.Project {
-	return slices.DeleteFunc(slices.Clone(projects), func(p *project.Project) bool {
+func holding(repo *workspace.Repo, projects []*workspace.Project, files []string) []*workspace.Project {
+	return slices.DeleteFunc(slices.Clone(projects), func(p *workspace.Project) bool {
 		return !slices.ContainsFunc(files, func(file string) bool {
-			kind := project.KindOf(file)
-			return project.Within(file, p.Dir) && (kind == p.Kind || repo.Owner(kind, file) == nil || p.Kind == project.Make || p.Kind == project.Custom)
+			kind := workspace.KindOf(file)
+			return workspace.Within(file, p.Dir) && (kind == p.Kind || repo.Owner(kind, file) == nil || p.Kind == workspace.Make || p.Kind == workspace.Custom)
 		})
 	})
 }
 
 // only lists the scope's test files of one kind that the job's command can reach.
-func (j *job) only(kind project.Kind) []string {
+func (j *job) only(kind workspace.Kind) []string {
 	return slices.DeleteFunc(slices.Clone(j.scope.Only), func(file string) bool {
-		return project.KindOf(file) != kind || !project.Within(file, j.dir) || !j.repo.Has(".", file)
+		return workspace.KindOf(file) != kind || !workspace.Within(file, j.dir) || !j.repo.Has(".", file)
 	})
 }
 
@@ -65,15 +65,15 @@ func (j *job) namesIn(files []string, name *lazy.Regexp) (names []string) {
 
 // onlyGoTests is a pattern for -run. The empty one matches every test.
 func (j *job) onlyGoTests() string {
-	if names := j.namesIn(j.only(project.Go), goTestName); len(names) > 0 {
+	if names := j.namesIn(j.only(workspace.Go), goTestName); len(names) > 0 {
 		return "^(" + strings.Join(names, "|") + ")$"
 	}
 	return ""
 }
 
 func (j *job) onlyGoPackages() (packages []string) {
-	for _, file := range j.only(project.Go) {
-		if j.repo.Owner(project.Go, file) == j.project {
+	for _, file := range j.only(workspace.Go) {
+		if j.repo.Owner(workspace.Go, file) == j.project {
 			packages = append(packages, path.Join(j.project.Name, j.project.Rel(path.Dir(file))))
 		}
 	}
@@ -82,14 +82,14 @@ func (j *job) onlyGoPackages() (packages []string) {
 
 // onlyUnittest is arguments for any command that takes unittest's -k, as Django's does.
 func (j *job) onlyUnittest() (args []string) {
-	for _, file := range j.only(project.Python) {
+	for _, file := range j.only(workspace.Python) {
 		args = append(args, "-k", "*"+strings.TrimSuffix(path.Base(file), ".py")+".*")
 	}
 	return args
 }
 
 func (j *job) onlyCargo() []string {
-	if names := j.namesIn(j.only(project.Rust), rustTestName); len(names) > 0 {
+	if names := j.namesIn(j.only(workspace.Rust), rustTestName); len(names) > 0 {
 		return append([]string{"--"}, names...)
 	}
 	return nil
@@ -97,7 +97,7 @@ func (j *job) onlyCargo() []string {
 
 func (j *job) onlyMaven() []string {
 	var classes []string
-	for _, file := range j.only(project.Maven) {
+	for _, file := range j.only(workspace.Maven) {
 		classes = append(classes, strings.TrimSuffix(path.Base(file), path.Ext(file)))
 	}
 	if len(classes) == 0 {
@@ -108,11 +108,11 @@ func (j *job) onlyMaven() []string {
 
 // onlyNode is arguments for Jest, Vitest or Mocha.
 func (j *job) onlyNode(runner string) (args []string) {
-	files := j.only(project.Node)
+	files := j.only(workspace.Node)
 	if len(files) == 0 || len(files) > maxArguments {
 		return nil
 	}
-	owner := j.repo.Owner(project.Node, files[0])
+	owner := j.repo.Owner(workspace.Node, files[0])
 	if owner == nil {
 		return nil
 	}

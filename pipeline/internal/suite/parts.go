@@ -10,7 +10,7 @@ import (
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
-	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/workspace"
 )
 
 // This file runs a large suite part by part, and joins the results.
@@ -24,7 +24,7 @@ var (
 func TestFiles(tree repofs.Tree) (files []string) {
 	entries, _ := tree.Files() // a tree that cannot be listed fails when it is run
 	for _, e := range entries {
-		if project.IsPythonTest(e.Path) || project.KindOf(e.Path) != project.Python && testFile.MatchString(e.Path) && !testsInputs.MatchString(e.Path) {
+		if workspace.IsPythonTest(e.Path) || workspace.KindOf(e.Path) != workspace.Python && testFile.MatchString(e.Path) && !testsInputs.MatchString(e.Path) {
 			files = append(files, e.Path)
 		}
 	}
@@ -96,7 +96,7 @@ func (s *Suite) Lint(ctx context.Context, tree repofs.Tree, scope Scope) (result
 	}
 	checks := slices.Concat(pl.builds(projects), pl.linters(projects))
 	for _, p := range projects { // no chosen test may import a changed package
-		if p.Kind == project.Go {
+		if p.Kind == workspace.Go {
 			checks = append(checks, goBuild(p))
 		}
 	}

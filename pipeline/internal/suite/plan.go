@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
 	"github.com/pullwright/pullwright/pipeline/internal/suite/results"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/workspace"
 )
 
 // check is a step that has not run yet.
@@ -13,7 +13,7 @@ type check struct {
 	kind, dir string
 	command   string // for people
 	name      string // the default is the command, with its folder
-	project   *project.Project
+	project   *workspace.Project
 	units     []string // for a rerun: the only Go packages to test
 	run       func(ctx context.Context, j *job) (results.Report, error)
 }
@@ -34,7 +34,7 @@ func (c check) stepName() string {
 
 // planner chooses the checks of a repository's projects.
 type planner struct {
-	repo  *project.Repo
+	repo  *workspace.Repo
 	cfg   Config
 	quick bool // sample the test files instead of reading them all
 }
@@ -48,7 +48,7 @@ func (pl planner) override(dir string) Override {
 	return Override{}
 }
 
-func (pl planner) tests(projects []*project.Project) []check {
+func (pl planner) tests(projects []*workspace.Project) []check {
 	checks := shellChecks(test, ".", pl.cfg.Test)
 	for _, p := range projects {
 		if command := pl.override(p.Dir).Test; command != "" {
@@ -60,18 +60,18 @@ func (pl planner) tests(projects []*project.Project) []check {
 	return distinct(checks)
 }
 
-func (pl planner) detectedTests(p *project.Project) []check {
+func (pl planner) detectedTests(p *workspace.Project) []check {
 	var checks []check
 	switch p.Kind {
-	case project.Go:
+	case workspace.Go:
 		checks = goTests(p)
-	case project.Python:
+	case workspace.Python:
 		checks = pl.pythonTests(p)
-	case project.Node:
+	case workspace.Node:
 		checks = pl.nodeTests(p)
-	case project.Rust:
+	case workspace.Rust:
 		checks = pl.cargoTests(p)
-	case project.Maven:
+	case workspace.Maven:
 		checks = mavenTests(p)
 	}
 	if len(checks) == 0 && pl.repo.HasMakeTest(p.Dir) {
@@ -80,18 +80,18 @@ func (pl planner) detectedTests(p *project.Project) []check {
 	return append(checks, pl.otherTests(p, checks)...)
 }
 
-func (pl planner) linters(projects []*project.Project) []check {
+func (pl planner) linters(projects []*workspace.Project) []check {
 	checks := shellChecks(lint, ".", pl.cfg.Lint)
 	for _, p := range projects {
 		switch command := pl.override(p.Dir).Lint; {
 		case command != "":
 			checks = append(checks, shellChecks(lint, p.Dir, command)...)
 		case pl.cfg.Lint != "":
-		case p.Kind == project.Go:
+		case p.Kind == workspace.Go:
 			checks = append(checks, goVet(p))
-		case p.Kind == project.Python:
+		case p.Kind == workspace.Python:
 			checks = append(checks, pl.pythonLinters(p)...)
-		case p.Kind == project.Node:
+		case p.Kind == workspace.Node:
 			checks = append(checks, pl.nodeLinters(p)...)
 		}
 	}
@@ -99,10 +99,10 @@ func (pl planner) linters(projects []*project.Project) []check {
 }
 
 // builds are the steps that tests do not already imply.
-func (pl planner) builds(projects []*project.Project) []check {
+func (pl planner) builds(projects []*workspace.Project) []check {
 	checks := pl.nodeBuilds(projects)
 	for _, p := range projects {
-		if p.Kind == project.Go && (pl.cfg.Test != "" || pl.override(p.Dir).Test != "") {
+		if p.Kind == workspace.Go && (pl.cfg.Test != "" || pl.override(p.Dir).Test != "") {
 			checks = append(checks, goBuild(p))
 		}
 	}

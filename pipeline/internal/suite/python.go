@@ -15,8 +15,8 @@ import (
 	"github.com/pullwright/pullwright/internal/proc"
 	"github.com/pullwright/pullwright/pipeline/internal/sandbox"
 	"github.com/pullwright/pullwright/pipeline/internal/suite/borrow"
-	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
 	"github.com/pullwright/pullwright/pipeline/internal/suite/results"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/workspace"
 )
 
 //go:embed reporters/run_unittest.py
@@ -39,8 +39,8 @@ var (
 	noPytest    = lazy.MustCompile(`(?m)^\S+: No module named pytest$`)
 )
 
-func (pl planner) pythonTests(p *project.Project) []check {
-	files := slices.DeleteFunc(slices.Clone(p.Files), func(f string) bool { return !project.IsPythonTest(f) })
+func (pl planner) pythonTests(p *workspace.Project) []check {
+	files := slices.DeleteFunc(slices.Clone(p.Files), func(f string) bool { return !workspace.IsPythonTest(f) })
 	settings := pl.repo.PythonSettings(p.Dir) + pl.repo.Text(p.Dir, "pytest.ini")
 	c := check{kind: test, dir: p.Dir, name: "python tests", project: p}
 	switch {
@@ -63,7 +63,7 @@ func (pl planner) pythonTests(p *project.Project) []check {
 }
 
 // usesPytest is true unless unittest would find every test: it passes over plain test functions in silence.
-func (pl planner) usesPytest(p *project.Project, settings string, files []string) bool {
+func (pl planner) usesPytest(p *workspace.Project, settings string, files []string) bool {
 	if strings.Contains(settings, "pytest") || pl.repo.FindUp(p.Dir, "pytest.ini", "conftest.py") != "" ||
 		slices.ContainsFunc(p.Files, func(f string) bool { return path.Base(f) == "conftest.py" }) {
 		return true
@@ -76,7 +76,7 @@ func (pl planner) usesPytest(p *project.Project, settings string, files []string
 
 // venv finds the virtual environment in the scratch checkout for a folder, or "".
 func (s *Suite) venv(dir string) string {
-	for _, d := range project.Up(dir) {
+	for _, d := range workspace.Up(dir) {
 		for _, name := range borrow.VenvNames {
 			if exists(s.abs(d, name, "pyvenv.cfg")) {
 				return s.abs(d, name)
@@ -88,10 +88,10 @@ func (s *Suite) venv(dir string) string {
 
 // usePython puts the scratch checkout's code ahead of any installed copy of it, and returns the
 // virtual environment, if there is one.
-func (j *job) usePython(projects ...*project.Project) string {
+func (j *job) usePython(projects ...*workspace.Project) string {
 	venv := j.venv(j.dir)
 	var roots []string
-	for _, p := range slices.Backward(project.Closure(projects...)) {
+	for _, p := range slices.Backward(workspace.Closure(projects...)) {
 		if len(j.repo.Under(path.Join(p.Dir, "src"))) > 0 && !j.repo.Has(p.Dir, "src/__init__.py") {
 			roots = append(roots, j.abs(p.Dir, "src"))
 		}
@@ -187,7 +187,7 @@ func runDjango(ctx context.Context, j *job) (results.Report, error) {
 }
 
 // djangoScript finds Django's own runner, of which projects that extend Django keep copies.
-func djangoScript(repo *project.Repo, dir string) string {
+func djangoScript(repo *workspace.Repo, dir string) string {
 	for _, name := range []string{"tests/runtests.py", "runtests.py"} {
 		if text := repo.Text(dir, name); strings.Contains(text, "django") && !slices.ContainsFunc([]string{"--noinput", "--parallel", "--verbosity"},
 			func(flag string) bool { return !strings.Contains(text, flag) }) {
@@ -203,8 +203,8 @@ func runDjangoScript(ctx context.Context, j *job) (results.Report, error) {
 	script := djangoScript(j.repo, j.dir)
 	args, folder := []string{script, "--noinput", "--parallel=1", "--verbosity=2"}, path.Join(j.dir, path.Dir(script))
 	var modules []string
-	for _, file := range j.only(project.Python) {
-		if project.Within(file, folder) && project.IsPythonTest(file) {
+	for _, file := range j.only(workspace.Python) {
+		if workspace.Within(file, folder) && workspace.IsPythonTest(file) {
 			modules = append(modules, strings.ReplaceAll(strings.TrimSuffix(strings.TrimPrefix(file, folder+"/"), ".py"), "/", "."))
 		}
 	}
@@ -236,12 +236,12 @@ func runUnittest(ctx context.Context, j *job, files []string) (results.Report, e
 	return results.Lines(j.place(), lines, "::"), err
 }
 
-func (pl planner) pythonLinters(p *project.Project) []check {
+func (pl planner) pythonLinters(p *workspace.Project) []check {
 	if len(p.Files) == 0 {
 		return nil
 	}
 	configured := func(section string, files ...string) bool {
-		return pl.repo.FindUp(p.Dir, files...) != "" || slices.ContainsFunc(project.Up(p.Dir), func(dir string) bool {
+		return pl.repo.FindUp(p.Dir, files...) != "" || slices.ContainsFunc(workspace.Up(p.Dir), func(dir string) bool {
 			settings := pl.repo.PythonSettings(dir)
 			return strings.Contains(settings, "[tool."+section) || strings.Contains(settings, "["+section+"]")
 		})
@@ -274,7 +274,7 @@ func (pl planner) pythonLinters(p *project.Project) []check {
 var mypyTargets = lazy.MustCompile(`(?m)^\[(tool\.)?mypy\]\s*\n([^\[\n].*\n|\n)*(files|packages|modules)\s*=`)
 
 // topLevel lists the files and folders that hold a project's sources, which a virtual environment is not among.
-func topLevel(p *project.Project) []string {
+func topLevel(p *workspace.Project) []string {
 	var names []string
 	for _, file := range p.Files {
 		name, _, _ := strings.Cut(p.Rel(file), "/")
@@ -284,9 +284,9 @@ func topLevel(p *project.Project) []string {
 }
 
 // findEditables looks for editable installs of the user's work tree outside any virtual environment.
-func (s *Suite) findEditables(ctx context.Context, repo *project.Repo) error {
-	bare := slices.ContainsFunc(repo.Projects, func(p *project.Project) bool {
-		return p.Kind == project.Python && repo.Has(p.Dir, "pyproject.toml", "setup.py") && s.venv(p.Dir) == ""
+func (s *Suite) findEditables(ctx context.Context, repo *workspace.Repo) error {
+	bare := slices.ContainsFunc(repo.Projects, func(p *workspace.Project) bool {
+		return p.Kind == workspace.Python && repo.Has(p.Dir, "pyproject.toml", "setup.py") && s.venv(p.Dir) == ""
 	})
 	if _, ok := proc.Find("python3"); !ok || !bare || s.cfg.Origin == "" {
 		return nil
@@ -301,7 +301,7 @@ func (s *Suite) findEditables(ctx context.Context, repo *project.Repo) error {
 }
 
 // dropBytecode removes what setup compiled. Python trusts a .pyc whose source has the same size and second.
-func (s *Suite) dropBytecode(repo *project.Repo) error {
+func (s *Suite) dropBytecode(repo *workspace.Repo) error {
 	root, err := os.OpenRoot(s.cfg.Scratch)
 	if err != nil {
 		return err

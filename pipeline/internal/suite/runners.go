@@ -15,8 +15,8 @@ import (
 
 	"github.com/pullwright/pullwright/internal/lazy"
 	"github.com/pullwright/pullwright/internal/repofs"
-	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
 	"github.com/pullwright/pullwright/pipeline/internal/suite/results"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/workspace"
 )
 
 // This file has Gradle, CMake and RSpec. Each runs as a shell command, so a user's own command for one gets the same results.
@@ -44,7 +44,7 @@ func otherRoots(tree repofs.Tree) (dirs []string) {
 	for _, e := range entries {
 		dir := path.Dir(e.Path)
 		if slices.Contains(markers, path.Base(e.Path)) && !testsInputs.MatchString(e.Path) && !slices.Contains(dirs, dir) &&
-			!slices.ContainsFunc(project.Up(dir)[1:], func(above string) bool { return has(above, manifests...) }) {
+			!slices.ContainsFunc(workspace.Up(dir)[1:], func(above string) bool { return has(above, manifests...) }) {
 			dirs = append(dirs, dir)
 		}
 	}
@@ -52,7 +52,7 @@ func otherRoots(tree repofs.Tree) (dirs []string) {
 }
 
 // otherTests are those of these tools in a project's folder. CMake is only for a folder that has no other tests.
-func (pl planner) otherTests(p *project.Project, own []check) (checks []check) {
+func (pl planner) otherTests(p *workspace.Project, own []check) (checks []check) {
 	if pl.repo.Has(p.Dir, gradleFiles...) && !pl.repo.Has(p.Dir, "pom.xml") {
 		checks = append(checks, check{kind: test, dir: p.Dir, command: "gradle test", run: runGradle})
 	}
@@ -85,7 +85,7 @@ func runGradle(ctx context.Context, j *job) (results.Report, error) {
 		return results.Report{}, err
 	}
 	args := []string{"--offline", "--continue", "--init-script", settings, "test"}
-	for _, file := range j.only(project.Maven) {
+	for _, file := range j.only(workspace.Maven) {
 		args = append(args, "--tests", strings.TrimSuffix(path.Base(file), path.Ext(file)))
 	}
 	report, err := runScript(ctx, j, j.gradle(j.dir, args...))
@@ -158,7 +158,7 @@ func runCTest(ctx context.Context, j *job) (results.Report, error) {
 }
 
 // makeBuildFolders is for Prepare.
-func (s *Suite) makeBuildFolders(repo *project.Repo) error {
+func (s *Suite) makeBuildFolders(repo *workspace.Repo) error {
 	for _, c := range (planner{repo: repo, cfg: s.cfg, quick: true}).tests(repo.Projects) {
 		if c.command == "ctest" {
 			if err := os.MkdirAll(s.abs(c.dir, cmakeBuild), 0o755); err != nil {
@@ -178,7 +178,7 @@ func runRSpec(ctx context.Context, j *job) (results.Report, error) {
 	}
 	var files []string
 	for _, file := range j.scope.Only {
-		if strings.HasSuffix(file, "_spec.rb") && project.Within(file, j.dir) {
+		if strings.HasSuffix(file, "_spec.rb") && workspace.Within(file, j.dir) {
 			files = append(files, j.abs(file))
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
-	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
 	"github.com/pullwright/pullwright/pipeline/internal/suite/results"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/workspace"
 )
 
 var (
@@ -30,9 +30,9 @@ func shellChecks(kind, dir, command string) []check {
 }
 
 func runShell(ctx context.Context, j *job) (results.Report, error) {
-	var python []*project.Project
+	var python []*workspace.Project
 	for _, p := range slices.Backward(j.repo.Projects) {
-		if p.Kind == project.Python && (project.Within(p.Dir, j.dir) || project.Within(j.dir, p.Dir)) {
+		if p.Kind == workspace.Python && (workspace.Within(p.Dir, j.dir) || workspace.Within(j.dir, p.Dir)) {
 			python = append(python, p)
 		}
 	}
@@ -53,12 +53,12 @@ func runShell(ctx context.Context, j *job) (results.Report, error) {
 		return results.Report{}, err
 	}
 	script = unittestCall.ReplaceAllStringFunc(script, func(call string) string { return call + " -v" + quoteAll(j.onlyUnittest()) })
-	if files := j.only(project.Node); script == "bun test" && len(files) <= maxArguments {
+	if files := j.only(workspace.Node); script == "bun test" && len(files) <= maxArguments {
 		for _, file := range files {
 			script += " " + quote(j.abs(file))
 		}
 	}
-	if hasShell() && j.holds(project.Go) { // only go test knows these flags
+	if hasShell() && j.holds(workspace.Go) { // only go test knows these flags
 		flags := "-test.v"
 		if len(j.scope.Only) > 0 {
 			flags += " -test.count=1 -test.run=" + j.onlyGoTests()
@@ -79,9 +79,9 @@ func runShell(ctx context.Context, j *job) (results.Report, error) {
 }
 
 // holds reports whether a command in the job's folder can reach a project of a kind.
-func (j *job) holds(kind project.Kind) bool {
-	return slices.ContainsFunc(j.repo.Projects, func(p *project.Project) bool {
-		return p.Kind == kind && (project.Within(p.Dir, j.dir) || project.Within(j.dir, p.Dir))
+func (j *job) holds(kind workspace.Kind) bool {
+	return slices.ContainsFunc(j.repo.Projects, func(p *workspace.Project) bool {
+		return p.Kind == kind && (workspace.Within(p.Dir, j.dir) || workspace.Within(j.dir, p.Dir))
 	})
 }
 
@@ -111,7 +111,7 @@ func (j *job) shell(ctx context.Context, script string) error {
 func (j *job) recognise() results.Report {
 	var report results.Report
 	at, output := j.place(), j.step.Output
-	if j.holds(project.Go) {
+	if j.holds(workspace.Go) {
 		at.Verbose = hasShell() && strings.HasPrefix(j.command, "go test")
 		if report = results.Go(at, output); !report.Known {
 			report.Text = ""
@@ -144,7 +144,7 @@ func (j *job) recognise() results.Report {
 		report.Add(pytest)
 	}
 	report.Add(node)
-	if mavenCall.MatchString(j.command) && j.holds(project.Maven) {
+	if mavenCall.MatchString(j.command) && j.holds(workspace.Maven) {
 		report.Add(j.surefireReports())
 	}
 	if script, _ := j.expandScript(j.command); script != j.command && placeholder.MatchString(script) {

@@ -15,7 +15,7 @@ import (
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/sandbox"
 	"github.com/pullwright/pullwright/pipeline/internal/suite/borrow"
-	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/workspace"
 )
 
 // off disables a command in the config.
@@ -93,12 +93,12 @@ func Unlinted(tree repofs.Tree, cfg Config, files []string) []string {
 	}
 	pl := planner{repo: repo, cfg: cfg}
 	return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
-		owner := repo.Owner(project.KindOf(file), file)
-		return owner != nil && (pl.override(owner.Dir).Lint != "" || len(pl.linters([]*project.Project{owner})) > 0)
+		owner := repo.Owner(workspace.KindOf(file), file)
+		return owner != nil && (pl.override(owner.Dir).Lint != "" || len(pl.linters([]*workspace.Project{owner})) > 0)
 	})
 }
 
-func detect(tree repofs.Tree, cfg Config) (*project.Repo, error) {
+func detect(tree repofs.Tree, cfg Config) (*workspace.Repo, error) {
 	folders := otherRoots(tree)
 	for _, o := range cfg.Overrides {
 		if !filepath.IsLocal(o.folder()) {
@@ -106,7 +106,7 @@ func detect(tree repofs.Tree, cfg Config) (*project.Repo, error) {
 		}
 		folders = append(folders, o.folder())
 	}
-	return project.Detect(tree, folders)
+	return workspace.Detect(tree, folders)
 }
 
 func (o Override) folder() string { return path.Clean(filepath.ToSlash(o.Path)) }
@@ -131,7 +131,7 @@ func (s *Suite) Prepare(ctx context.Context, base repofs.Tree) error {
 	return s.findEditables(ctx, repo)
 }
 
-func (s *Suite) setup(ctx context.Context, repo *project.Repo) error {
+func (s *Suite) setup(ctx context.Context, repo *workspace.Repo) error {
 	res, err := s.box.Run(ctx, sandbox.Command{Args: shell(s.cfg.Setup), Dir: s.cfg.Scratch, Network: true})
 	if err != nil {
 		return fmt.Errorf("run the setup command: %w", err)
@@ -167,7 +167,7 @@ func (s *Suite) Run(ctx context.Context, tree repofs.Tree, scope Scope) (Result,
 }
 
 // ready finds the projects of the tree that the scratch checkout holds, and links them to each other.
-func (s *Suite) ready(tree repofs.Tree) (*project.Repo, error) {
+func (s *Suite) ready(tree repofs.Tree) (*workspace.Repo, error) {
 	repo, err := detect(tree, s.cfg)
 	if err != nil {
 		return nil, err
@@ -178,7 +178,7 @@ func (s *Suite) ready(tree repofs.Tree) (*project.Repo, error) {
 	return repo, nil
 }
 
-func (s *Suite) performAll(ctx context.Context, repo *project.Repo, scope Scope, checks []check, result *Result) error {
+func (s *Suite) performAll(ctx context.Context, repo *workspace.Repo, scope Scope, checks []check, result *Result) error {
 	for _, c := range checks {
 		step, tests, err := s.perform(ctx, repo, scope, c)
 		if err != nil {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
@@ -219,11 +219,11 @@ func (r *Reader) Briefly(paths []string, q Query, each int) string {
 
 // Main returns the located file that a change most likely goes into: the best source file, unless a file of another kind
 // matches far better. The planner and the coder both show it first.
-func Main(located []audit.Located) string {
-	located = slices.DeleteFunc(slices.Clone(located), func(l audit.Located) bool { return lang.IsTest(l.Path) })
+func Main(located []record.Located) string {
+	located = slices.DeleteFunc(slices.Clone(located), func(l record.Located) bool { return lang.IsTest(l.Path) })
 	if len(located) == 0 {
 		return ""
 	}
-	at := slices.IndexFunc(located, func(l audit.Located) bool { return kindOf(l.Path) == sourceFile && 2*l.Score >= located[0].Score })
+	at := slices.IndexFunc(located, func(l record.Located) bool { return kindOf(l.Path) == sourceFile && 2*l.Score >= located[0].Score })
 	return located[max(at, 0)].Path
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/repofs/memtree"
-	_ "github.com/pullwright/pullwright/internal/seeded"
+	_ "github.com/pullwright/pullwright/internal/testing/seeded"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline/internal/edit"
 )

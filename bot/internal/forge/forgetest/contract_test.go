@@ -21,7 +21,7 @@ import (
 	"github.com/pullwright/pullwright/bot/internal/forge"
 	"github.com/pullwright/pullwright/bot/internal/issue/inbox"
 	"github.com/pullwright/pullwright/bot/internal/issue/words"
-	"github.com/pullwright/pullwright/internal/realgitea"
+	"github.com/pullwright/pullwright/internal/testing/realgitea"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"github.com/pullwright/pullwright/bot/internal/forge"
 	"github.com/pullwright/pullwright/bot/internal/forge/gitea"
 	"github.com/pullwright/pullwright/bot/internal/forge/github"
-	"github.com/pullwright/pullwright/internal/fakegithub"
-	"github.com/pullwright/pullwright/internal/realgitea"
+	"github.com/pullwright/pullwright/internal/testing/fakegithub"
+	"github.com/pullwright/pullwright/internal/testing/realgitea"
 )
 
 const (

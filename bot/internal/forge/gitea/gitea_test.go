@@ -13,7 +13,7 @@ import (
 	sdk "code.gitea.io/sdk/gitea"
 
 	"github.com/pullwright/pullwright/bot/internal/forge"
-	"github.com/pullwright/pullwright/internal/realgitea"
+	"github.com/pullwright/pullwright/internal/testing/realgitea"
 )
 
 // What all forges share is tested in forgetest.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/pullwright/pullwright/bot/internal/forge"
-	"github.com/pullwright/pullwright/internal/fakegithub"
+	"github.com/pullwright/pullwright/internal/testing/fakegithub"
 )
 
 func TestEventsAgreeWithTheAPI(t *testing.T) {

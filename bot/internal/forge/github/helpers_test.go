@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/pullwright/pullwright/bot/internal/forge"
-	"github.com/pullwright/pullwright/internal/fakegithub"
+	"github.com/pullwright/pullwright/internal/testing/fakegithub"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/pullwright/pullwright/bot/internal/forge"
-	"github.com/pullwright/pullwright/internal/fakegithub"
+	"github.com/pullwright/pullwright/internal/testing/fakegithub"
 )
 
 type header = map[string]string

@@ -8,7 +8,7 @@ import (
 
 	"github.com/pullwright/pullwright/bot/internal/forge"
 	"github.com/pullwright/pullwright/bot/internal/issue/words"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
@@ -54,7 +54,7 @@ func (in *Inbox) Correction(ctx context.Context, failed forge.CIRun) ([]Task, er
 	jobs, err := in.Forge.FailedJobs(ctx, failed.ID)
 	for _, job := range jobs {
 		if log := failure(job.Log); log != "" {
-			return []Task{{Task: audit.Task{
+			return []Task{{Task: record.Task{
 				Title: "Make CI pass: " + failed.Name,
 				Description: "CI fails on this change. Correct the code, so that what its log reports goes away.\n\n" +
 					text.Fence("", fmt.Sprintf("job: %s\nstep: %s\n\n%s", text.Line(job.Name, 100), text.Line(job.Step, 100), log)),

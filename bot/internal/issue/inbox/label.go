@@ -11,7 +11,7 @@ import (
 	"github.com/pullwright/pullwright/bot/internal/forge"
 	"github.com/pullwright/pullwright/bot/internal/issue/post"
 	"github.com/pullwright/pullwright/bot/internal/issue/words"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
@@ -68,11 +68,11 @@ func (in *Inbox) AsLabelled(ctx context.Context, issue forge.Issue, labelled for
 }
 
 // Request is an issue's text with the remarks made up to a moment. The keys are those of the remarks.
-func (in *Inbox) Request(ctx context.Context, issue forge.Issue, until time.Time) (request audit.Request, keys []string, err error) {
+func (in *Inbox) Request(ctx context.Context, issue forge.Issue, until time.Time) (request record.Request, keys []string, err error) {
 	title := text.Line(words.Printable(issue.Title), 256)
 	remarks, keys, err := in.Remarks(ctx, issue, until, nil)
 	parts := slices.DeleteFunc([]string{"# " + title, words.Visible(issue.Body), remarks}, func(part string) bool { return part == "" })
-	return audit.Request{Title: title, Text: strings.Join(parts, "\n\n")}, keys, err
+	return record.Request{Title: title, Text: strings.Join(parts, "\n\n")}, keys, err
 }
 
 // Remarks joins the comments that writers and the issue's author made up to a moment and have not edited since.

@@ -7,13 +7,13 @@ import (
 
 	"github.com/pullwright/pullwright/bot/internal/forge"
 	"github.com/pullwright/pullwright/bot/internal/issue/words"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
 // Task is work that a command asks for. Thread is the review thread that waits to hear of it, if any.
 type Task struct {
-	audit.Task
+	record.Task
 	Thread int64
 	// Postscript is for the reply.
 	Postscript string
@@ -28,7 +28,7 @@ func (c Command) Tasks() (tasks []Task) {
 		if comment.Line != 0 && !comment.OldSide {
 			about += fmt.Sprint(":", comment.Line)
 		}
-		task := Task{Thread: comment.Thread, Task: audit.Task{
+		task := Task{Thread: comment.Thread, Task: record.Task{
 			Title: "Address the review of " + comment.Path, Files: []string{comment.Path}, Comment: true, Suggestion: comment.suggestion(),
 			Description: "A reviewer commented on " + about + ".",
 		}}
@@ -49,18 +49,18 @@ func (c Command) Tasks() (tasks []Task) {
 		suggested[0].Postscript = "Only the suggestions of this review were taken up. If its summary asks for more, say so with `/pullwright fix NOTE`."
 	default:
 		title, _, _ := strings.Cut(c.Note, "\n")
-		tasks = []Task{{Task: audit.Task{Title: title, Description: "A reviewer writes: " + c.Note, Comment: true}}}
+		tasks = []Task{{Task: record.Task{Title: title, Description: "A reviewer writes: " + c.Note, Comment: true}}}
 	}
 	return append(suggested, tasks...)
 }
 
 // suggestion is nil unless the thread ends with one, for lines that the branch had.
-func (c Inline) suggestion() *audit.Suggestion {
+func (c Inline) suggestion() *record.Suggestion {
 	lines, ok := words.Suggestion(c.Last)
 	if !ok || c.Line == 0 || c.OldSide || c.Commit == "" {
 		return nil
 	}
-	return &audit.Suggestion{Commit: c.Commit, Path: c.Path, First: cmp.Or(c.StartLine, c.Line), Last: c.Line, Text: lines}
+	return &record.Suggestion{Commit: c.Commit, Path: c.Path, First: cmp.Or(c.StartLine, c.Line), Last: c.Line, Text: lines}
 }
 
 // place names a comment's lines. It quotes the last of them, as the numbers may have moved since.

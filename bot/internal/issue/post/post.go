@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/convention"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 	"github.com/pullwright/pullwright/pipeline"
 )
@@ -50,23 +50,23 @@ func Anchor(description string) string {
 }
 
 // Title is a pull request's title.
-func Title(r *audit.Record) string {
+func Title(r *record.Record) string {
 	return text.Line(convention.Title(r.Settings.Templates.Title, r.Conventional, r.Change(r.Request.Title, r.Files)), 256)
 }
 
 // Draft reports whether a run is not ready for review: it failed, is incomplete, or no test passed.
-func Draft(r *audit.Record) bool {
-	return r.Verdict != audit.VerdictPassed && r.Verdict != audit.VerdictUnproven
+func Draft(r *record.Record) bool {
+	return r.Verdict != record.VerdictPassed && r.Verdict != record.VerdictUnproven
 }
 
 // Description is the report in at most limit code points, with the line that closes the issue.
 // With ciWaits, it says that the token which opened the pull request starts no workflows.
-func Description(r *audit.Record, limit int, ciWaits bool) string {
+func Description(r *record.Record, limit int, ciWaits bool) string {
 	top, bottom := "", "\n\n---\n\n"
 	switch {
-	case r.Verdict == audit.VerdictIncomplete:
+	case r.Verdict == record.VerdictIncomplete:
 		top = "> [!WARNING]\n> **Draft: this change is incomplete.** Do not merge it as it is.\n\n"
-	case r.Outcome != audit.Passed:
+	case r.Outcome != record.Passed:
 		top = "> [!WARNING]\n> **Draft: this run failed.** Do not merge it as it is.\n\n"
 	case Draft(r):
 		top = "> [!WARNING]\n> **Draft: no test passed on this change.** Nothing shows that it works.\n\n"
@@ -88,7 +88,7 @@ func Description(r *audit.Record, limit int, ciWaits bool) string {
 
 // report is inert even inside its fences, as nothing promises that a forge skips them when it looks for
 // issues to close. That makes it longer, so it may have to be cut again.
-func report(r *audit.Record, limit int) string {
+func report(r *record.Record, limit int) string {
 	for room := limit; ; {
 		inert := text.Inert(strings.TrimSpace(pipeline.ReportWithin(r, room, Whole(r))))
 		over := utf8.RuneCountInString(inert) - limit
@@ -100,6 +100,6 @@ func report(r *audit.Record, limit int) string {
 }
 
 // Whole says where the whole report is. The ref outlives any job's summary.
-func Whole(r *audit.Record) string {
+func Whole(r *record.Record) string {
 	return fmt.Sprintf("For the whole report, run `git fetch origin refs/pullwright/runs/%[1]s:refs/pullwright/runs/%[1]s` and `pullwright report %[1]s`.", r.RunID)
 }

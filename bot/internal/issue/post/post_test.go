@@ -5,14 +5,14 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 )
 
 func TestDescriptionFitsOnceInert(t *testing.T) {
-	r := &audit.Record{
-		RunID: "0a1b2c3d", Outcome: audit.Failed, Reason: "It failed.", Planning: []*audit.Planning{audit.NewPlanning("")},
-		Request: audit.Request{Title: "Title", Text: strings.Repeat("é @a fixes #1\n", 700)},
-		Forge:   &audit.Forge{Anchor: "issues/7", Issue: 7},
+	r := &record.Record{
+		RunID: "0a1b2c3d", Outcome: record.Failed, Reason: "It failed.", Planning: []*record.Planning{record.NewPlanning("")},
+		Request: record.Request{Title: "Title", Text: strings.Repeat("é @a fixes #1\n", 700)},
+		Forge:   &record.Forge{Anchor: "issues/7", Issue: 7},
 	}
 	for limit := 2000; limit < 14000; limit += 397 {
 		got := Description(r, limit, true)

@@ -7,23 +7,23 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/bot/internal/forge"
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline"
 )
 
 // Comments words what a delivery has to tell people, as an edit of the status comment notifies nobody. home is where
 // the run's own comments go, and pull may be nil.
-func Comments(r *audit.Record, home int, pull *forge.Pull) (comments []audit.Reply) {
+func Comments(r *record.Record, home int, pull *forge.Pull) (comments []record.Reply) {
 	if !r.Finished() {
 		key, text := ask(r)
-		return []audit.Reply{{Key: key, On: home, Text: text}}
+		return []record.Reply{{Key: key, On: home, Text: text}}
 	}
 	for _, reply := range r.Forge.Replies {
 		if reply.Was != r.Verdict {
 			comments = append(comments, worded(reply, replyText(r, reply)))
 		}
 	}
-	own := audit.Reply{Key: fmt.Sprintf("end-%s-%d", r.RunID, len(r.Revisions)), On: home}
+	own := record.Reply{Key: fmt.Sprintf("end-%s-%d", r.RunID, len(r.Revisions)), On: home}
 	switch {
 	case len(r.Forge.Replies) > 0 || r.LastUpdate() != nil && r.Forge.PullRequest != 0:
 		return comments
@@ -31,20 +31,20 @@ func Comments(r *audit.Record, home int, pull *forge.Pull) (comments []audit.Rep
 		own.On, own.Text = r.Forge.PullRequest, pushed(r)
 	case pull == nil:
 		own.Text = verdict(r) + " Nothing was pushed. To try again, comment `/pullwright retry`, with a hint if you have one."
-	case r.Outcome == audit.Failed:
+	case r.Outcome == record.Failed:
 		own.Text = fmt.Sprintf("%s The work so far is in #%d. To go on, comment `/pullwright retry`, or `/pullwright fix` with a hint.", verdict(r), pull.Number)
 	default: // the new pull request notifies
 		return nil
 	}
-	return []audit.Reply{own}
+	return []record.Reply{own}
 }
 
 // LastReplies words the replies that are owed when the pull request is closed. included says that it had the run's head.
-func LastReplies(r *audit.Record, pull forge.Pull, included bool) (comments []audit.Reply) {
+func LastReplies(r *record.Record, pull forge.Pull, included bool) (comments []record.Reply) {
 	for _, reply := range r.Forge.Replies {
 		switch result := r.Result(reply.TaskID); {
 		case reply.Was != "":
-		case included || result != nil && result.Status == audit.StatusAnswered:
+		case included || result != nil && result.Status == record.StatusAnswered:
 			comments = append(comments, worded(reply, replyText(r, reply)))
 		default:
 			comments = append(comments, worded(reply, NotIncluded(pull)))
@@ -53,8 +53,8 @@ func LastReplies(r *audit.Record, pull forge.Pull, included bool) (comments []au
 	return comments
 }
 
-func worded(reply audit.Reply, text string) audit.Reply {
-	return audit.Reply{Key: reply.Key, On: reply.On, Thread: reply.Thread, Text: text}
+func worded(reply record.Reply, text string) record.Reply {
+	return record.Reply{Key: reply.Key, On: reply.On, Thread: reply.Thread, Text: text}
 }
 
 // NotIncluded answers what was asked for too late.
@@ -66,14 +66,14 @@ func NotIncluded(pull forge.Pull) string {
 }
 
 // ask is what a run that needs input puts to the maintainers: its plan, or its questions. No list of those is posted twice.
-func ask(r *audit.Record) (key, text string) {
+func ask(r *record.Record) (key, text string) {
 	pass := r.Stage1()
 	key = fmt.Sprintf("ask-%s-%d", r.RunID, len(r.Planning))
 	if pass.Plan != nil && pass.Refinement != nil {
 		return key, plan(pass)
 	}
 	if n := len(r.Planning); n > 1 && len(pass.Questions) > 0 && slices.Equal(pass.Questions, r.Planning[n-2].Questions) {
-		first := slices.IndexFunc(r.Planning, func(p *audit.Planning) bool { return slices.Equal(p.Questions, pass.Questions) })
+		first := slices.IndexFunc(r.Planning, func(p *record.Planning) bool { return slices.Equal(p.Questions, pass.Questions) })
 		return fmt.Sprintf("open-%s-%d", r.RunID, first+1), "That does not settle it yet, so the questions above are still open."
 	}
 	text = pipeline.Plain(cmp.Or(pass.Blocked, "A few things need settling before this can be built.")) + "\n\n"
@@ -83,7 +83,7 @@ func ask(r *audit.Record) (key, text string) {
 	return key, text + "\nA comment from someone with write permission continues the run."
 }
 
-func plan(pass *audit.Planning) string {
+func plan(pass *record.Planning) string {
 	var tasks []string
 	for _, task := range pass.Plan.Tasks {
 		tasks = append(tasks, fmt.Sprintf("%s (%s): %s", task.Title, strings.Join(task.Files, ", "), task.Description))
@@ -106,7 +106,7 @@ func list(label string, items []string) string {
 	return out + "\n"
 }
 
-func replyText(r *audit.Record, reply audit.Reply) string {
+func replyText(r *record.Record, reply record.Reply) string {
 	switch {
 	case reply.Worded:
 		return reply.Text
@@ -122,12 +122,12 @@ func replyText(r *audit.Record, reply audit.Reply) string {
 	return pushed(r)
 }
 
-func verdict(r *audit.Record) string {
+func verdict(r *record.Record) string {
 	headline, detail := r.Summary()
 	return "**" + headline + ".** " + sentence(detail)
 }
 
-func pushed(r *audit.Record) string {
+func pushed(r *record.Record) string {
 	var commits []string
 	for _, result := range r.CurrentResults() {
 		commits = append(commits, result.Commits()...)
@@ -139,21 +139,21 @@ func pushed(r *audit.Record) string {
 }
 
 // aboutTask says what became of one comment. It names only the commits that were made for that comment.
-func aboutTask(r *audit.Record, reply audit.Reply) string {
+func aboutTask(r *record.Record, reply record.Reply) string {
 	result := r.Result(reply.TaskID)
 	if result == nil {
 		return "Not done: the run was stopped first."
 	}
 	var own []string
 	for _, attempt := range result.Attempts {
-		if attempt.Commit != "" && attempt.Strategy != audit.ForReview {
+		if attempt.Commit != "" && attempt.Strategy != record.ForReview {
 			own = append(own, attempt.Commit)
 		}
 	}
 	own = r.OnBranch(own)
 	said := "Changed in " + short(own) + "."
 	switch {
-	case result.Status == audit.StatusAnswered:
+	case result.Status == record.StatusAnswered:
 		return answer(result.Answer()) + noteStart + "The model wrote this answer. Nothing was changed for this comment.</sub>"
 	case !result.Done() && len(own) > 0:
 		return "Tried in " + short(own) + ", and not done: " + sentence(result.Reason)
@@ -163,12 +163,12 @@ func aboutTask(r *audit.Record, reply audit.Reply) string {
 		return "Left as it is: the code reads so already."
 	case reply.Thread == 0:
 		said = pushed(r)
-	case r.Outcome == audit.Failed:
+	case r.Outcome == record.Failed:
 		said += "\n\nThe pull request as a whole: " + verdict(r)
 	}
 	if result.Answer() != "" {
 		said += "\n\n" + answer(result.Answer())
-	} else if reply.Text == "" && slices.Contains(result.Attempts[0].Forms, audit.FormSuggestion) {
+	} else if reply.Text == "" && slices.Contains(result.Attempts[0].Forms, record.FormSuggestion) {
 		said += noteStart + "That is the suggestion, and nothing else. For more, comment `/pullwright fix NOTE`.</sub>"
 	}
 	return said
@@ -196,7 +196,7 @@ func answer(untrusted string) string {
 func short(commits []string) string {
 	ids := make([]string, len(commits))
 	for i, commit := range commits {
-		ids[i] = pipeline.Plain(audit.Short(commit))
+		ids[i] = pipeline.Plain(record.Short(commit))
 	}
 	return strings.Join(ids, ", ")
 }

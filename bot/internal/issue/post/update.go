@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/pullwright/pullwright/internal/audit"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/pipeline"
 )
 
@@ -12,11 +12,11 @@ import (
 const MergeByHand = "Merge the base branch into this one yourself and push."
 
 // updated says what the latest update did, and how its checks ended.
-func updated(r *audit.Record) string {
-	update, did, resolved := cmp.Or(r.LastUpdate(), &audit.Rewrite{}), "Took in", ""
-	if update.Kind == audit.Recheck {
+func updated(r *record.Record) string {
+	update, did, resolved := cmp.Or(r.LastUpdate(), &record.Rewrite{}), "Took in", ""
+	if update.Kind == record.Recheck {
 		did = "Found nothing new on"
-	} else if update.Kind == audit.Rebase {
+	} else if update.Kind == record.Rebase {
 		did = "Rebased onto"
 	} else if update.OldHead != update.NewHead {
 		did = "Merged"

@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pullwright/pullwright/internal/fakeollama"
+	"github.com/pullwright/pullwright/internal/testing/fakeollama"
 )
 
 var kills = flag.Int("kills", 8, "how many times TestKills kills a command")

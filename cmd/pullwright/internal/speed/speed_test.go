@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pullwright/pullwright/internal/fakeollama"
+	"github.com/pullwright/pullwright/internal/testing/fakeollama"
 )
 
 var program = flag.String("program", "", "the absolute path of a program to use in place of a new build")

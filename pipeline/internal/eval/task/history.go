@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/text"
 )
 
@@ -51,7 +51,7 @@ func fromCommit(repo *gitops.Repo, commit gitops.Logged) Task {
 	default:
 		t.Base = commit.Parents[0]
 		if _, err := repo.Logged(t.Base); err != nil {
-			t.Skip = "this clone lacks its parent " + audit.Short(t.Base) + ": get it with `git fetch --unshallow`"
+			t.Skip = "this clone lacks its parent " + record.Short(t.Base) + ": get it with `git fetch --unshallow`"
 		}
 	}
 	return t

@@ -11,8 +11,8 @@ import (
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
 	"github.com/pullwright/pullwright/gitops"
-	"github.com/pullwright/pullwright/internal/audit"
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/internal/record"
 	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/internal/text"
 )
@@ -57,7 +57,7 @@ func (f *File) fromIssue(is issue) Task {
 		return t
 	}
 	if t.Repo, t.Base = f.cloneWith(is); t.Repo == nil {
-		t.Skip = fmt.Sprintf("no clone has its base %s: clone %s to %s", audit.Short(is.Base), is.Repo, filepath.Join(f.Clones, is.Repo))
+		t.Skip = fmt.Sprintf("no clone has its base %s: clone %s to %s", record.Short(is.Base), is.Repo, filepath.Join(f.Clones, is.Repo))
 		return t
 	}
 	base, err := t.Repo.Snapshot(t.Base)

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/workspace"
 )
 
 // Loan is what commands need in order to use the borrowed dependencies.
@@ -25,14 +25,14 @@ type Loan struct {
 
 type lender struct {
 	Loan
-	repo    *project.Repo
+	repo    *workspace.Repo
 	scratch *os.Root // the repository's own links cannot lead a write outside it
 	mover
 }
 
 // Dependencies mirrors every node_modules and virtual environment of origin in scratch.
 // Origin may be "", which leaves only the active virtual environment.
-func Dependencies(repo *project.Repo, origin, scratch string) (Loan, error) {
+func Dependencies(repo *workspace.Repo, origin, scratch string) (Loan, error) {
 	root, err := os.OpenRoot(scratch)
 	if err != nil {
 		return Loan{}, err
@@ -41,7 +41,7 @@ func Dependencies(repo *project.Repo, origin, scratch string) (Loan, error) {
 	l := &lender{repo: repo, scratch: root, mover: newMover(origin, scratch)}
 	dirs := []string{"."}
 	for _, p := range repo.Projects {
-		dirs = append(dirs, project.Up(p.Dir)...)
+		dirs = append(dirs, workspace.Up(p.Dir)...)
 	}
 	slices.Sort(dirs)
 	for _, dir := range slices.Compact(dirs) {

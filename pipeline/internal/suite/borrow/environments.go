@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/pullwright/pullwright/internal/proc"
-	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/workspace"
 )
 
 // otherVenv finds the environment of a folder that has none under a usual name: one under any other name, or the one
@@ -72,7 +72,7 @@ func (l *lender) gems(dir string) error {
 
 // Granted puts into scratch each granted file or folder of the user's work tree that the repository does not track,
 // such as an ignored .env, as a link to it.
-func Granted(repo *project.Repo, origin, scratch string, grants []string) error {
+func Granted(repo *workspace.Repo, origin, scratch string, grants []string) error {
 	root, err := os.OpenRoot(scratch)
 	if err != nil {
 		return err

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/workspace"
 )
 
 func (l *lender) nodeModules(dir string) error {
@@ -57,7 +57,7 @@ func (l *lender) mirrorLink(source, name string) error {
 
 // LinkWorkspaces makes each Node package import its siblings from the scratch checkout, where they
 // are not installed yet, or are installed as copies.
-func LinkWorkspaces(repo *project.Repo, scratch string) error {
+func LinkWorkspaces(repo *workspace.Repo, scratch string) error {
 	root, err := os.OpenRoot(scratch)
 	if err != nil {
 		return err
@@ -66,7 +66,7 @@ func LinkWorkspaces(repo *project.Repo, scratch string) error {
 	l := &lender{repo: repo, scratch: root}
 	for _, p := range repo.Projects {
 		for _, q := range p.Needs {
-			if p.Kind != project.Node || !filepath.IsLocal(q.Name) || !l.wantsSibling(p, q) {
+			if p.Kind != workspace.Node || !filepath.IsLocal(q.Name) || !l.wantsSibling(p, q) {
 				continue
 			}
 			name := path.Join(p.Dir, "node_modules", q.Name)
@@ -83,14 +83,14 @@ func LinkWorkspaces(repo *project.Repo, scratch string) error {
 }
 
 // wantsSibling is false where p asks for a published version of q, and has that installed.
-func (l *lender) wantsSibling(p, q *project.Project) bool {
+func (l *lender) wantsSibling(p, q *workspace.Project) bool {
 	if protocol, _, _ := strings.Cut(p.Node.Requires()[q.Name], ":"); slices.Contains([]string{"workspace", "file", "link", "portal"}, protocol) {
 		return true
 	}
-	inWorkspace := slices.ContainsFunc(l.repo.Projects, func(r *project.Project) bool {
-		return r.Kind == project.Node && r.Node.Workspaces != nil && project.Within(p.Dir, r.Dir) && project.Within(q.Dir, r.Dir)
+	inWorkspace := slices.ContainsFunc(l.repo.Projects, func(r *workspace.Project) bool {
+		return r.Kind == workspace.Node && r.Node.Workspaces != nil && workspace.Within(p.Dir, r.Dir) && workspace.Within(q.Dir, r.Dir)
 	})
-	return inWorkspace && !slices.ContainsFunc(project.Up(p.Dir), func(dir string) bool {
+	return inWorkspace && !slices.ContainsFunc(workspace.Up(p.Dir), func(dir string) bool {
 		_, err := l.scratch.Lstat(path.Join(dir, "node_modules", q.Name))
 		return err == nil
 	})

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
-	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/workspace"
 )
 
 type goEvent struct {
@@ -142,10 +142,10 @@ func (p *goPackage) buildOutput(builds map[string]string) string {
 }
 
 // GoDir is the folder of a package of the repository, or "".
-func GoDir(repo *project.Repo, importPath string) string {
+func GoDir(repo *workspace.Repo, importPath string) string {
 	dir, longest := "", 0
 	for _, p := range repo.Projects {
-		if p.Kind == project.Go && len(p.Name) > longest && project.Within(importPath, p.Name) {
+		if p.Kind == workspace.Go && len(p.Name) > longest && workspace.Within(importPath, p.Name) {
 			dir, longest = path.Join(p.Dir, strings.TrimPrefix(importPath, p.Name)), len(p.Name)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/workspace"
 )
 
 // The statuses of a test.
@@ -47,7 +47,7 @@ func (r Report) Failed() bool {
 
 // Place is where a command ran. Its output has paths from the root of the repository or from Dir.
 type Place struct {
-	Repo    *project.Repo
+	Repo    *workspace.Repo
 	Dir     string
 	Verbose bool // go test surely ran with -v, so a package that names no test ran none
 }

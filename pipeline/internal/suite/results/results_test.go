@@ -5,11 +5,11 @@ import (
 	"testing"
 
 	"github.com/pullwright/pullwright/internal/repofs/memtree"
-	"github.com/pullwright/pullwright/pipeline/internal/suite/project"
+	"github.com/pullwright/pullwright/pipeline/internal/suite/workspace"
 )
 
 func place(t testing.TB) Place {
-	repo, err := project.Detect(memtree.Of(map[string]string{"go.mod": "module m\n", "t/test_a.py": ""}), nil)
+	repo, err := workspace.Detect(memtree.Of(map[string]string{"go.mod": "module m\n", "t/test_a.py": ""}), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
