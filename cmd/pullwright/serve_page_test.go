@@ -50,7 +50,7 @@ func TestServePollsOnlyForRealWork(t *testing.T) {
 	if got, want := s.jobs(), "running 3, waiting 4, waiting 5"; got != want || s.metric("pullwright_jobs_total") != 1 {
 		t.Errorf("the queue has %q, want %q, and %v jobs were done", got, want, s.metric("pullwright_jobs_total"))
 	}
-	s.untilPageHas("Write a greeting", "To start a run. It starts after 2 other jobs.", r.hub.Repo+`/issues/1"`, r.hub.Repo+`/pull/2"`)
+	s.untilPageHas("Write a greeting", "To start a run. The job starts after 2 others.", r.hub.Repo+`/issues/1"`, r.hub.Repo+`/pull/2"`)
 
 	s.end(syscall.SIGKILL)
 	if err := os.RemoveAll(data); err != nil {
@@ -74,7 +74,7 @@ func TestServeShowsWhatIsDownAndWhatComesNext(t *testing.T) {
 	r.env = append(r.env, "OLLAMA_HOST="+gate.URL)
 	r.labelled()
 	s := r.serve(t.TempDir(), "--allow", "Octo/Typo", "--poll", "--interval", "300ms")
-	s.untilPageHas("Model server: error", r.hub.Repo+": ok", "octo/typo: error", "It is tried again in")
+	s.untilPageHas("Model server: error", r.hub.Repo+": ok", "octo/typo: error", "The job is tried again in")
 	if said := r.hub.Issue(1).Comments[0].Body; !strings.Contains(said, "tries again by itself") || strings.Contains(said, "/pullwright retry") {
 		t.Errorf("the issue says %s", said)
 	}

@@ -127,9 +127,9 @@ func (v *view) status() string {
 	case v.tokens == 0:
 		return what + ": the model is reading, " + waited
 	case v.thinking:
-		return fmt.Sprintf("%s: the model is thinking, %d tokens%s, %s", what, v.tokens, v.speed(), waited)
+		return fmt.Sprintf("%s: the model is thinking, %s%s, %s", what, text.Count(v.tokens, "token"), v.speed(), waited)
 	default:
-		return fmt.Sprintf("%s: %d tokens%s, %s", what, v.tokens, v.speed(), waited)
+		return fmt.Sprintf("%s: %s%s, %s", what, text.Count(v.tokens, "token"), v.speed(), waited)
 	}
 }
 

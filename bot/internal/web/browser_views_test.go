@@ -110,9 +110,13 @@ func testTrueFigures(t *testing.T, b browser) {
 	b.see(".legend", "1 unfinished")
 	b.expect("document.body.innerText.includes('running')", "false")
 
+	must(t, os.Mkdir(filepath.Join(dir, "plan b"), 0o755))
+	must(t, os.WriteFile(filepath.Join(dir, "plan b", "other.txt"), nil, 0o644))
+	git(t, dir, "add .", "commit -qm plans")
+
 	// A file that sorts first arrives while the reader has folded another.
 	script := "=== planner\nt1 | Plan it | a.txt\nt2 | Add notes | 0.txt | t1\n" +
-		"=== coder\na.txt\n```\none\n```\n`plan b/readme.txt`\n```\nplan\n```\n=== coder\n0.txt\n```\npause\n```\n"
+		"=== coder\na.txt\n```\none\n```\nplan b/readme.txt\n```\nplan\n```\n=== coder\n0.txt\n```\npause\n```\n"
 	const folds = "[...document.querySelectorAll('.file')].map(f => f.querySelector('code').textContent + ' ' + f.open)"
 	run(t, dir, "Write the word one in a.txt, a plan in `plan b/readme.txt`, and notes in 0.txt", script, func(e event.Event) {
 		if piece, _ := e.(event.Streamed); piece.Text == "pause\n" {
@@ -157,7 +161,7 @@ func testService(t *testing.T, b browser) {
 	}
 	b.await(hrefs("[data-key='o/shop done']"), forgeLink("o/shop", 1, false)+" "+forgeLink("o/shop", 2, true))
 	b.await(hrefs("#queue [data-key='3']"), "#run?id=refused&repo=o%2Fshop "+forgeLink("o/shop", 3, false))
-	b.see("#queue [data-key='4']", "It is tried again in ")
+	b.see("#queue [data-key='4']", "The job is tried again in ")
 	b.see("[data-key='o/shop waits']", "comment /pullwright approve")
 	b.see("[data-key='o/shop replaced']", "a later run has taken its place")
 	b.see("#runs [data-key=waiting]", "waiting 2")
@@ -174,7 +178,7 @@ func testService(t *testing.T, b browser) {
 	b.see("#queue header", "118 waiting")
 	b.see("#queue footer", "93 more jobs")
 	b.open(s.link("#runs?repo=O/SHOP"))
-	b.see("#queue li", "It starts after 117 other jobs")
+	b.see("#queue li", "The job starts after 117 others")
 	b.see("#queue li", "added 7 min ago")
 }
 

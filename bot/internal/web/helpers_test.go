@@ -39,12 +39,16 @@ func newRepo(t testing.TB) string {
 	t.Setenv("XDG_CONFIG_HOME", home)
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	must(t, os.WriteFile(filepath.Join(dir, "a.txt"), []byte("zero\n"), 0o644))
-	for _, command := range []string{"init -q -b main", "config user.name Test", "config user.email test@example.com", "add .", "commit -qm base"} {
-		if out, err := exec.Command("git", append([]string{"-C", dir}, strings.Fields(command)...)...).CombinedOutput(); err != nil {
-			t.Fatalf("git %s: %v: %s", command, err, out)
+	git(t, dir, "init -q -b main", "config user.name Test", "config user.email test@example.com", "add .", "commit -qm base")
+	return dir
+}
+
+func git(t testing.TB, dir string, lines ...string) {
+	for _, line := range lines {
+		if out, err := exec.Command("git", append([]string{"-C", dir}, strings.Fields(line)...)...).CombinedOutput(); err != nil {
+			t.Fatalf("git %s: %v: %s", line, err, out)
 		}
 	}
-	return dir
 }
 
 func newRecord(id string, outcome record.Outcome, started time.Time) *record.Record {

@@ -70,17 +70,17 @@ func (j job) Task() string { return cmp.Or(j.Purpose, j.What) }
 func (j job) Next() string {
 	switch {
 	case j.State == queue.Running:
-		return "A worker has it now."
+		return "A worker has the job now."
 	case j.State == queue.Failed:
-		return "It was given up. Mend the cause, then comment /pullwright retry."
+		return "The job was given up. Mend the cause, then comment /pullwright retry."
 	case j.State == queue.Retrying && time.Until(j.Due) > 0:
-		return "It is tried again in " + clock(time.Until(j.Due).Seconds()) + "."
+		return "The job is tried again in " + clock(time.Until(j.Due).Seconds()) + "."
 	case j.State == queue.Retrying:
-		return "It is tried again as soon as a worker is free."
+		return "The job is tried again as soon as a worker is free."
 	case j.Ahead == 0:
-		return "It is next."
+		return "The job is next."
 	}
-	return "It starts after " + text.Count(j.Ahead, "other job") + "."
+	return "The job starts after " + text.Count(j.Ahead, "other") + "."
 }
 
 // queueView is the jobs of one repository or of all.

@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/pullwright/pullwright/bot/internal/stats"
@@ -21,6 +22,8 @@ type statsView struct {
 	stats.Stats
 	Days    []day
 	Busiest int
+	// Shown adds up the runs of Days.
+	Shown *stats.Row
 }
 
 type day struct {
@@ -57,6 +60,7 @@ func (s *site) stats(w http.ResponseWriter, r *http.Request) {
 		date := last.AddDate(0, 0, -back)
 		v.Days, v.Busiest = append(v.Days, day{date, back%7 == 0, stats.Of(byDay[date]).Total}), max(v.Busiest, len(byDay[date]))
 	}
+	v.Shown = stats.Of(slices.DeleteFunc(runs, func(run stats.Run) bool { return run.StartedAt.Before(v.Days[0].Date) })).Total
 	render(w, r, "stats", v)
 }
 

@@ -83,8 +83,8 @@ func (s situation) status(r *record.Record, given reason) status {
 	case s.replaced:
 		st.Next = "Nothing: a later run has taken its place."
 	case s.job != nil:
-		st.Next = "A job is to " + s.job.Task() + ". " + s.job.Next()
-	case s.served:
+		st.Next = s.job.Next()
+	case s.served && r.Forge != nil:
 		st.Next = nextOnForge(r, given)
 	default:
 		st.Commands = given.commands
@@ -94,7 +94,7 @@ func (s situation) status(r *record.Record, given reason) status {
 
 func nextOnForge(r *record.Record, given reason) string {
 	switch {
-	case r.Forge != nil && r.Forge.Stopped:
+	case r.Forge.Stopped:
 		return "A maintainer stopped it. To go on, comment /pullwright retry."
 	case r.Unpublished():
 		return "The issue's status comment has the cause. Mend that, then comment /pullwright retry."
@@ -102,7 +102,7 @@ func nextOnForge(r *record.Record, given reason) string {
 		return "To build the plan, comment /pullwright approve. To amend it, comment /pullwright retry with a note."
 	case r.Outcome == record.NeedsInput:
 		return "Answer its questions in a comment on the issue."
-	case r.Finished() && r.Forge != nil && r.Forge.PullRequest != 0:
+	case r.Finished() && r.Forge.PullRequest != 0:
 		return "While the pull request is open, review it there."
 	case r.Finished():
 		return "Nothing was pushed. To try again, comment /pullwright retry, with a hint if you have one."

@@ -204,3 +204,18 @@ func TestABlockWithNoNameIsKnownByItsFirstLine(t *testing.T) {
 	now := strings.Replace(loop, "42", "43", 1)
 	run(t, row{name: "sent anew", have: files{"m.rb": "def a\n  1\nend\n\n" + loop}, reply: block("m.rb", now), want: files{"m.rb": "def a\n  1\nend\n\n" + now}})
 }
+
+func TestAPathWithSpacesIsTakenWhole(t *testing.T) {
+	have, planned := files{"a.txt": "a\n", "plan b/old.txt": "old\n"}, Target{Files: []string{"a.txt"}}
+	run(t,
+		row{name: "a file that exists", have: have, target: planned, reply: block("plan b/old.txt", "<<<<<<< SEARCH\nold\n=======\nnew\n>>>>>>> REPLACE\n"), want: files{"plan b/old.txt": "new\n"}},
+		row{name: "a new one in its folder", have: have, target: planned, reply: block("plan b/new.txt", "new\n"), want: files{"plan b/new.txt": "new\n"}},
+		row{name: "in a sentence", have: have, target: planned, reply: block("Here is `plan b/new.txt`:", "new\n"), want: files{"plan b/new.txt": "new\n"}},
+	)
+}
+
+func TestNewTestsStayTogether(t *testing.T) {
+	const first, second = "def test_add():\n    assert add(1, 2) == 3\n", "def test_parse():\n    with raises(ValueError):\n        parse('')\n"
+	const added = "def test_add_more():\n    assert add(2, 2) == 4\n\n\ndef test_parse_more():\n    with raises(ValueError):\n        parse(' ')\n"
+	run(t, edits("two", "test_m.py", first+"\n\n"+second, added, first+"\n\n"+added+"\n\n"+second))
+}

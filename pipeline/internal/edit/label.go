@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
@@ -20,14 +21,15 @@ type label struct {
 var (
 	lineLead = lazy.MustCompile(`(?i)^(?:#+\s|//|<!--|/\*|--\s|[-*>]\s|={3,}|-{3,}\s|\d+[.)]\s|[\s*` + "`" + `"']+|` +
 		`(?:(?:new|updated|modified|changed) )?(?:file ?name|file ?path|file|path)(?:\s*\d+)?\**\s*[:=])+`)
-	lineTail  = lazy.MustCompile(`(?:[\s*:` + "`" + `"']+|\s\([^()]*\)|-->|\*/|\s[=-]{3,})+$`)
-	pathToken = lazy.MustCompile(`[\pL\pN_.~/\\@+\[\]$-]+`)
-	fileName  = lazy.MustCompile(`^[^\s(){}<>=,;"'` + "`" + `*|#!?]*(?:\.[A-Za-z][\w-]*|(?:^|/)(?:[A-Z][a-z]+file|makefile|LICENSE|CODEOWNERS|README))$`)
-	slashName = lazy.MustCompile(`^(?:[A-Za-z]:)?[\pL\pN_.~-]*(?:[/\\][\pL\pN_.~-]+)+$`)
-	untouched = lazy.MustCompile(`(?i)(?:[(\[]|[-:–—] |\b(?:is|remains|stays) )\s*(?:untouched|unchanged|unmodified|no changes?(?: needed| required)?|not (?:changed|modified)|for reference(?: only)?)[\s)\].:*]*$`)
-	announces = lazy.MustCompile(`(?i)\b(?:examples?|usage|outputs?|prints?|(?:to|can|then) (?:run|use|test|call|verify|install))\b`)
-	revises   = lazy.MustCompile(`(?i)\b(?:updated?|fixed|corrected|modified|changed|revised|implementation|complete|full)\b`)
-	infoPath  = lazy.MustCompile(`^(?:[\w+-]+[:\s]\s*)?(?:(?:title|file|filename|path|name)=)?["']?([^\s"']+)["']?$`)
+	lineTail   = lazy.MustCompile(`(?:[\s*:` + "`" + `"']+|\s\([^()]*\)|-->|\*/|\s[=-]{3,})+$`)
+	backticked = lazy.MustCompile("`[^`]+`")
+	pathToken  = lazy.MustCompile(`[\pL\pN_.~/\\@+\[\]$-]+`)
+	fileName   = lazy.MustCompile(`^[^\s(){}<>=,;"'` + "`" + `*|#!?]*(?:\.[A-Za-z][\w-]*|(?:^|/)(?:[A-Z][a-z]+file|makefile|LICENSE|CODEOWNERS|README))$`)
+	slashName  = lazy.MustCompile(`^(?:[A-Za-z]:)?[\pL\pN_.~-]*(?:[/\\][\pL\pN_.~-]+)+$`)
+	untouched  = lazy.MustCompile(`(?i)(?:[(\[]|[-:–—] |\b(?:is|remains|stays) )\s*(?:untouched|unchanged|unmodified|no changes?(?: needed| required)?|not (?:changed|modified)|for reference(?: only)?)[\s)\].:*]*$`)
+	announces  = lazy.MustCompile(`(?i)\b(?:examples?|usage|outputs?|prints?|(?:to|can|then) (?:run|use|test|call|verify|install))\b`)
+	revises    = lazy.MustCompile(`(?i)\b(?:updated?|fixed|corrected|modified|changed|revised|implementation|complete|full)\b`)
+	infoPath   = lazy.MustCompile(`^(?:[\w+-]+[:\s]\s*)?(?:(?:title|file|filename|path|name)=)?["']?([^\s"']+)["']?$`)
 )
 
 // hasKnownExtension tells a file's name from a dotted name in code. An extension of one letter is too weak a sign, but for C's.
@@ -50,11 +52,28 @@ func (p *parser) pathLine(line string) string {
 	}
 	name := strings.ReplaceAll(lineTail.ReplaceAllString(lineLead.ReplaceAllString(line, ""), ""), `\_`, "_")
 	name = tidyPath(strings.TrimSpace(name))
-	if name != "" && (p.knows(name) && (!strings.Contains(name, " ") || slices.Contains(p.known(), name)) ||
+	if name != "" && (p.knows(name) && !strings.Contains(name, " ") || p.isSpacedPath(name) ||
 		fileName.MatchString(name) && !strings.Contains(name, "://") || slashName.MatchString(name)) {
 		return name
 	}
 	return ""
+}
+
+// isSpacedPath tells a path with spaces from a sentence or a command that ends in a path: the file, or its folder, exists
+// or is planned.
+func (p *parser) isSpacedPath(name string) bool {
+	if !strings.Contains(name, " ") {
+		return false
+	}
+	if slices.Contains(p.known(), name) || p.exists(name) {
+		return true
+	}
+	folder, _ := path.Split(name)
+	if !strings.Contains(folder, " ") || !fileName.MatchString(strings.ReplaceAll(name, " ", "_")) {
+		return false
+	}
+	entries, _ := p.Tree.Files() // a tree that cannot be listed has no such folder
+	return slices.ContainsFunc(entries, func(e repofs.Entry) bool { return strings.HasPrefix(e.Path, folder) })
 }
 
 // label reads the prose before a block, the nearest line first.
@@ -92,9 +111,16 @@ func pathless(sentence string) string {
 // mention is the one file that a sentence is about, preferring those of the task.
 func (p *parser) mention(sentence string) string {
 	var planned, others []string
+	for _, quoted := range backticked.FindAllString(sentence, 100) {
+		if name := strings.Trim(quoted, "`"); p.isSpacedPath(name) {
+			planned, sentence = append(planned, name), strings.Replace(sentence, quoted, " ", 1)
+		}
+	}
 	for _, at := range pathToken.FindAllStringIndex(sentence, 100) {
 		name := tidyPath(strings.TrimRight(sentence[at[0]:at[1]], "."))
-		quoted := at[0] > 0 && strings.ContainsAny(sentence[at[0]-1:at[0]], "`*\"'") || strings.Contains(name, "/")
+		// What follows a space inside backticks may be only the end of a path.
+		inside := strings.Count(sentence[:at[0]], "`")%2 == 1
+		quoted := at[0] > 0 && strings.ContainsAny(sentence[at[0]-1:at[0]], "`*\"'") || strings.Contains(name, "/") && !inside
 		switch {
 		case !fileName.MatchString(name) && !slices.Contains(p.known(), name) || strings.HasPrefix(name, "//"):
 		case slices.ContainsFunc(p.Files, func(f string) bool { return strings.HasSuffix("/"+f, "/"+name) }):

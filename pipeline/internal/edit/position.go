@@ -33,6 +33,9 @@ func (p *placer) position(i int) int {
 		at = p.usualPosition(have, it)
 	}
 	at = min(at, max(p.firstUser(have, it), afterNeeded(have, it))) + from
+	if before, together := p.amongNewTests(i); together {
+		at = max(before, afterNeeded(have, it)+from)
+	}
 	for j, earlier := range p.given[:i] { // never before an earlier new item that it needs, or directly follows
 		if before, added := p.at[earlier]; added && !earlier.Last && (j == i-1 && !ok || uses(it.masked(), earlier.Own) && !p.freeOrder(it)) {
 			at = max(at, before)
@@ -102,6 +105,17 @@ func (p *placer) besideNeighbour(have []*item, i int, sure bool) (at int, ok boo
 func (it *item) owner() string { return it.Own[:max(strings.LastIndexByte(it.Own, '.'), 0)] }
 
 var namePart = lazy.MustCompile(`\p{Lu}?[\p{Ll}\p{Lo}]+|\p{Lu}+|\pN+`)
+
+// amongNewTests returns the place of the new definition just before given[i], in a block of tests. Tests that were
+// written together stay together, with their helpers.
+func (p *placer) amongNewTests(i int) (at int, together bool) {
+	if i == 0 || !slices.ContainsFunc(p.given, (*item).isTest) {
+		return 0, false
+	}
+	stays := func(it *item) bool { return it.isTest() || it.Name != "" && !it.IsVariable() && !it.Last }
+	at, added := p.at[p.given[i-1]]
+	return at, added && stays(p.given[i-1]) && stays(p.given[i])
+}
 
 // kinship rates how alike two definitions are: by their code, their signatures and their names.
 func kinship(a, b *item) float64 {

@@ -110,7 +110,7 @@ func (p *planner) companions(best string, room int) string {
 		parts := strings.Split(def.Name, ".")
 		sought, owners = appendNew(sought, parts[len(parts)-1]), appendNew(owners, parts[0])
 	}
-	sought = appendNew(sought, slices.Concat(wording.Phrases(p.request), owners, p.query.Names)...)
+	sought = appendNew(sought, slices.Concat(wording.Phrases(p.request), owners, p.query.RareNames())...)
 	return p.reader.Companions(sought, min(room, p.share()/8))
 }
 

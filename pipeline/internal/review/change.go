@@ -94,6 +94,9 @@ func (c change) parts(tokens int) (parts []string) {
 	file, used := "", tokens
 	for i, l := range c {
 		rendered := fmt.Sprintf("%d %c%.300s\n", l.number, l.mark, l.text)
+		if l.mark == '-' { // it has no number in the new file
+			rendered = fmt.Sprintf("-%.300s\n", l.text)
+		}
 		if l.within != "" {
 			rendered = "... in " + l.within + "\n" + rendered
 		} else if i > 0 && c[i-1].file == l.file && l.number > c[i-1].number+1 {

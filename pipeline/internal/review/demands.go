@@ -39,14 +39,19 @@ func demands(r *run.Run, expectations []record.Expectation) string {
 		boxes = append(boxes, text.Line(m[1], 200))
 	}
 	for _, e := range expectations {
-		changed = append(changed, fmt.Sprintf("%s\n  Old: %s\n  New: %s", e.Test, cmp.Or(text.Line(e.Old, 200), "nothing"), cmp.Or(text.Line(e.New, 200), "nothing")))
+		changed = append(changed, fmt.Sprintf("%s\n  Old: %s\n  New: %s", e.Test, indented(e.Old), indented(e.New)))
 	}
 	asked := ""
 	if len(changed) > 0 {
-		asked = "For each that the request does not call for, add to objections its test and the problem. If the request calls for them all, objections is []."
+		asked = "The request calls for such a change only if it cannot be met while the old expectation holds. " +
+			"For each other one, add to objections its test and the problem. If there is none, objections is []."
 	}
 	return ask.Section("Asked for later", text.Shorten(strings.TrimPrefix(r.Asked(), r.Words()), 4000)) +
 		ask.Section("The request's checklist", ask.List(boxes)) + ask.Section("Existing tests that now expect something else", ask.List(changed), asked)
+}
+
+func indented(lines string) string {
+	return strings.ReplaceAll(cmp.Or(text.Shorten(strings.TrimSpace(lines), 400), "nothing"), "\n", "\n       ")
 }
 
 // words is a text without its case, mark-up and punctuation, and with a space on each side.

@@ -49,7 +49,7 @@ func TestMissingMustQuoteTheRequestInEveryPart(t *testing.T) {
 
 func TestHunksAreSetApart(t *testing.T) {
 	got := parse("a.go", "@@ -1 +1 @@\n-a\n+b\n@@ -9 +9 @@\n+c\n").parts(1000)
-	if want := "[a.go\n1 -a\n1 +b\n...\n9 +c\n]"; fmt.Sprint(got) != want {
+	if want := "[a.go\n-a\n1 +b\n...\n9 +c\n]"; fmt.Sprint(got) != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -57,7 +57,7 @@ func TestHunksAreSetApart(t *testing.T) {
 func TestAHunkNamesItsDefinition(t *testing.T) {
 	defs := lang.Scan("a.py", []byte("class A:\n    def f(self):\n        a = 1\n        b = 2\n        return b\n"))
 	got := parse("a.py", "@@ -4,2 +4,2 @@\n b = 2\n-return a\n+return b\n").placed(defs).parts(1000)
-	if want := "[a.py\n... in A.f\n4  b = 2\n5 -return a\n5 +return b\n]"; fmt.Sprint(got) != want {
+	if want := "[a.py\n... in A.f\n4  b = 2\n-return a\n5 +return b\n]"; fmt.Sprint(got) != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

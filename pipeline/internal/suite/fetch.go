@@ -35,7 +35,7 @@ var (
 	goLacks     = lazy.MustCompile(`reading \S+/@v/\S+: no such file|module lookup disabled|toolchain not available`)
 	cargoLacks  = lazy.MustCompile(`offline mode \(--offline\)|--offline was specified`)
 	pythonLacks = lazy.MustCompile(`No module named '?(\w+)`)
-	nodeLacks   = lazy.MustCompile(`Cannot find (?:module|package) ['"]((?:@[\w.-]+/)?\w[\w.-]*)`)
+	nodeLacks   = lazy.MustCompile(`Cannot find (?:module|package) ['"](?:[^'"]*node_modules/)?((?:@[\w.-]+/)?\w[\w.-]*)`)
 	yarnLacks   = lazy.MustCompile(`running an install might help|doesn't seem to have been installed|Network access disabled by the environment`)
 )
 

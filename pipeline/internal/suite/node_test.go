@@ -112,3 +112,12 @@ func TestNodeLinters(t *testing.T) {
 		})
 	}
 }
+
+func TestAScriptThatNamesAFileOfAMissingPackage(t *testing.T) {
+	need(t, "node", "npm")
+	base := files{"package.json": manifest("x", "node node_modules/runner/bin/run.js", `, "devDependencies": {"runner": "1"}`), "package-lock.json": "{}"}
+	b := start(t, base, options{Config: Config{Declares: func(_, module string) bool { return module == "runner" }}})
+	if got := b.suite.Lacking(b.baseline, nil); len(got) != 1 || !strings.HasPrefix(got[0].Command, "npm ci") {
+		t.Errorf("the downloads are %v", got)
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/text"
+	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
 // This file chooses what to show of a file that is too long to show whole.
@@ -37,6 +38,8 @@ func (f *file) choose(q Query, tokens, most int) *selection {
 	})
 	if s.addNamed(q, tokens, most, "") {
 		least *= 2
+	} else if lang.IsTest(f.path) && s.addExample(ranked, min(tokens*3/2, most)) {
+		least *= 2
 	} else if len(matching) > 0 {
 		s.addWhole(min(tokens*3/2, most), matching[0].piece)
 	}
@@ -52,6 +55,11 @@ func (f *file) choose(q Query, tokens, most int) *selection {
 		}
 	}
 	return s
+}
+
+// addExample adds the best test that fits, to show how tests are written here.
+func (s *selection) addExample(ranked []scored, limit int) bool {
+	return slices.ContainsFunc(ranked, func(p scored) bool { return p.test && s.addWhole(limit, p.piece) })
 }
 
 const (

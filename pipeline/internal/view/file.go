@@ -32,6 +32,7 @@ type piece struct {
 	signature span
 	function  bool
 	imports   bool
+	test      bool
 }
 
 // file is a text file, divided for showing.
@@ -102,6 +103,7 @@ func (f *file) add(nodes []lang.Node, content string, heads []span, asPieces boo
 			signature: span{line(n.Head), min(line(max(n.Body, n.Head))+1, len(f.lines))},
 			function:  n.Kind == lang.Function || n.Kind == lang.Method, imports: n.Kind == lang.Package || n.Kind == lang.Import,
 		}
+		p.test = n.Test || p.function && slices.ContainsFunc(wordPart.FindAllString(n.Own, 1), isTestWord)
 		if p.name != "" {
 			f.defs = append(f.defs, p)
 		}
@@ -113,7 +115,11 @@ func (f *file) add(nodes []lang.Node, content string, heads []span, asPieces boo
 		default:
 			f.pieces = append(f.pieces, p)
 		}
-		f.add(n.Members, content, append(slices.Clip(heads), p.signature), asPieces && divided)
+		around := p.signature
+		if n.Kind == lang.Group && !divided { // a constant means little without those that it is counted among
+			around = p.span
+		}
+		f.add(n.Members, content, append(slices.Clip(heads), around), asPieces && divided)
 	}
 }
 

@@ -150,7 +150,7 @@ func (r *Reader) Callers(defs []Definition, own []string, tokens int) string {
 	}
 	var all []used
 	for _, def := range defs {
-		u := used{name: lastPart(def.Name)}
+		u := used{name: calledAs(def.Name)}
 		if len(all) == mostSearched || slices.ContainsFunc(all, func(other used) bool { return other.name == u.name }) {
 			continue
 		}
@@ -189,6 +189,15 @@ func (r *Reader) Callers(defs []Definition, own []string, tokens int) string {
 		}
 	}
 	return strings.Join(parts, "")
+}
+
+// calledAs is the word that a definition's callers have. For a constructor or an operator, that is its class's name.
+func calledAs(name string) string {
+	own := lastPart(name)
+	if class := strings.TrimRight(strings.TrimSuffix(name, own), ".:#"); class != "" && (strings.HasPrefix(own, "__") || own == "constructor" || own == "initialize") {
+		return lastPart(class)
+	}
+	return own
 }
 
 // manyUses is how many lines make a name one that is used all over.

@@ -86,6 +86,11 @@ func codeNames(prose string) (names []string) {
 	return names
 }
 
+// RareNames are the Names that are unlikely to stand in an unrelated text, as "r" and "False" do.
+func (q Query) RareNames() []string {
+	return slices.DeleteFunc(slices.Clone(q.Names), func(name string) bool { return len(name) < 6 && !notAWord.MatchString(name) })
+}
+
 // WithCapitals returns q with the capitalised words inside its sentences taken for names too, as in "the Router interface".
 func (q Query) WithCapitals(said string) Query {
 	q.Names = slices.Clone(q.Names)

@@ -76,7 +76,7 @@ func (s *selection) render() (code string, whole bool) {
 		for end < len(s.lines) && s.shown[end] == s.shown[i] {
 			end++
 		}
-		if lines := s.text(span{i, end}); s.shown[i] || strings.TrimSpace(lines) == "" {
+		if lines := s.text(span{i, end}); s.shown[i] || len(strings.TrimSpace(lines)) < len("... lines 1-1 omitted") {
 			b.WriteString(lines)
 		} else {
 			fmt.Fprintf(&b, "... lines %d-%d omitted\n", i+1, end)

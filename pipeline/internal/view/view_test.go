@@ -178,3 +178,27 @@ func TestIndexMissesNoMatch(t *testing.T) {
 		}
 	})
 }
+
+func TestWhatComesWithAName(t *testing.T) {
+	long := ""
+	for i := range 80 {
+		long += fmt.Sprintf("func helperTotal%d() int {\n\treturn total(%d)\n}\n\n", i, i)
+	}
+	tree := memtree.Of(map[string]string{
+		"kinds.go":      "package p\n\nconst (\n\tkindSmall = iota\n\tkindLargeAndHeavyAndSlowToMove\n)\n\n" + long,
+		"kinds_test.go": "package p\n\n" + long + "func TestOther(t *testing.T) {\n\tcheck(t, other(), \"the whole example\")\n}\n",
+		"cart.py":       "class Cart:\n    def __init__(self):\n        pass\n",
+		"order.py":      "class Order:\n    def __init__(self):\n        self.cart = Cart()\n",
+	})
+	for want, show := range map[string]func(Reader) string{
+		"kindLargeAndHeavyAndSlowToMove": func(r Reader) string {
+			return r.Named([]string{"kinds.go"}, NewQuery("Add one after kindSmall"), 400, 400)
+		},
+		"the whole example":  func(r Reader) string { return r.Files([]string{"kinds_test.go"}, NewQuery("Mend the total"), 300, 900) },
+		"self.cart = Cart()": func(r Reader) string { return r.Callers([]Definition{{"cart.py", "Cart.__init__", true}}, nil, 400) },
+	} {
+		if got := show(NewReader(NewIndex(), tree)); !strings.Contains(got, want) {
+			t.Errorf("no %q in\n%s", want, got)
+		}
+	}
+}
