@@ -24,7 +24,7 @@ const (
 	Maintainer = "maintainer" // owns each repository
 	Writer     = "writer"     // may push
 	Reader     = "reader"
-	Bot        = "pullwright-bot" // may push, with a token that has only the scopes of docs/gitea.md
+	Bot        = "pullwright-bot" // may push, with a token that has only the scopes of docs/forges.md
 )
 
 const (

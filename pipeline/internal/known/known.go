@@ -1,5 +1,5 @@
 // Package known recognises errors that have been seen before. The patterns are data: those in patterns/,
-// and the user's. docs/known-issues.md is their manual.
+// and the user's. docs/errors.md is their manual.
 package known
 
 import (

@@ -93,7 +93,7 @@ func TestPatternsOnRealOutput(t *testing.T) {
 }
 
 func TestEveryPatternHasACaseAndIsDocumented(t *testing.T) {
-	doc, err := os.ReadFile("../../../docs/known-issues.md")
+	doc, err := os.ReadFile("../../../docs/errors.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -109,7 +109,7 @@ func TestEveryPatternHasACaseAndIsDocumented(t *testing.T) {
 		}
 		family, name, _ := strings.Cut(issue.ID, ".")
 		if !regexp.MustCompile("`" + issue.ID + "`|`" + family + "\\.`.*`" + name + "`").Match(doc) {
-			t.Errorf("docs/known-issues.md lacks %s", issue.ID)
+			t.Errorf("docs/errors.md lacks %s", issue.ID)
 		}
 	}
 }

@@ -1,5 +1,5 @@
 // Package reference finds the APIs that an error or a task names, and reads their signatures and documentation
-// from the installed packages. docs/references.md is its manual.
+// from the installed packages. docs/errors.md is its manual.
 package reference
 
 import (

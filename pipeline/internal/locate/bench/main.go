@@ -1,4 +1,4 @@
-// Command bench measures how well and how fast locate ranks files. See docs/locate.md.
+// Command bench measures how well and how fast locate ranks files. See docs/figures.md.
 //
 //	bench accuracy [-v] CLONES DATA.jsonl...
 //	bench speed [-base REF] [-m TEXT] REPOSITORY CACHE
