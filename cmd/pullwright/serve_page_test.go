@@ -89,7 +89,7 @@ func TestServeShowsARunThatIsNotPublished(t *testing.T) {
 	t.Parallel()
 	r := newPageRig(t, noteReplies)
 	r.shortenGit()
-	r.hub.Inject(fakegithub.Fault{Match: "POST .*/pulls$", Status: http.StatusForbidden, Times: -1})
+	r.hub.Inject(fakegithub.Fault{Match: `POST \S+/pulls `, Status: http.StatusForbidden, Times: -1})
 	r.labelled()
 	s := r.serve(t.TempDir())
 	s.untilPageHas("Not published", "The last attempt failed: cannot open a pull request")

@@ -219,3 +219,12 @@ func TestNewTestsStayTogether(t *testing.T) {
 	const added = "def test_add_more():\n    assert add(2, 2) == 4\n\n\ndef test_parse_more():\n    with raises(ValueError):\n        parse(' ')\n"
 	run(t, edits("two", "test_m.py", first+"\n\n"+second, added, first+"\n\n"+added+"\n\n"+second))
 }
+
+func TestANewTestGoesBesideOneWithALikeName(t *testing.T) {
+	test := func(name, call string) string {
+		return "func Test" + name + "(t *testing.T) {\n\tif got := " + call + "; got != want {\n\t\tt.Error(got)\n\t}\n}\n"
+	}
+	start, rest := "package p\n\nimport \"testing\"\n\n"+test("DefaultTheme", "theme(root)"), "\n"+test("Run", "run(c)")+"\n"+test("Flags", "run(c)")+"\n"+test("Args", "run(c)")
+	added := test("DefaultThemeAlone", "run(c)")
+	run(t, edits("by name", "p_test.go", start+rest, added, start+"\n"+added+rest))
+}

@@ -128,6 +128,9 @@ func kinship(a, b *item) float64 {
 	parts := func(it *item) []string { return namePart.FindAllString(it.shortName()+it.Key, 20) }
 	shape := func(it *item) string { return strings.Replace(it.Signature, it.shortName(), "", 1) }
 	score := likeness(words(a), words(b)) + likeness(parts(a), parts(b))/2
+	if a.isTest() { // all tests of a file have much the same code, and their names say what they are about
+		score += 2 * likeness(parts(a), parts(b))
+	}
 	if a.Own == b.Own && a.Own != "" { // overloads stay together
 		score += 2
 	}

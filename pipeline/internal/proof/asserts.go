@@ -54,6 +54,19 @@ func (s step) onlyExistence() bool {
 	return existence.MatchString(s.text) && !alsoMore.MatchString(s.text)
 }
 
+// handsOn reports whether token i is stored, or passed to other code, which may then call it.
+func (s step) handsOn(i int) bool {
+	return !s.checks && i > 0 && s.tokens[i-1].is(":", ",", "=", ":=", "(") && !s.onlyExistence()
+}
+
+var alwaysSkipped = lazy.MustCompile(`^(t \. Skip(f|Now)? \(|@ (\w+ \. )*skip( \(|$)|((it|test) \. skip|xit|xtest) \()`)
+
+// neverRuns reports whether a test opens by skipping itself, on every machine.
+func (t *test) neverRuns() bool {
+	steps := t.steps()
+	return slices.ContainsFunc(steps[:min(len(steps), 2)], func(s step) bool { return alwaysSkipped.MatchString(s.text) })
+}
+
 // checkCount is how many of a test's checks can fail on a wrong value.
 func (t *test) checkCount() (n int) {
 	for _, s := range t.steps() {
@@ -81,7 +94,7 @@ func (t *test) assertsOn(n names) bool {
 	for _, s := range steps {
 		reached := false
 		for i, tok := range s.tokens {
-			reached = reached || n.uses(s.tokens, i) || derived.has(tok.text) || !s.checks && n.called.has(tok.text) && i > 0 && s.tokens[i-1].is(":", ",", "=", ":=")
+			reached = reached || n.uses(s.tokens, i) || derived.has(tok.text) || n.called.has(tok.text) && s.handsOn(i)
 		}
 		// A new function may itself be named like an assertion, as check_password is.
 		if others := slices.DeleteFunc(slices.Clone(s.tokens), func(tok token) bool { return n.called.has(tok.text) }); len(others) < len(s.tokens) && assertion.MatchString(s.text) {

@@ -141,12 +141,13 @@ func (g *guard) carryFailure(old suite.Test, results []suite.Test) {
 }
 
 // deleted lets a test go only with a definition that it used: it names one that is gone, and no longer passes.
+// One that never ran may go too.
 func (g *guard) deleted(ctx context.Context) error {
 	var obsolete []*fate
 	for _, f := range g.fates {
 		if f.new == nil && g.usesRemoved(f.old) {
 			obsolete = append(obsolete, f)
-		} else if f.new == nil {
+		} else if f.new == nil && !f.old.neverRuns() {
 			g.refuseDeletion(f)
 		}
 	}

@@ -84,12 +84,12 @@ func TestAssertsOn(t *testing.T) {
 		true: {
 			"py assert calc.mul(2, 3) == 6", "py got = mul(2, 3)\nself.assertEqual(\n    got,\n    6,\n)", "py cart = Cart()\ncart.put(2)\nassert cart.total() == 2",
 			"py with pytest.raises(TypeError):\n    mul('a', None)", "py mul(2, 3)\nassert capsys.readouterr().out == '6'",
-			"go if got := Mul(2, 3); got != 6 {\nt.Errorf(\"%d\", got)\n}", "go got := Mul(2, 3)\nif got != 6 {\nt.Fatal(got)\n}", "go require.Equal(t, 6, Mul(2, 3))",
+			"go if got := Mul(2, 3); got != 6 {\nt.Errorf(\"%d\", got)\n}", "go got := Mul(2, 3)\nif got != 6 {\nt.Fatal(got)\n}", "go require.Equal(t, 6, Mul(2, 3))", "go got := fold(Mul, 2, 3)\nrequire.Equal(t, 6, got)",
 			"js expect(mul(2, 3)).toBe(6);", "js shared.mul(2);\nexpect(shared.total).toBe(6);", "js const got = calc.mul(2, 3);\nassert.strictEqual(got, 6);", "js expect(() => mul())\n  .toThrow();",
 		},
 		false: {
 			"py assert hasattr(calc, 'mul')", "py calc.mul(2, 3)", "py calc.mul(2, 3)\nassert True", "py calc.mul(2, 3)\nassert calc.add(1, 1) == 2",
-			"py got = mul(2, 3)\nassert got is not None", "py assert isinstance(mul(2, 3), int)", "py assert callable(mul)", "py assert calc.mul", "py check_sum(2)", "py # assert mul(2, 3) == 6\npass",
+			"py got = mul(2, 3)\nassert got is not None", "py assert isinstance(mul(2, 3), int)", "py assert callable(mul)", "py assert calc.mul", "py check_sum(2)", "py got = signature(mul)\nassert len(got.parameters) == 2", "py # assert mul(2, 3) == 6\npass",
 			"go _ = Mul(2, 3)", "go t.Log(Mul(2, 3))", "go Mul(2, 3)\nif Add(1, 1) != 2 {\nt.Fatal()\n}",
 			"js expect(mul).toBeDefined();", "js assert.equal(typeof mul(2, 3), 'number');", "js mul(2, 3); assert.ok(true);",
 		},
@@ -99,6 +99,16 @@ func TestAssertsOn(t *testing.T) {
 			if got := c.tests[0].new.tests[0].assertsOn(c.names); got != want {
 				t.Errorf("%q: got %v", body, got)
 			}
+		}
+	}
+}
+
+func TestOnlyAnUnconditionalSkipNeverRuns(t *testing.T) {
+	for body, want := range map[string]bool{
+		"// It fails.\nt.Skip()\nMul(2, 3)": true, "if windows {\nt.Skip()\n}\nMul(2, 3)": false, "Mul(2, 3)": false,
+	} {
+		if got := withTest("go", body, "").tests[0].new.tests[0].neverRuns(); got != want {
+			t.Errorf("%q: got %v", body, got)
 		}
 	}
 }
