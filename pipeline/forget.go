@@ -12,11 +12,6 @@ import (
 	"github.com/pullwright/pullwright/pipeline/internal/run"
 )
 
-// LoadAt reads the record that a commit holds, such as a fetched one.
-func LoadAt(repo *gitops.Repo, commit string) (*record.Record, error) {
-	return record.LoadAt(repo, commit)
-}
-
 // Busy reports whether a process on this machine is advancing the run.
 func Busy(repo *gitops.Repo, id string) bool {
 	if _, err := os.Stat(record.Dir(repo, id)); err != nil {

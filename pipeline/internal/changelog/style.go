@@ -25,7 +25,9 @@ var (
 	number = lazy.MustCompile(`\d+(\W*)$|#\d+`)
 	digits = lazy.MustCompile(`\d+`)
 	span   = lazy.MustCompile("([:}]?)`+([^`]+)`+")
-	prefix = lazy.MustCompile(`^([-*+] +)?((feat|fix|perf)(\([\w/-]+\))?!?: +)?`)
+	// labelled is an entry such as "deps: qs@6.5.2", which does not show how a sentence starts.
+	labelled = lazy.MustCompile(`^[\w./-]+: `)
+	prefix   = lazy.MustCompile(`^([-*+] +)?((feat|fix|perf)(\([\w/-]+\))?!?: +)?`)
 )
 
 // Bare is a model's entry without a marker, and without references, which it can only have made up.
@@ -52,13 +54,15 @@ func learn(entries []string, rst bool) style {
 		return s
 	}
 	s.marker = bullet.FindString(entries[0])
-	lower, periods, wrapped, longest := 0, 0, false, 0
+	sentences, lower, periods, wrapped, longest := len(entries), 0, 0, false, 0
 	for _, entry := range entries {
 		lines := strings.Split(entry, "\n")
 		wrapped = wrapped || len(lines) > 1 && strings.TrimSpace(lines[1]) != "" && !bullet.MatchString(strings.TrimSpace(lines[1]))
 		longest = max(longest, len(lines[0]))
 		flat := strings.Join(strings.Fields(strings.TrimPrefix(entry, bullet.FindString(entry))), " ")
-		if first, _ := utf8.DecodeRuneInString(flat); unicode.IsLower(first) {
+		if first, _ := utf8.DecodeRuneInString(flat); labelled.MatchString(flat) {
+			sentences--
+		} else if unicode.IsLower(first) {
 			lower++
 		}
 		if strings.HasSuffix(Bare(flat), ".") {
@@ -68,7 +72,7 @@ func learn(entries []string, rst bool) style {
 			s.reference, s.periodLast = flat[at[0]:at[1]], !strings.HasSuffix(flat[:at[0]], ".")
 		}
 	}
-	if s.lower, s.period = 2*lower > len(entries), 2*periods >= len(entries); wrapped {
+	if s.lower, s.period = 2*lower > sentences, 2*periods >= len(entries); wrapped {
 		s.width = min(max(longest, 72), 79)
 	}
 	return s

@@ -41,6 +41,12 @@ func TestALongEntryIsWrappedAsItsNeighboursAre(t *testing.T) {
 	}
 }
 
+func TestALabelIsNotASmallFirstLetter(t *testing.T) {
+	if lines := learn([]string{"* Fix a crash", "* deps: a@1", "* deps: b@2"}, false).write("add a key", 0); lines[0] != "* Add a key" {
+		t.Errorf("%q", lines)
+	}
+}
+
 func TestFragments(t *testing.T) {
 	for want, c := range map[string]struct {
 		earlier record.Fragment

@@ -221,6 +221,7 @@ func (e *Evaluation) try(ctx context.Context, t sound, c Contender, s settings.S
 		err = os.WriteFile(filepath.Join(dir, diffFile), []byte(patch), 0o644)
 	}
 	if err == nil {
+		e.Emit(event.Status{Text: "running the hidden tests"})
 		result.Lack, err = j.lack(ctx, t.finding, changes)
 	}
 	result.Solved = result.Lack == ""

@@ -42,37 +42,22 @@ func Add(ctx context.Context, box *sandbox.Box, dir string, tree repofs.Tree, mi
 	return changes, commands, nil
 }
 
-// Install makes libraries that Add declared earlier importable in dir, a new checkout of a tree
-// that holds Add's changes and nothing that a model wrote.
-func Install(ctx context.Context, box *sandbox.Box, dir string, tree repofs.Tree, added []Rule) error {
-	jobs, err := plan(box, dir, tree, added)
-	if err != nil {
-		return err
-	}
-	for _, j := range jobs {
-		if err := managers[j.language].install(ctx, j); err != nil {
-			return fmt.Errorf("install %s: %w", j.names(), err)
-		}
-	}
-	return nil
-}
-
 type manager struct {
-	name         *lazy.Regexp // never matches an option, a URL or a path
-	files        []string     // what it may change, in the project's folder and above
-	add, install func(context.Context, *job) error
+	name  *lazy.Regexp // never matches an option, a URL or a path
+	files []string     // what it may change, in the project's folder and above
+	add   func(context.Context, *job) error
 }
 
 var (
 	managers = map[string]manager{
 		Go: {lazy.MustCompile(`^[a-z0-9][a-z0-9-]*(\.[a-z0-9-]+)*\.[a-z]+(/\w[\w~-]*(\.[\w~-]+)*)+$`),
-			[]string{"go.mod", "go.sum", "go.work.sum"}, addGo, installGo},
+			[]string{"go.mod", "go.sum", "go.work.sum"}, addGo},
 		JavaScript: {lazy.MustCompile(`^(@[a-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]*$`),
-			[]string{"package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock"}, addNode, installNode},
+			[]string{"package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock"}, addNode},
 		Python: {lazy.MustCompile(`^[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?(\[[A-Za-z0-9][\w,-]*\])?$`),
-			[]string{"pyproject.toml", "requirements.txt", "uv.lock", "poetry.lock"}, addPython, installPython},
+			[]string{"pyproject.toml", "requirements.txt", "uv.lock", "poetry.lock"}, addPython},
 		Rust: {lazy.MustCompile(`^[A-Za-z][\w-]*$`),
-			[]string{"Cargo.toml", "Cargo.lock"}, addCargo, installCargo},
+			[]string{"Cargo.toml", "Cargo.lock"}, addCargo},
 	}
 	archiveName  = lazy.MustCompile(`(?i)\.(whl|zip|egg|tar|t[gblx]z|gz|bz2|xz|lz|lzma|zst|git)(\[|$)`)
 	plainVersion = lazy.MustCompile(`^(\d+(\.\d+){0,3}([-.]?(a|b|rc|alpha|beta|post|dev)\.?\d*)?)?$`)

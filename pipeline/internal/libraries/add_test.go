@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"bytes"
 	"errors"
-	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -123,14 +122,6 @@ func TestAddAndInstallWithPip(t *testing.T) {
 	}
 	if strings.Contains(strings.Join(commands, " "), dir) {
 		t.Errorf("the commands show the scratch folder: %q", commands)
-	}
-	importable(box, dir)
-
-	tree = maps.Clone(tree)
-	tree[changes[0].Path] = string(changes[0].Data)
-	box, dir = checkout(t, tree)
-	if err := Install(t.Context(), box, dir, memtree.Of(tree), required); err != nil {
-		t.Fatal(err)
 	}
 	importable(box, dir)
 }

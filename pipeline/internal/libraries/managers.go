@@ -70,8 +70,6 @@ func (j *job) markDirect() error {
 	return j.writeFile(file, strings.Join(lines, ""))
 }
 
-func installGo(ctx context.Context, j *job) error { return j.run(ctx, "go", "mod", "download") }
-
 func addCargo(ctx context.Context, j *job) error {
 	if !j.has("Cargo.toml") {
 		if err := j.writeFile(path.Join(j.project, "Cargo.toml"), "[package]\nname = \"app\"\nversion = \"0.1.0\"\nedition = \"2021\"\n"); err != nil {
@@ -85,10 +83,6 @@ func addCargo(ctx context.Context, j *job) error {
 		}
 		return j.run(ctx, "cargo", "fetch")
 	})
-}
-
-func installCargo(ctx context.Context, j *job) error {
-	return j.withTarget(func() error { return j.run(ctx, "cargo", "fetch") })
 }
 
 // withTarget lends a crate that has no code yet an empty library, without which cargo does nothing.

@@ -18,7 +18,7 @@ func addNode(ctx context.Context, j *job) error {
 			return err
 		}
 	}
-	return j.runNode(ctx, "add", j.specs(func(r Rule) string {
+	return j.runNode(ctx, j.specs(func(r Rule) string {
 		if r.minimum() == "" {
 			return r.Bare() + "@latest"
 		}
@@ -26,23 +26,21 @@ func addNode(ctx context.Context, j *job) error {
 	}))
 }
 
-func installNode(ctx context.Context, j *job) error { return j.runNode(ctx, "install", nil) }
-
 // nodeCommand is the lock file's tool, with its flags against install scripts, and the lock's folder.
-func (j *job) nodeCommand(verb string) (command []string, top string) {
+func (j *job) nodeCommand() (command []string, top string) {
 	for _, folder := range j.folders() {
 		has := func(name string) bool { return exists(j.tree, path.Join(folder, name)) }
 		switch {
 		case has("pnpm-lock.yaml"), has("pnpm-workspace.yaml"):
-			command = []string{"pnpm", verb, "--ignore-scripts", "--ignore-pnpmfile"}
-			if verb == "add" && j.has("pnpm-workspace.yaml") {
+			command = []string{"pnpm", "add", "--ignore-scripts", "--ignore-pnpmfile"}
+			if j.has("pnpm-workspace.yaml") {
 				command = append(command, "--workspace-root")
 			}
 			return command, folder
 		case strings.Contains(read(j.tree, path.Join(folder, "yarn.lock")), "__metadata:"):
-			return []string{"yarn", verb, "--mode=skip-build"}, folder
+			return []string{"yarn", "add", "--mode=skip-build"}, folder
 		case has("yarn.lock"):
-			return []string{"yarn", verb, "--ignore-scripts", "--non-interactive", "--ignore-workspace-root-check"}, folder
+			return []string{"yarn", "add", "--ignore-scripts", "--non-interactive", "--ignore-workspace-root-check"}, folder
 		case has("package-lock.json"):
 			top = folder
 		}
@@ -58,8 +56,8 @@ func (j *job) nodeCommand(verb string) (command []string, top string) {
 
 // runNode replaces borrowed modules, which are links to the user's read-only folder, with a real
 // install. Packages that need a build are then borrowed again, since no script has run.
-func (j *job) runNode(ctx context.Context, verb string, specs []string) error {
-	command, top := j.nodeCommand(verb)
+func (j *job) runNode(ctx context.Context, specs []string) error {
+	command, top := j.nodeCommand()
 	return j.inRoot(func(root *os.Root) error {
 		borrowed := map[string]string{}
 		folders := j.folders()

@@ -56,7 +56,7 @@ func addPython(ctx context.Context, j *job) error {
 		err = j.run(ctx, append([]string{"poetry", "add", "--lock", "--no-interaction"}, j.specs(pythonSpec)...)...)
 	}
 	if err == nil {
-		err = j.overlay(ctx, venv, true)
+		err = j.overlay(ctx, venv)
 	}
 	if err != nil || tool != "pip" {
 		return err
@@ -78,14 +78,6 @@ func (j *job) addable(tool string) error {
 		return errors.New("the project declares its dependencies for setuptools" + byHand)
 	}
 	return nil
-}
-
-func installPython(ctx context.Context, j *job) error {
-	venv, err := j.venv(ctx)
-	if err != nil {
-		return err
-	}
-	return j.overlay(ctx, venv, false)
 }
 
 // venv returns the environment that the checks will use. A new one also sees the interpreter's own
@@ -139,13 +131,13 @@ func overlayOf(venv string) string { return venv + "/pullwright/packages" }
 
 const overlayHook = `import os, sys; sys.path.insert(len(sys.path) - 1, os.path.join(sys.prefix, "pullwright", "packages"))` + "\n"
 
-func (j *job) overlay(ctx context.Context, venv string, upgrade bool) error {
+func (j *job) overlay(ctx context.Context, venv string) error {
 	sites := append(j.glob(venv+"/lib/*/site-packages"), j.glob(venv+"/Lib/site-packages")...)
 	if len(sites) == 0 {
 		return fmt.Errorf("%s has no site-packages folder; make that environment again", venv)
 	}
 	constraints := venv + "/pullwright/constraints.txt"
-	if err := errors.Join(j.writeFile(constraints, j.constraints(upgrade)), j.writeFile(sites[0]+"/00-pullwright.pth", overlayHook)); err != nil {
+	if err := errors.Join(j.writeFile(constraints, j.constraints()), j.writeFile(sites[0]+"/00-pullwright.pth", overlayHook)); err != nil {
 		return err
 	}
 	command := []string{"uv", "pip", "install", "--python", j.interpreter(venv)}
@@ -176,7 +168,7 @@ var (
 )
 
 // constraints holds the install to the project's own versions and package index.
-func (j *job) constraints(upgrade bool) string {
+func (j *job) constraints() string {
 	var lines []string
 	versions := map[string][]string{}
 	if _, lock := j.pythonTool(); lock != "" {
@@ -188,7 +180,7 @@ func (j *job) constraints(upgrade bool) string {
 		lines = indexOption.FindAllString(read(j.tree, path.Join(j.project, "requirements.txt")), -1)
 		for _, file := range []string{"requirements.txt", "pyproject.toml"} {
 			for _, d := range parseManifest(file, read(j.tree, path.Join(j.project, file))).dependencies {
-				if specifier.MatchString(d.version) && (!upgrade || !slices.ContainsFunc(j.rules, func(r Rule) bool { return r.names(d) })) {
+				if specifier.MatchString(d.version) && !slices.ContainsFunc(j.rules, func(r Rule) bool { return r.names(d) }) {
 					versions[d.name] = append(versions[d.name], d.version)
 				}
 			}

@@ -157,7 +157,9 @@ func (r *Reader) Without(path, name string, q Query, tokens int) string {
 func (r *Reader) show(f *file, s *selection, room int) string {
 	code, whole := s.render()
 	label := f.path
-	if !whole {
+	if !whole && slices.Contains(r.shown, f.path) { // its gaps may be lines that were shown before
+		label += " (another part)"
+	} else if !whole {
 		label += " (in part)"
 	}
 	block := label + "\n" + text.Fence(FenceLanguage(f.path), code) + "\n"
