@@ -205,7 +205,7 @@ func (d *draft) showChanged(earlier *gitops.Snapshot, files []string, room int) 
 	return d.talk.reader.Named(files, q, room, room)
 }
 
-// codeOfFailure shows what an error names, and then what the task has edited.
+// codeOfFailure shows what an error names or expects, and then what the task has edited.
 func (d *draft) codeOfFailure(failure string, room int) string {
 	if strings.TrimSpace(failure) == "" {
 		return ""
@@ -219,6 +219,7 @@ func (d *draft) codeOfFailure(failure string, room int) string {
 		func(room int) string {
 			return reader.Named(reader.Homes(q, unique(append(own, d.generatedTests()...))), q, share/4, min(room, share*3/2))
 		},
+		func(room int) string { return reader.Expected(failure, min(room, share/2)) },
 		func(room int) string { return d.showChanged(since, own, min(room, share/2)) },
 	)
 }

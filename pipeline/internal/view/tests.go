@@ -12,7 +12,7 @@ import (
 // after it, else one that was located for the request, else the one in the nearest folder.
 func (r *Reader) NearestTest(file string, located []string) string {
 	entries, _ := r.Tree.Files() // as in Index.candidates
-	subject, language := subjectOf(file), lang.Language(file)
+	language := lang.Language(file)
 	best, most := "", 0
 	for _, entry := range entries {
 		test := entry.Path
@@ -23,8 +23,10 @@ func (r *Reader) NearestTest(file string, located []string) string {
 		if at := slices.Index(located, test); at >= 0 {
 			score += 2000 - 100*min(at, 10)
 		}
-		if subjectOf(test) == subject {
+		if subjectOf(test) == subjectOf(file) {
 			score += 1500
+		} else if SameSubject(test, file) {
+			score += 1200
 		}
 		if path.Dir(test) == path.Dir(file) {
 			score += 1000
@@ -45,8 +47,35 @@ func isTestWord(word string) bool {
 	return slices.Contains([]string{"test", "tests", "spec"}, strings.ToLower(word))
 }
 
-// SameSubject reports whether a test file is named after a file.
-func SameSubject(test, file string) bool { return subjectOf(test) == subjectOf(file) }
+// SameSubject reports whether a test file is named after a file, as renderUserCard.test.js is after user-card.js.
+func SameSubject(test, file string) bool {
+	const rare = 8 // a shorter name is a part of many by chance
+	subject := subjectOf(file)
+	return subjectOf(test) == subject || len(subject) >= rare && strings.Contains(subjectOf(test), subject)
+}
+
+// Expected shows the snapshots and golden files that hold the lines which a failed test misses. The test itself names neither.
+func (r *Reader) Expected(failure string, room int) string {
+	const mostLines, leastBytes, mostFiles = 6, 8, 2
+	var q Query
+	var files []string
+	sought := 0
+	for line := range strings.Lines(failure) {
+		missed, inDiff := strings.CutPrefix(strings.TrimSpace(line), "-")
+		if missed = strings.TrimSpace(missed); !inDiff || len(missed) < leastBytes || sought == mostLines {
+			continue
+		}
+		sought++
+		matches, _ := r.search(missed, false)
+		matches = slices.DeleteFunc(matches, func(m match) bool { return !lang.IsTest(m.path) || lang.IsProgram(m.path) })
+		for _, m := range matches {
+			if len(matches) <= mostFiles {
+				files, q.Places = appendNew(files, m.path), append(q.Places, Place{m.path, m.hits[0].line + 1})
+			}
+		}
+	}
+	return r.Named(files, q, room, room)
+}
 
 // subjectOf is a file's name without its extension and the words that mark a test.
 func subjectOf(file string) string {

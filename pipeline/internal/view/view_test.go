@@ -202,3 +202,18 @@ func TestWhatComesWithAName(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailureLeadsToItsSnapshot(t *testing.T) {
+	const snapshot = "tests/__snapshots__/renderUserCard.test.js.snap"
+	reader := NewReader(NewIndex(), memtree.Of(map[string]string{
+		snapshot: strings.Repeat("<g/>\n", 300) + `<rect width="6.6495"/>` + "\n", "src/user-card.js": `// width="6.6495"`,
+		"tests/api.test.js": "", "tests/renderUserCard.test.js": "",
+	}))
+	got := reader.Expected("- Snapshot  - 1\n+ Received  + 1\n-   <rect width=\"6.6495\"/>\n+   <rect width=\"415\"/>\n", 1000)
+	if !strings.HasPrefix(got, snapshot) || !strings.Contains(got, "6.6495") {
+		t.Errorf("got %q", got)
+	}
+	if got := reader.NearestTest("src/user-card.js", nil); got != "tests/renderUserCard.test.js" {
+		t.Errorf("the nearest test is %s", got)
+	}
+}

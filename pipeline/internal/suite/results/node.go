@@ -3,6 +3,7 @@ package results
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
@@ -14,8 +15,10 @@ func Jest(at Place, report string) Report {
 		TestResults []struct {
 			Name, Status, Message string
 			AssertionResults      []struct {
-				Title, Status                   string
-				AncestorTitles, FailureMessages []string
+				Title           any // old versions pass on whatever a test was named with
+				AncestorTitles  []any
+				Status          string
+				FailureMessages []string
 			}
 		}
 	}
@@ -24,7 +27,10 @@ func Jest(at Place, report string) Report {
 		file, explained := at.file(f.Name), false
 		for _, a := range f.AssertionResults {
 			c := Case{File: file, Unit: file, Status: Skipped, Output: strings.Join(a.FailureMessages, "\n")}
-			c.ID = file + " > " + strings.Join(append(a.AncestorTitles, a.Title), " > ")
+			c.ID = file
+			for _, title := range append(a.AncestorTitles, a.Title) {
+				c.ID += fmt.Sprint(" > ", title)
+			}
 			if a.Status == Passed || a.Status == Failed {
 				c.Status = a.Status
 			}

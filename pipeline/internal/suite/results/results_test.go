@@ -25,6 +25,8 @@ var samples = map[string]struct {
 }{
 	"TAP with subtests": {TAP, "TAP version 13\n    ok 1 - a\n    not ok 2 - b\n      ---\n    1..2\nnot ok 1 - s\nok 2 - c # SKIP\n1..2\n",
 		"s > a=passed, s > b=failed, c=skipped"},
+	"jest, a title that is no text": {Jest, `{"testResults": [{"name": "a.js", "assertionResults": [{"ancestorTitles": [2], "title": ["x"], "status": "passed"}]}]}`,
+		"a.js > 2 > [x]=passed"},
 	"TAP without a plan": {TAP, "TAP version 13\nok 1 - a\n", "a=passed, cut"},
 	"not TAP":            {TAP, "ok 1 thing\n", "unknown"},
 	"go, parallel tests": {Go, "=== RUN   TestA\n=== PAUSE TestA\n=== RUN   TestB\nno newline--- PASS: TestB (0.00s)\n=== CONT  TestA\n--- FAIL: TestA (0.00s)\nFAIL\nFAIL\tm\t0.1s\n?   \tm/b\t[no test files]\n",
