@@ -150,8 +150,11 @@ func (w *workspace) checkStubs(f *file, text string) error {
 	}
 	before, after := f.code(f.text), f.code(text)
 	old := before.byName()
+	// A stub that was there may be reworded in passing, by a reply that writes other code.
+	writesCode := slices.ContainsFunc(after.flat, func(it *item) bool { return it.IsFunction() && !it.Stub && !it.Empty && !before.repeats(it) })
 	for _, it := range after.flat {
-		if !it.Stub && !it.Empty || it.Local || before.repeats(it) {
+		wasStub := slices.ContainsFunc(old[it.fullKey()], func(was *item) bool { return was.Stub })
+		if !it.Stub && !it.Empty || it.Local || before.repeats(it) || wasStub && writesCode {
 			continue
 		}
 		overwrites := slices.ContainsFunc(old[it.fullKey()], func(was *item) bool { return !was.Stub && !was.Empty && was.Body > 0 }) &&

@@ -261,6 +261,8 @@ func TestStubs(t *testing.T) {
 		refuses("empty block", "m.py", written, "", "empty"),
 		refuses("only comments", "m.py", written, "# write the code\n", "no code"),
 		edits("a stub that was there", "m.py", "def g():\n    pass\n"+written, "def g():\n    pass\ndef f(x):\n    return 1\n", "def g():\n    pass\ndef f(x):\n    return 1\n"),
+		edits("reworded in passing", "m.py", "def g():\n    pass\n"+written, "def g():\n    ...\ndef f(x):\n    return 1\n", "def g():\n    ...\ndef f(x):\n    return 1\n"),
+		refuses("only reworded", "m.py", "def g():\n    pass\n"+written, "def g():\n    ...\n", "g has no real body"),
 		row{name: "base class", reply: block("m.py", base), want: files{"m.py": base}},
 		row{name: "empty package marker", reply: block("p/__init__.py", ""), want: files{"p/__init__.py": ""}},
 		row{name: "empty file sent back", have: files{"p/__init__.py": ""}, reply: block("p/__init__.py", "") + block("m.py", base), want: files{"m.py": base}},

@@ -50,7 +50,7 @@ func TestEveryRunnerOfAChainReports(t *testing.T) {
 			}
 		})
 	}
-	for tool, unit := range map[string]string{"node": "node --test", "jest": "jest", "mocha": "mocha", "vitest": "vitest run --globals"} {
+	for tool, unit := range map[string]string{"node": "node --test", "jest": "jest", "mocha": "mocha --reporter spec --bail", "vitest": "vitest run --globals"} {
 		t.Run(tool, func(t *testing.T) {
 			need(t, "npm", tool)
 			got := start(t, nodeProject(tool, `"test": "npm run unit && echo done", "unit": "`+unit+`"`), options{}).change(files{"add.js": "exports.add = (a, b) => a - b;\n"})

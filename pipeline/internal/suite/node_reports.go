@@ -23,9 +23,15 @@ var nodeReporter []byte
 //go:embed reporters/preload.cjs
 var nodePreload []byte
 
+//go:embed reporters/mocha.cjs
+var mochaReporter []byte
+
+// ownReportPattern matches a command whose own report may be read by a later one, or that never ends. It is also used in JavaScript.
+const ownReportPattern = `--outputFile|--watch |mocha.* (-O|--reporter-options?)[ =]|mocha.* (-R|--reporter)[ =](tap|json|xunit|markdown|doc|\S*[-/.])`
+
 var (
 	lastRunner = lazy.MustCompile(`(?:^|[\s/])(jest|vitest|mocha|react-scripts test)(?:\.js)?(?:\s[^&;|<>#()\n]*)?$`)
-	ownReport  = lazy.MustCompile(`--outputFile|--watch |mocha.* (-R|--reporter)\b`)
+	ownReport  = lazy.MustCompile(ownReportPattern)
 	nodeTest   = lazy.MustCompile(`\b(node|tsx)\s([^&;|]*\s)?--test(\s|$)`)
 	scriptName = lazy.MustCompile(`[\w:.-]+`)
 )
@@ -34,7 +40,7 @@ var (
 var reportFlags = map[string][]string{
 	"jest":   {"--passWithNoTests", "--json", "--outputFile=$REPORT"},
 	"vitest": {"--run", "--passWithNoTests", "--reporter=default", "--reporter=json", "--outputFile.json=$REPORT"},
-	"mocha":  {"--reporter=json", "--reporter-option=output=$REPORT"},
+	"mocha":  {"--reporter-options=output=$REPORT"},
 }
 
 // watchNode asks each JavaScript runner that a command starts for a report, and returns the command to run.
@@ -46,7 +52,9 @@ func (j *job) watchNode(command string) (string, error) {
 	for runner, own := range reportFlags {
 		flags[runner] = slices.Concat(own, j.onlyNode(runner))
 	}
-	settings, _ := json.Marshal(map[string]any{"flags": flags, "only": j.onlyPaths()}) // only strings
+	forMocha := filepath.Join(j.reports, "mocha.cjs")
+	flags["mocha"] = append(flags["mocha"], "--reporter="+forMocha)
+	settings, _ := json.Marshal(map[string]any{"flags": flags, "only": j.onlyPaths(), "ownReport": ownReportPattern}) // only strings
 	preload, reporter := filepath.Join(j.reports, "preload.cjs"), filepath.Join(j.reports, "reporter.mjs")
 	options := "--require " + strconv.Quote(preload)
 	if scripts := j.scriptsBehind(command); nodeTest.MatchString(scripts) && !strings.Contains(scripts, "test-reporter") {
@@ -67,7 +75,7 @@ func (j *job) watchNode(command string) (string, error) {
 		}
 	}
 	return command, errors.Join(os.WriteFile(preload, nodePreload, 0o600), os.WriteFile(reporter, nodeReporter, 0o600),
-		os.WriteFile(filepath.Join(j.reports, "preload.json"), settings, 0o600))
+		os.WriteFile(forMocha, mochaReporter, 0o600), os.WriteFile(filepath.Join(j.reports, "preload.json"), settings, 0o600))
 }
 
 // scriptsBehind is a command with the text of every package script that it may call, a line each.

@@ -46,7 +46,7 @@ func Jest(at Place, report string) Report {
 	return r
 }
 
-// Mocha reads Mocha's JSON report.
+// Mocha reads the report of reporters/mocha.cjs.
 func Mocha(at Place, report string) Report {
 	type test struct {
 		FullTitle, File string
