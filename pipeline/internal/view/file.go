@@ -99,7 +99,7 @@ func (f *file) add(nodes []lang.Node, content string, heads []span, asPieces boo
 	for _, n := range nodes {
 		line := func(offset int) int { return n.Line - 1 + strings.Count(content[n.Start:max(offset, n.Start)], "\n") }
 		p := piece{
-			span: span{n.Line - 1, min(n.EndLine, len(f.lines))}, name: n.Name, heads: heads,
+			span: span{f.withLooseComment(n.Line - 1), min(n.EndLine, len(f.lines))}, name: n.Name, heads: heads,
 			signature: span{line(n.Head), min(line(max(n.Body, n.Head))+1, len(f.lines))},
 			function:  n.Kind == lang.Function || n.Kind == lang.Method, imports: n.Kind == lang.Package || n.Kind == lang.Import,
 		}
@@ -121,6 +121,22 @@ func (f *file) add(nodes []lang.Node, content string, heads []span, asPieces boo
 		}
 		f.add(n.Members, content, append(slices.Clip(heads), around), asPieces && divided)
 	}
+}
+
+// withLooseComment returns the first line of a /** comment */ that stands one blank line above a line, as in older
+// JavaScript, or else that line. A comment at the top of a file is about the file.
+func (f *file) withLooseComment(line int) int {
+	if line < 2 || line > len(f.lines) || f.lines[line-1] != "" || strings.TrimSpace(f.lines[line-2]) != "*/" {
+		return line
+	}
+	start := line - 2
+	for start > 0 && strings.HasPrefix(strings.TrimSpace(f.lines[start]), "*") {
+		start--
+	}
+	if start > 0 && strings.TrimSpace(f.lines[start]) == "/**" {
+		return start
+	}
+	return line
 }
 
 func (f *file) addParagraphs(within span, heads []span) {

@@ -187,6 +187,7 @@ func TestWhatComesWithAName(t *testing.T) {
 	tree := memtree.Of(map[string]string{
 		"kinds.go":      "package p\n\nconst (\n\tkindSmall = iota\n\tkindLargeAndHeavyAndSlowToMove\n)\n\n" + long,
 		"kinds_test.go": "package p\n\n" + long + "func TestOther(t *testing.T) {\n\tcheck(t, other(), \"the whole example\")\n}\n",
+		"app.js":        "var app = {};\n\n/**\n * Renders a view.\n */\n\nfunction render() {\n  return 1;\n}\n",
 		"cart.py":       "class Cart:\n    def __init__(self):\n        pass\n",
 		"order.py":      "class Order:\n    def __init__(self):\n        self.cart = Cart()\n",
 	})
@@ -195,6 +196,7 @@ func TestWhatComesWithAName(t *testing.T) {
 			return r.Named([]string{"kinds.go"}, NewQuery("Add one after kindSmall"), 400, 400)
 		},
 		"the whole example":  func(r Reader) string { return r.Files([]string{"kinds_test.go"}, NewQuery("Mend the total"), 300, 900) },
+		"Renders a view.":    func(r Reader) string { return r.Named([]string{"app.js"}, NewQuery("Mend render()"), 400, 400) },
 		"self.cart = Cart()": func(r Reader) string { return r.Callers([]Definition{{"cart.py", "Cart.__init__", true}}, nil, 400) },
 	} {
 		if got := show(NewReader(NewIndex(), tree)); !strings.Contains(got, want) {
