@@ -23,6 +23,7 @@ archives:
     wrap_in_directory: true
     files:
       - README.md
+      - CHANGELOG.md
       - LICENSE
       - docs/*
       - { src: .release/THIRD-PARTY-LICENSES, strip_parent: true }
@@ -53,6 +54,7 @@ nfpms:
       - { src: .release/THIRD-PARTY-LICENSES, dst: /usr/share/doc/pullwright/THIRD-PARTY-LICENSES }
       - { src: LICENSE, dst: /usr/share/doc/pullwright/copyright }
       - { src: README.md, dst: /usr/share/doc/pullwright/README.md }
+      - { src: CHANGELOG.md, dst: /usr/share/doc/pullwright/CHANGELOG.md }
       - { src: docs/*, dst: /usr/share/doc/pullwright/docs/ }
 
 checksum:
