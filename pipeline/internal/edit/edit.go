@@ -16,7 +16,7 @@ import (
 const Instructions = "For each file, write its path on a line, then a fenced block with a whole new file, or only the " +
 	"changed definitions, complete (omitted ones are kept), or, for any file, one or more of:\n" +
 	"<<<<<<< SEARCH\nold lines\n=======\nnew lines\n>>>>>>> REPLACE\n" +
-	"To delete or rename a file or a definition, write a line: `DELETE path`, `DELETE path name`, `RENAME old -> new` or `RENAME path old -> new`. Edit its uses yourself."
+	"To delete or rename a file or a definition, write a line: `DELETE path`, `DELETE path name`, `RENAME old -> new` or `RENAME path old -> new`. Most uses follow along."
 
 // The forms that an edit can take.
 const (
@@ -55,6 +55,8 @@ type Result struct {
 	// Forms are those that the reply used: "whole file", "definitions", "search/replace", "diff",
 	// "delete" and "rename".
 	Forms []string
+	// Followed holds the lines, as they were, in which only the use of a renamed definition changed.
+	Followed string
 }
 
 // Apply works out the changes that a reply asks for. It writes nothing.
@@ -75,6 +77,7 @@ func Apply(reply string, t Target) (Result, error) {
 			return Result{}, err
 		}
 	}
+	followed := w.followRenames()
 	if err := w.checkOnly(); err != nil {
 		return Result{}, err
 	}
@@ -90,7 +93,7 @@ func Apply(reply string, t Target) (Result, error) {
 	if len(changes) == 0 {
 		return Result{}, fmt.Errorf("%w: send the changed code after its path, in a fenced block; to remove code, use search/replace or `DELETE path name`", ErrNoChange)
 	}
-	return Result{Changes: changes, Forms: w.forms}, nil
+	return Result{Changes: changes, Forms: w.forms, Followed: followed}, nil
 }
 
 func (w *workspace) apply(o op) error {

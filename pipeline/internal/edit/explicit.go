@@ -31,6 +31,7 @@ func (f *file) redefine(o op) (string, error) {
 			return "", fmt.Errorf("cannot rename %s: %s exists already", found[0].Name, name)
 		}
 		f.retired = append(f.retired, found[0].Name)
+		f.renamings = append(f.renamings, renaming{was, name, found[0].Kind == lang.Method})
 		return relisted(renamed(found, name), found[0].Name, name).Text, nil
 	}
 	var splices []splice

@@ -47,6 +47,23 @@ func TestRenameDefinition(t *testing.T) {
 	)
 }
 
+func TestUsesFollowARename(t *testing.T) {
+	const (
+		home  = "package p\n\nfunc (c *C) NAME() string { return c.n }\n\nfunc (c *C) Show() string {\n\tdisplayName := c.NAME()\n\treturn displayName + \"displayName\" + c.displayNames\n}\n"
+		test  = "package p\n\nfunc TestName(t *testing.T) {\n\tcheck(t, c.NAME(), c.NAME)\n}\n"
+		twin  = "package p\n\nfunc (d *D) displayName() string { return d.displayName() }\n"
+		order = "RENAME c.go displayName -> DisplayName\n"
+	)
+	old, now := strings.NewReplacer("NAME", "displayName").Replace, strings.NewReplacer("NAME", "DisplayName").Replace
+	run(t,
+		row{name: "in the task's files", have: files{"c.go": old(home), "c_test.go": old(test)}, reply: order, want: files{"c.go": now(home), "c_test.go": now(test)}},
+		row{name: "in no other", have: files{"c.go": old(home), "c_test.go": old(test)}, target: Target{Files: []string{"c.go"}}, reply: order, want: files{"c.go": now(home)}},
+		row{name: "not with a namesake", have: files{"c.go": old(home), "d.go": twin}, reply: order, want: files{"c.go": old(strings.Replace(home, "NAME", "DisplayName", 1))}},
+		row{name: "through an import", have: files{"a.py": "def old_sum(x):\n    return x\n", "b.py": "from a import old_sum\n\nprint(old_sum(1))\n"}, reply: "RENAME a.py old_sum -> total\n",
+			want: files{"a.py": "def total(x):\n    return x\n", "b.py": "from a import total\n\nprint(total(1))\n"}},
+	)
+}
+
 func TestDeleteDefinition(t *testing.T) {
 	const (
 		a, b, c  = "def a():\n    return math.pi\n", "def b():\n    return 2\n", "def c():\n    return 3\n"

@@ -31,6 +31,7 @@ type file struct {
 	versions   map[string]string // what earlier blocks gave for each definition
 	parsed     []*code           // see code
 	retired    []string          // the definitions that the reply deleted or renamed
+	renamings  []renaming
 }
 
 // code scans a version of the file. The checks of one reply look at the same few again and again.

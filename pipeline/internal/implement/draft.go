@@ -176,6 +176,7 @@ func (d *draft) apply(reply string, target edit.Target) error {
 		return &refusal{record.CauseNoChange, err.Error()}
 	}
 	if err == nil {
+		d.talk.reader.Wrote(applied.Followed) // nothing of those lines is lost, seen or not
 		err = errors.Join(d.permit(applied.Changes), d.checkSeen(applied.Changes))
 	}
 	if err != nil {
