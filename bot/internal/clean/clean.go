@@ -16,7 +16,7 @@ import (
 	"github.com/pullwright/pullwright/pipeline"
 )
 
-// List is what a sweep has found. CacheBytes is zero if the caches stay.
+// List is what Plan has found. CacheBytes is zero if the caches stay.
 type List struct {
 	Runs          []*Run `json:"runs"`
 	CacheBytes    int64  `json:"cache_bytes"`
@@ -153,7 +153,7 @@ func (c *Cleaner) Remove(ctx context.Context, list *List) (failed error) {
 	return errors.Join(failed, c.Repo.ForgetFetched(ctx))
 }
 
-// remove deletes the records last, so that another sweep finds whatever this one leaves.
+// remove deletes the records last, so that another `clean` finds whatever this one leaves.
 func (c *Cleaner) remove(ctx context.Context, run *Run) error {
 	deleteOthers := func() error {
 		for _, ref := range run.Refs {

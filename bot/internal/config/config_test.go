@@ -81,13 +81,13 @@ func TestProtectedListsAddUp(t *testing.T) {
 }
 
 func TestEveryKeyIsDocumented(t *testing.T) {
-	doc, err := os.ReadFile(filepath.Join("..", "..", "..", "docs", "settings.md"))
+	doc, err := os.ReadFile(filepath.Join("..", "..", "..", "docs", "reference.md"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	walk(reflect.ValueOf(&settings.Settings{}).Elem(), "", func(l leaf) {
 		if !strings.Contains(string(doc), "`"+l.key+"`") {
-			t.Errorf("docs/settings.md lacks %s", l.key)
+			t.Errorf("docs/reference.md lacks %s", l.key)
 		}
 	})
 }
