@@ -64,7 +64,7 @@ func (h *Handler) handle(ctx context.Context, e forge.Event, again bool, visited
 		return Outcome{}, err
 	}
 	settle := s.settle
-	if s.again = again; again {
+	if again {
 		settle = s.recover
 	}
 	outcome, err := settle(ctx)

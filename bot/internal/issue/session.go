@@ -20,7 +20,6 @@ type session struct {
 	inbox  *inbox.Inbox
 
 	version string // the anchor's commit on the forge
-	again   bool   // an earlier job for the event has died or failed
 	peeking bool   // it only looks, and so leaves the clone's runs alone
 	worked  bool   // a run was advanced or delivered
 	owner   bool   // this job has moved the anchor

@@ -17,7 +17,7 @@ const notPublished = "Not published"
 // situation is what is known of a run besides its record.
 type situation struct {
 	Live *live.State
-	// job is one that the queue has for the run's issue. replaced is set if that issue has a later run.
+	// job is one that the queue has for the run's issue. replaced is set, and job is nil, if that issue has a later run.
 	job      *job
 	replaced bool
 	// served is set on a service, where people steer runs by comments and not by commands.
@@ -29,7 +29,7 @@ func (s situation) state(r *record.Record) string {
 	switch {
 	case s.Live != nil:
 		return "Running"
-	case r.Unpublished() && !s.replaced && s.job != nil && s.job.State == queue.Running:
+	case r.Unpublished() && s.job != nil && s.job.State == queue.Running:
 		return "Publishing"
 	case r.Unpublished() && !s.replaced:
 		return notPublished
@@ -76,7 +76,7 @@ func (s situation) status(r *record.Record, given reason) status {
 		headline, _ := r.Summary()
 		st.Why = "The run ended as " + headline + ", and the forge does not show that yet."
 	}
-	if s.job != nil && s.job.Error != "" && !s.replaced {
+	if s.job != nil && s.job.Error != "" {
 		st.Why += " The last attempt failed: " + strings.TrimRight(s.job.Error, ". ") + "."
 	}
 	switch {
