@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
-	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
@@ -73,7 +72,7 @@ func (p *parser) isSpacedPath(name string) bool {
 		return false
 	}
 	entries, _ := p.Tree.Files() // a tree that cannot be listed has no such folder
-	return slices.ContainsFunc(entries, func(e repofs.Entry) bool { return strings.HasPrefix(e.Path, folder) })
+	return hasFolder(entries, strings.TrimSuffix(folder, "/"))
 }
 
 // label reads the prose before a block, the nearest line first.

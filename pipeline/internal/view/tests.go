@@ -12,7 +12,7 @@ import (
 // after it, else one that was located for the request, else the one in the nearest folder.
 func (r *Reader) NearestTest(file string, located []string) string {
 	entries, _ := r.Tree.Files() // as in Index.candidates
-	language := lang.Language(file)
+	subject, language := subjectOf(file), lang.Language(file)
 	best, most := "", 0
 	for _, entry := range entries {
 		test := entry.Path
@@ -23,9 +23,9 @@ func (r *Reader) NearestTest(file string, located []string) string {
 		if at := slices.Index(located, test); at >= 0 {
 			score += 2000 - 100*min(at, 10)
 		}
-		if subjectOf(test) == subjectOf(file) {
+		if tested := subjectOf(test); tested == subject {
 			score += 1500
-		} else if SameSubject(test, file) {
+		} else if namesSubject(tested, subject) {
 			score += 1200
 		}
 		if path.Dir(test) == path.Dir(file) {
@@ -48,10 +48,11 @@ func isTestWord(word string) bool {
 }
 
 // SameSubject reports whether a test file is named after a file, as renderUserCard.test.js is after user-card.js.
-func SameSubject(test, file string) bool {
+func SameSubject(test, file string) bool { return namesSubject(subjectOf(test), subjectOf(file)) }
+
+func namesSubject(tested, subject string) bool {
 	const rare = 8 // a shorter name is a part of many by chance
-	subject := subjectOf(file)
-	return subjectOf(test) == subject || len(subject) >= rare && strings.Contains(subjectOf(test), subject)
+	return tested == subject || len(subject) >= rare && strings.Contains(tested, subject)
 }
 
 // Expected shows the snapshots and golden files that hold the lines which a failed test misses. The test itself names neither.
