@@ -13,7 +13,7 @@ import (
 // This file chooses what to show of a file that is too long to show whole.
 
 const (
-	// mostNamesakes is how many definitions of one file a name may stand for. With more, it names none of them.
+	// mostNamesakes is how many definitions of one file a name may stand for. With more, their class must be mentioned.
 	mostNamesakes = 3
 	// contextLines are shown on each side of a line whose function is too long to show.
 	contextLines = 12
@@ -111,17 +111,32 @@ func (f *file) namedBy(q Query) (defs []piece) {
 				return !notAWord.MatchString(lastPart(name)) || !strings.EqualFold(strings.Trim(lastPart(def.name), "_"), strings.Trim(lastPart(name), "_"))
 			})
 		}
-		inClass := slices.DeleteFunc(slices.Clone(found), func(def piece) bool {
-			return q.identifiers[lastPart(strings.TrimRight(strings.TrimSuffix(def.name, lastPart(def.name)), ".:#"))] == 0
-		})
-		if len(inClass) > 0 && len(found) > mostNamesakes {
-			found = inClass
+		if len(found) > mostNamesakes {
+			found = q.inMentionedClass(found)
 		}
 		if len(found) <= mostNamesakes {
 			defs = append(defs, found...)
 		}
 	}
 	return defs
+}
+
+// inMentionedClass keeps the definitions whose class q spells out or, if there are none, speaks of in plain words, as
+// "date ranges" does of DateRange.
+func (q Query) inMentionedClass(defs []piece) []piece {
+	var spelled, spoken []piece
+	for _, def := range defs {
+		class := lastPart(strings.TrimRight(strings.TrimSuffix(def.name, lastPart(def.name)), ".:#"))
+		if q.identifiers[class] > 0 {
+			spelled = append(spelled, def)
+		} else if parts := words(class); len(parts) > 0 && !slices.ContainsFunc(parts, func(word string) bool { return q.words[word] == 0 }) {
+			spoken = append(spoken, def)
+		}
+	}
+	if len(spelled) > 0 {
+		return spelled
+	}
+	return spoken
 }
 
 type scored struct {

@@ -89,7 +89,7 @@ func (r *Reader) Homes(q Query, near []string) []string {
 		}
 	}
 	for _, name := range q.Names[:min(len(q.Names), mostSought)] {
-		if len(r.NamedIn(near, Query{Names: []string{name}, identifiers: q.identifiers})) > 0 {
+		if len(r.NamedIn(near, Query{Names: []string{name}, words: q.words, identifiers: q.identifiers})) > 0 {
 			continue
 		}
 		matches, more := r.search(lastPart(name), true)

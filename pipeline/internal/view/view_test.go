@@ -108,6 +108,30 @@ func TestWhatIsNamedComesWhole(t *testing.T) {
 	}
 }
 
+func TestAClassTellsNamesakesApart(t *testing.T) {
+	source := ""
+	for _, class := range []string{"Field", "DateRange", "Date", "Money", "Email"} {
+		source += "class " + class + ":\n    def render(self):\n        return 1\n\n\n"
+	}
+	reader := NewReader(NewIndex(), memtree.Of(map[string]string{"a.py": source}))
+	for said, want := range map[string][]string{
+		"Mend render()":                              nil,
+		"render() drops the cents of money":          {"Money.render"},
+		"render() cuts emails short":                 {"Email.render"},
+		"render() swaps the ends of date ranges":     {"DateRange.render", "Date.render"},
+		"render() of Money is wrong in every field":  {"Money.render"},
+		"render() each date, email, money and field": nil,
+	} {
+		var got []string
+		for _, def := range reader.NamedIn([]string{"a.py"}, NewQuery(said)) {
+			got = append(got, def.Name)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%q names %q, want %q", said, got, want)
+		}
+	}
+}
+
 func TestExcerptHasNoHoleAndKeepsItsRoom(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var functions []string
