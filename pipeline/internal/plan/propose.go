@@ -71,10 +71,10 @@ func (p *planner) propose(ctx context.Context, key string, rejected [][]string) 
 			return nil, err
 		}
 		p.talk.Turns = append(slices.Clip(p.talk.Turns), model.Turn{Reply: said})
-		looks := slices.DeleteFunc(reply.Looks, func(l view.Look) bool {
-			return !slices.Contains(view.Actions, l.Action) || len(reply.Tasks) > 0 && !p.reader.IsNews(l, p.share())
-		})
-		if len(looks) == 0 || looksLeft == 0 {
+		looks := slices.DeleteFunc(reply.Looks, func(l view.Look) bool { return !slices.Contains(view.Actions, l.Action) })
+		// A plan that comes with look-ups stands, unless one of them would show something new. Then each gets its answer.
+		worthATurn := slices.ContainsFunc(looks, func(l view.Look) bool { return len(reply.Tasks) == 0 || p.reader.IsNews(l, p.share()) })
+		if !worthATurn || looksLeft == 0 {
 			return p.planOf(reply), nil
 		}
 		p.talk.Key = fmt.Sprintf("%s/turn%d", key, turn)
