@@ -89,6 +89,9 @@ func (g *guard) silenced() {
 		case f != nil && f.moved() && len(runs[f.new]) > 0:
 			g.excused.add(result.ID)
 			g.carryFailure(result, runs[f.new])
+		case f != nil && result.Status == suite.Passed && now(result).Status != suite.Skipped && g.losesLines(f) && len(runs[f.new]) > 0:
+			// The test runs with fewer cases, which a JavaScript runner's titles do not show. That is a changed expectation.
+			g.excused.add(result.ID)
 		case result.Kind == suite.Group && now(result).Status != suite.Skipped && (result.Status == suite.Failed || g.deletesTests()):
 			g.excused[result.ID] = result.Status == suite.Passed // it stood for tests, which are judged one by one
 		case g.reaches(result):
@@ -96,6 +99,11 @@ func (g *guard) silenced() {
 				"%s no longer runs. Existing tests may not be skipped, deselected or deleted: leave it as it was, and change the code instead.", result.ID)
 		}
 	}
+}
+
+// losesLines reports whether lines went from a test, or from the rest of its file, where its table of cases may be.
+func (c *Change) losesLines(f *fate) bool {
+	return len(f.lost) > 0 || slices.ContainsFunc(c.setups, func(s setup) bool { return s.path() == f.old.path && len(s.lost) > 0 })
 }
 
 // ran reports whether the head's run covered the step of a result, or the change took that step away.
@@ -108,10 +116,10 @@ func (c *Change) deletesTests() bool {
 	return slices.ContainsFunc(c.fates, func(f *fate) bool { return f.new == nil })
 }
 
-// resultsByTest lists the head's results that passed or failed, for the tests that moved.
+// resultsByTest lists the head's results that passed or failed, if any test moved or lost lines.
 func (t *Trial) resultsByTest() map[*test][]suite.Test {
 	runs := map[*test][]suite.Test{}
-	if !slices.ContainsFunc(t.fates, (*fate).moved) {
+	if !slices.ContainsFunc(t.fates, func(f *fate) bool { return f.moved() || t.losesLines(f) }) {
 		return runs
 	}
 	for _, result := range t.Head.Tests {
