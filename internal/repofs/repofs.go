@@ -2,7 +2,11 @@
 // It lets the edit engine, the file ranking and the checks read a repository without knowing Git.
 package repofs
 
-import "errors"
+import (
+	"errors"
+	"slices"
+	"strings"
+)
 
 // MaxFileBytes is the most that is read of one file, or committed as one. GitHub starts to warn about a file at this size.
 const MaxFileBytes = 50 << 20
@@ -36,6 +40,12 @@ type Tree interface {
 	Stat(path string) (Entry, bool)
 	// Read returns a file's bytes, or a link's target. A missing file gives fs.ErrNotExist, and a very large one ErrTooLarge.
 	Read(path string) ([]byte, error)
+}
+
+// HasFolder reports whether a tree's entries, sorted by path, hold a file under a folder.
+func HasFolder(entries []Entry, name string) bool {
+	i, _ := slices.BinarySearchFunc(entries, name+"/", func(e Entry, prefix string) int { return strings.Compare(e.Path, prefix) })
+	return i < len(entries) && strings.HasPrefix(entries[i].Path, name+"/")
 }
 
 // Change writes or deletes one file. A rename is a deletion and a write.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pullwright/pullwright/internal/lazy"
+	"github.com/pullwright/pullwright/internal/repofs"
 	"github.com/pullwright/pullwright/pipeline/internal/lang"
 )
 
@@ -72,7 +73,7 @@ func (p *parser) isSpacedPath(name string) bool {
 		return false
 	}
 	entries, _ := p.Tree.Files() // a tree that cannot be listed has no such folder
-	return hasFolder(entries, strings.TrimSuffix(folder, "/"))
+	return repofs.HasFolder(entries, strings.TrimSuffix(folder, "/"))
 }
 
 // label reads the prose before a block, the nearest line first.

@@ -54,13 +54,7 @@ func newWorkspace(t Target) (*workspace, error) {
 	return &workspace{Target: t, entries: entries, files: map[string]*file{}}, nil
 }
 
-func (w *workspace) isFolder(name string) bool { return hasFolder(w.entries, name) }
-
-// hasFolder reports whether a tree's entries, sorted by path, hold a file under a folder.
-func hasFolder(entries []repofs.Entry, name string) bool {
-	i, _ := slices.BinarySearchFunc(entries, name+"/", func(e repofs.Entry, prefix string) int { return strings.Compare(e.Path, prefix) })
-	return i < len(entries) && strings.HasPrefix(entries[i].Path, name+"/")
-}
+func (w *workspace) isFolder(name string) bool { return repofs.HasFolder(w.entries, name) }
 
 // open finds the file whose content a path stands for.
 func (w *workspace) open(name string) (*file, error) {

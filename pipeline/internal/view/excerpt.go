@@ -126,7 +126,7 @@ func (f *file) namedBy(q Query) (defs []piece) {
 func (q Query) inMentionedClass(defs []piece) []piece {
 	var spelled, spoken []piece
 	for _, def := range defs {
-		class := lastPart(strings.TrimRight(strings.TrimSuffix(def.name, lastPart(def.name)), ".:#"))
+		class := classOf(def.name)
 		if q.identifiers[class] > 0 {
 			spelled = append(spelled, def)
 		} else if parts := words(class); len(parts) > 0 && !slices.ContainsFunc(parts, func(word string) bool { return q.words[word] == 0 }) {

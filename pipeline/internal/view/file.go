@@ -170,6 +170,11 @@ var separators = strings.NewReplacer("::", ".", "#", ".")
 // lastPart is a name without its class or module.
 func lastPart(name string) string { return name[strings.LastIndexAny(name, ".:#")+1:] }
 
+// classOf is the name of what directly holds a definition, as Cart does Cart.total, or "".
+func classOf(name string) string {
+	return lastPart(strings.TrimRight(strings.TrimSuffix(name, lastPart(name)), ".:#"))
+}
+
 // around returns the function that holds a line or, outside any, the innermost definition. Its name is "" if there is none.
 func (f *file) around(line int) (found piece) {
 	for _, def := range f.defs {

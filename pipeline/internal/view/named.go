@@ -49,7 +49,7 @@ func (r *Reader) Existing(spelled string, near ...string) string {
 // IsFolder reports whether a path is a folder of the tree.
 func (r *Reader) IsFolder(folder string) bool {
 	entries, _ := r.Tree.Files() // as in Index.candidates
-	return slices.ContainsFunc(entries, func(e repofs.Entry) bool { return strings.HasPrefix(e.Path, folder+"/") })
+	return repofs.HasFolder(entries, folder)
 }
 
 // NamedIn returns the definitions of some files that q names.
@@ -194,8 +194,8 @@ func (r *Reader) Callers(defs []Definition, own []string, tokens int) string {
 // calledAs is the word that a definition's callers have. For a constructor or an operator, that is its class's name.
 func calledAs(name string) string {
 	own := lastPart(name)
-	if class := strings.TrimRight(strings.TrimSuffix(name, own), ".:#"); class != "" && (strings.HasPrefix(own, "__") || own == "constructor" || own == "initialize") {
-		return lastPart(class)
+	if class := classOf(name); class != "" && (strings.HasPrefix(own, "__") || own == "constructor" || own == "initialize") {
+		return class
 	}
 	return own
 }
