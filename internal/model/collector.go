@@ -7,11 +7,11 @@ import (
 )
 
 const (
-	// A reply loops once its tail repeats one piece loopRepeats times over loopBytes or more.
-	// Tables of equal rows in real code stay under that.
-	loopBytes   = 1500
-	loopRepeats = 5
-	loopPeriod  = 1200
+	// A reply loops once its tail is one piece again and again, over loopBytes or more: five times for a piece of up to
+	// shortPiece bytes, and three for a longer one. Tables of equal rows in real code stay under that.
+	loopBytes    = 1500
+	shortPiece   = 1200
+	longestPiece = 16000
 	// loopCheckBytes is how much text comes between two looks for a loop.
 	loopCheckBytes = 128
 	// bytesPerToken is more than any tokenizer averages; it caps a server that ignores the limit.
@@ -129,12 +129,12 @@ func (c *collector) reply() Reply {
 }
 
 func loops(s string) bool {
-	for period := 1; period <= loopPeriod; period++ {
-		span := max(loopBytes, period*loopRepeats)
-		if span > len(s) {
-			return false
+	for piece := 1; piece <= min(longestPiece, len(s)/3); piece++ {
+		span := 3 * piece
+		if piece <= shortPiece {
+			span = max(loopBytes, 5*piece)
 		}
-		if tail := s[len(s)-span:]; tail[period:] == tail[:span-period] {
+		if span <= len(s) && s[len(s)-span+piece:] == s[len(s)-span:len(s)-piece] {
 			return true
 		}
 	}

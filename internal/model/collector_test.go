@@ -14,8 +14,14 @@ func TestLoops(t *testing.T) {
 	if loops(table.String()) || loops(strings.Repeat("0, ", 256)) {
 		t.Error("a table was taken for a loop")
 	}
-	if !loops("start\n" + strings.Repeat(table.String()[:500], 6)) {
-		t.Error("a repeated block was missed")
+	for size, times := range map[int]int{500: 5, 1200: 5, 1201: 3, 1800: 3, 9000: 3} {
+		block := table.String()[:size]
+		if !loops("start\n" + strings.Repeat(block, times)) {
+			t.Errorf("%d bytes, %d times, were missed", size, times)
+		}
+		if loops("start\n" + strings.Repeat(block, times-1)) {
+			t.Errorf("%d bytes, %d times, were taken for a loop", size, times-1)
+		}
 	}
 }
 
