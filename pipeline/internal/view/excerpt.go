@@ -17,6 +17,8 @@ const (
 	mostNamesakes = 3
 	// contextLines are shown on each side of a line whose function is too long to show.
 	contextLines = 12
+	// seenContextLines on each side are enough for such a line to count as seen.
+	seenContextLines = 3
 )
 
 // choose selects a whole file if it fits in tokens. Otherwise it selects the imports, what q names, the pieces that
@@ -87,12 +89,12 @@ func (s *selection) addNamed(q Query, tokens, most int, seen string) (added bool
 	}
 	for _, line := range q.linesOf(s.file) {
 		def := s.around(line)
-		near := piece{span: span{max(line-contextLines, 0), min(line+contextLines+1, len(s.lines))}, heads: append(slices.Clip(def.heads), def.signature)}
+		near := piece{span: s.nearLine(line, contextLines), heads: append(slices.Clip(def.heads), def.signature)}
 		switch {
 		case def.function && strings.Contains(seen, s.text(def.span)):
 		case def.function && s.addWhole(most, def):
 			added = true
-		case !strings.Contains(seen, s.text(near.span)):
+		case !strings.Contains(seen, s.text(s.nearLine(line, seenContextLines))):
 			added = s.addWhole(most, near) || added
 		}
 	}

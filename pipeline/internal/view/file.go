@@ -150,6 +150,11 @@ func (f *file) addParagraphs(within span, heads []span) {
 
 func (f *file) text(s span) string { return strings.Join(f.lines[s.from:s.to], "\n") + "\n" }
 
+// nearLine is a line with some lines on each side.
+func (f *file) nearLine(line, each int) span {
+	return span{max(line-each, 0), min(line+each+1, len(f.lines))}
+}
+
 func (f *file) imports(line int) bool {
 	return slices.ContainsFunc(f.pieces, func(p piece) bool { return p.imports && p.holds(line) })
 }

@@ -108,6 +108,20 @@ func TestWhatIsNamedComesWhole(t *testing.T) {
 	}
 }
 
+func TestALineIsNotShownTwice(t *testing.T) {
+	table := ""
+	for i := range 200 {
+		table += fmt.Sprintf("RATE_%d = %d\n", i+1, i)
+	}
+	reader := NewReader(NewIndex(), memtree.Of(map[string]string{"rates.py": table}))
+	at := func(line int) string {
+		return reader.Named([]string{"rates.py"}, Query{Places: []Place{{"rates.py", line}}}, 2000, 2000)
+	}
+	if first, beside, apart := at(100), at(102), at(112); !strings.Contains(first, "RATE_102 =") || beside != "" || !strings.Contains(apart, "RATE_115 =") {
+		t.Errorf("line 100:\n%s\nline 102:\n%s\nline 112:\n%s", first, beside, apart)
+	}
+}
+
 func TestAClassTellsNamesakesApart(t *testing.T) {
 	source := ""
 	for _, class := range []string{"Field", "DateRange", "Date", "Money", "Email"} {
