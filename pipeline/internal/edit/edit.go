@@ -128,6 +128,9 @@ func (w *workspace) edited(f *file, o op) (text, form string, err error) {
 	if f.unreadable != nil {
 		return "", "", f.unreadable
 	}
+	if body := f.withGapsFilled(o.body); body != o.body {
+		o.search, o.body, o.filled = f.withGapsFilled(o.search), body, true
+	}
 	switch form = o.form; {
 	case o.name != "":
 		text, err = f.redefine(o)

@@ -25,6 +25,8 @@ type op struct {
 	name    string // of a definition to delete or rename
 	to      string
 	mode    repofs.Mode
+	// filled says that the body had notes of gaps, and now has their lines.
+	filled bool
 }
 
 type parser struct {

@@ -71,7 +71,7 @@ func writeText(f *file, o op, body string) (string, error) {
 	case blank(f.text):
 	case o.form == formReplace:
 		return "", fmt.Errorf("search block %d is empty: put in it the lines to replace, or to add after", o.number)
-	case f.partial:
+	case f.partial && !o.filled:
 		return "", errPartial
 	default:
 		if line := lostLine(textLines(f.text, 0, len(f.text), prose, nil), textLines(body, 0, len(body), prose, nil), lang.Of(f.path)); line != "" {

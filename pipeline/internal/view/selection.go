@@ -63,8 +63,8 @@ func (s *selection) hidden(i int) int {
 	return 0
 }
 
-// render writes the chosen lines, and a note for each gap. The note is one that the
-// edit engine refuses as elided code, so it cannot end up in a file.
+// render writes the chosen lines, and a note for each gap. Where a reply copies the note, the
+// edit engine puts the lines back or refuses it, so it cannot end up in a file.
 func (s *selection) render() (code string, whole bool) {
 	if !slices.Contains(s.shown, true) {
 		return "", len(s.lines) == 0

@@ -192,6 +192,38 @@ func TestAGapIsNeverWrittenToAFile(t *testing.T) {
 	}
 }
 
+func TestACopiedGapStandsForItsLines(t *testing.T) {
+	code, script, notes := "import os\n", "class Cart {\n", "# Notes\n"
+	for i := range 30 {
+		code += "\n\n" + function(fmt.Sprint("part_", i), 3)
+		script += fmt.Sprintf("  part%d() {\n    const x = step('PART_%d-1');\n    return x;\n  }\n\n", i, i)
+		notes += fmt.Sprintf("\n## Part %d\n\n- The step is PART_%d-1, as it was.\n- Note %d.\n", i, i, i)
+	}
+	for _, c := range []struct{ file, content, look string }{
+		{"a.py", code, "part_20"}, {"a.js", script + "}\n", "part20"}, {"a.md", notes, "103-106"},
+	} {
+		reader := NewReader(NewIndex(), memtree.Of(map[string]string{c.file: c.content}))
+		answer, _ := reader.Answer([]Look{{Read, c.file + " " + c.look}}, 2000, 8000)
+		shown := strings.Split(answer, "```")[1]
+		shown = shown[strings.Index(shown, "\n")+1:]
+		change := strings.NewReplacer("PART_20-1", "PART_20-one").Replace
+		if !strings.Contains(shown, " omitted\n") || change(shown) == shown {
+			t.Fatalf("%s is shown as\n%s", c.file, shown)
+		}
+		for _, block := range []string{change(shown), "<<<<<<< SEARCH\n" + shown + "=======\n" + change(shown) + ">>>>>>> REPLACE\n"} {
+			reply := c.file + "\n```\n" + block + "```\n"
+			target := edit.Target{Tree: reader.Tree, Files: []string{c.file}, Partial: []string{c.file}}
+			if got, err := edit.Apply(reply, target); err != nil || string(got.Changes[0].Data) != change(c.content) {
+				t.Errorf("%s\ngives %v, %v", reply, err, got.Changes)
+			}
+			target.Tree = memtree.Of(map[string]string{c.file: "one\ntwo\nthree\n" + c.content})
+			if _, err := edit.Apply(reply, target); err == nil {
+				t.Errorf("%s\nis applied although its lines have moved", reply)
+			}
+		}
+	}
+}
+
 func TestEveryCallerIsNamed(t *testing.T) {
 	files := map[string]string{"misc.py": function("func_name", 2)}
 	for i := range 30 {
