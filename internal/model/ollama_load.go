@@ -26,10 +26,11 @@ func (o *Ollama) Load(ctx context.Context, name string, window int, mayShrink bo
 			break
 		}
 		total, onGPU, err := o.load(ctx, name, size)
-		if ctx.Err() != nil || pastLimit(err) {
-			return Loaded{}, o.explain(ctx, err, name)
-		}
 		switch {
+		case ctx.Err() != nil: // err is nil if the stop came just after the model had loaded
+			return Loaded{}, ctx.Err()
+		case pastLimit(err):
+			return Loaded{}, err
 		case statusOf(err) == http.StatusInternalServerError || err != nil && lacksMemory.MatchString(o.quote(err)):
 			why = fmt.Sprintf("the server could not load it with %d (%s)", size, o.quote(err))
 		case err != nil || onGPU == 0 || onGPU >= total:
